@@ -1,0 +1,1 @@
+"""Statically shape-checked tensors for PyTorch."""

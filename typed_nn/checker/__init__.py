@@ -1,0 +1,1 @@
+"""Follows shapes through Python source, without importing or running it."""

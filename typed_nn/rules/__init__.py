@@ -1,0 +1,1 @@
+"""What each operator needs and gives, one file a family."""

@@ -1,0 +1,130 @@
+"""The values that rules take and give, besides Python's own constants and tuples."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Literal, NamedTuple, TypeAlias
+
+from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape
+from typed_nn.shapes.dtypes import ANY_DTYPE, DType
+from typed_nn.shapes.sizes import Dim, Role, Symbol
+
+Library: TypeAlias = Literal["torch", "numpy"]
+
+
+class Device(NamedTuple):
+    """A kind of device, such as "cpu" or "cuda"; None if it is not known."""
+
+    kind: str | None
+
+
+CPU = Device("cpu")
+ANY_DEVICE = Device(None)
+
+
+class Tensor:
+    """What is known of a torch tensor or a numpy array. Never changed once made.
+
+    `content` holds the elements of a small scalar or vector, and `peak` the largest element of an index
+    tensor. Both describe elements, so the `with_*` methods drop them.
+    """
+
+    __slots__ = ("content", "device", "dtype", "library", "peak", "role", "shape")
+
+    def __init__(
+        self,
+        shape: Shape,
+        dtype: DType = ANY_DTYPE,
+        device: Device = ANY_DEVICE,
+        library: Library = "torch",
+        *,
+        role: Literal["parameter", "buffer"] | None = None,
+        content: tuple[Dim | float, ...] | None = None,
+        peak: Dim | None = None,
+    ) -> None:
+        self.shape = shape
+        self.dtype = dtype
+        self.device = device
+        self.library = library
+        self.role = role
+        self.content = content
+        self.peak = peak
+
+    @property
+    def rank(self) -> int | None:
+        return rank_of(self.shape)
+
+    def with_shape(self, shape: Shape) -> Tensor:
+        return Tensor(shape, self.dtype, self.device, self.library)
+
+    def with_dtype(self, dtype: DType) -> Tensor:
+        return Tensor(self.shape, dtype, self.device, self.library)
+
+    def with_device(self, device: Device) -> Tensor:
+        return Tensor(self.shape, self.dtype, device, self.library)
+
+    def __repr__(self) -> str:
+        return ("Tensor" if self.library == "torch" else "ndarray") + show_shape(self.shape)
+
+
+def unknown_tensor(library: Library = "torch") -> Tensor:
+    return Tensor((Axes(),), library=library)
+
+
+class Unknown:
+    """A value of which nothing is known but that it is equal to itself, and why it was lost."""
+
+    __slots__ = ("_parts", "_size", "name", "reason")
+
+    def __init__(self, reason: str = "", size: Dim | None = None, name: str | None = None) -> None:
+        self.reason = reason
+        self.name = name
+        self._size = size
+        self._parts: dict[Hashable, Unknown] | None = None
+
+    @property
+    def size(self) -> Dim:
+        """Its value, should it be an integer. One with a `name` is an argument of a constructor."""
+        if self._size is None:
+            role = Role.CONSTRUCTOR if self.name else Role.UNKNOWN
+            self._size = Symbol(self.name or "?", role, axis=False)
+        return self._size
+
+    def part(self, key: Hashable) -> Unknown:
+        """An attribute, item or other reading of this value: the same one each time."""
+        if self._parts is None:
+            self._parts = {}
+        if key not in self._parts:
+            self._parts[key] = Unknown(self.reason)
+        return self._parts[key]
+
+    def forget_parts(self) -> None:
+        self._parts = None
+
+    def __repr__(self) -> str:
+        return "?"
+
+
+class Many:
+    """Inside a sequence: `count` items in a row, each like `item`.
+
+    An unknown size in `item` may differ from one item to the next.
+    """
+
+    __slots__ = ("count", "item")
+
+    def __init__(self, item: object, count: Dim) -> None:
+        self.item = item
+        self.count = count
+
+
+class Fields(tuple[object, ...]):
+    """A tuple whose items have names, as `torch.max` returns."""
+
+    names: tuple[str, ...]
+
+    @classmethod
+    def of(cls, **items: object) -> Fields:
+        fields = cls(items.values())
+        fields.names = tuple(items)
+        return fields

@@ -1,0 +1,1 @@
+"""Symbolic sizes, facts about them, and the patterns that annotations spell."""

@@ -1,0 +1,52 @@
+"""Shapes: sizes in a row, with at most one run of axes whose number is open."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from typed_nn.shapes.sizes import Dim, Role, Symbol, product
+
+
+class Axes:
+    """Any number of axes: `*batch` when named, `...` when not. It is equal only to itself."""
+
+    __slots__ = ("_numel", "name")
+
+    def __init__(self, name: str | None = None) -> None:
+        self.name = name
+        self._numel: Symbol | None = None
+
+    @property
+    def numel(self) -> Symbol:
+        if self._numel is None:
+            self._numel = Symbol("?", Role.UNKNOWN, axis=True)
+        return self._numel
+
+    def __repr__(self) -> str:
+        return f"*{self.name}" if self.name else "..."
+
+
+Shape: TypeAlias = tuple[Dim | Axes, ...]
+
+
+def rank_of(shape: Shape) -> int | None:
+    """The number of axes, or None where it is open."""
+    for size in shape:
+        if type(size) is Axes:
+            return None
+    return len(shape)
+
+
+def numel(shape: Shape) -> Dim:
+    return product(size.numel if isinstance(size, Axes) else size for size in shape)
+
+
+def show_size(size: Dim | Axes) -> str:
+    """A size as users read it: `?` if any part of it is unknown."""
+    if isinstance(size, int | Axes):
+        return repr(size)
+    return "?" if any(symbol.role is Role.UNKNOWN for symbol in size.symbols) else str(size)
+
+
+def show_shape(shape: Shape) -> str:
+    return f"[{', '.join(map(show_size, shape)) or '()'}]"
