@@ -1,0 +1,210 @@
+"""Calls the rule that a stub names: picks the overload, binds the arguments, and hands them over."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from typed_nn.checker.coercions import DOUBTFUL, MISFIT, Coercion, coercion_for, is_sequence
+from typed_nn.rules.needs import Needs, Undecided
+from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.shapes.axes import Axes
+
+# numpy's names, which torch accepts as keywords and which numpy's stubs use for torch's rules.
+_SYNONYMS = {
+    "self": "input",
+    "a": "input",
+    "x": "input",
+    "x1": "input",
+    "x2": "other",
+    "axis": "dim",
+    "keepdims": "keepdim",
+}
+_REQUIRED = object()
+
+
+def _rule_path(node: ast.expr | None) -> tuple[str, str] | None:
+    match node.func if isinstance(node, ast.Call) else node:
+        case ast.Attribute(value=ast.Attribute(value=ast.Name(id="rules"), attr=family), attr=name):
+            return family, name
+    return None
+
+
+def _load(family: str, name: str) -> Callable[..., object]:
+    rule: Callable[..., object] = getattr(importlib.import_module(f"typed_nn.rules.{family}"), name)
+    return rule
+
+
+def _constants(node: ast.expr | None) -> dict[str, object]:
+    keywords = node.keywords if isinstance(node, ast.Call) else []
+    return {keyword.arg: ast.literal_eval(keyword.value) for keyword in keywords if keyword.arg}
+
+
+def names_rule(definition: ast.FunctionDef) -> bool:
+    return _rule_path(definition.returns) is not None
+
+
+def rule_constant(node: ast.expr) -> object | None:
+    """The value of `rules.family.name(literals)`, or None for any other expression."""
+    if not isinstance(node, ast.Call) or (path := _rule_path(node)) is None:
+        return None
+    return _load(*path)(*map(ast.literal_eval, node.args), **_constants(node))
+
+
+class _Parameter(NamedTuple):
+    name: str
+    coercion: Coercion
+    default: object
+    passed_as: str | None
+
+
+class Overload:
+    """One signature of an operator. Raises ValueError if the stub does not suit its rule."""
+
+    def __init__(self, definition: ast.FunctionDef) -> None:
+        path = _rule_path(definition.returns)
+        if path is None:
+            raise ValueError(f"an overload of {definition.name} names no rule")
+        try:
+            self.rule = _load(*path)
+        except (ImportError, AttributeError) as error:
+            raise ValueError(f"there is no rule {'.'.join(path)}") from error
+        self.constants = _constants(definition.returns)
+        code, spec = self.rule.__code__, definition.args
+        wanted = set(code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]) - set(self.constants)
+        ordered = [*spec.posonlyargs, *spec.args]
+        declared = {argument.arg for argument in (*ordered, *spec.kwonlyargs)}
+
+        def parameter(argument: ast.arg, default: ast.expr | None) -> _Parameter:
+            name = argument.arg
+            target = name if name in wanted or _SYNONYMS.get(name) in declared else _SYNONYMS.get(name)
+            annotation = argument.annotation or (ast.Name("Tensor") if name == "self" else None)
+            value = _REQUIRED if default is None else ast.literal_eval(default)
+            return _Parameter(name, coercion_for(annotation), value, target if target in wanted else None)
+
+        defaults = [*[None] * (len(ordered) - len(spec.defaults)), *spec.defaults]
+        self._positional = list(map(parameter, ordered, defaults))
+        self._rest = parameter(spec.vararg, None) if spec.vararg else None
+        every = [*self._positional, *map(parameter, spec.kwonlyargs, spec.kw_defaults)]
+        self._parameters = {each.name: each for each in ([*every, self._rest] if self._rest else every)}
+        self._other_keywords = spec.kwarg.arg if spec.kwarg else None
+        self._passes_other_keywords = self._other_keywords in wanted
+        self._defaults = {
+            each.passed_as: self._coerced_default(each)
+            for each in every
+            if each.passed_as and each.default is not _REQUIRED
+        }
+        self._required = [each.name for each in every if each.default is _REQUIRED]
+
+    @staticmethod
+    def _coerced_default(parameter: _Parameter) -> object:
+        value = parameter.coercion.apply(parameter.default, True)
+        return parameter.default if value is MISFIT or value is DOUBTFUL else value
+
+    def assign(self, args: Sequence[object], kwargs: Mapping[str, object]) -> dict[str, object] | None:
+        """The arguments by parameter name, or None if they do not suit this signature."""
+        given = {each.name: value for each, value in zip(self._positional, args, strict=False)}
+        surplus = args[len(self._positional) :]
+        if surplus and self._rest is None:
+            return None
+        if self._rest is not None and (surplus or self._rest.name not in kwargs):
+            packed = len(surplus) == 1 and (is_sequence(surplus[0]) or isinstance(surplus[0], Unknown))
+            given[self._rest.name] = (
+                surplus[0] if packed and self._rest.coercion.is_sequence else tuple(surplus)
+            )
+        others = {}
+        for keyword, value in kwargs.items():
+            name = keyword if keyword in self._parameters else _SYNONYMS.get(keyword, keyword)
+            if name in self._parameters and name not in given:
+                given[name] = value
+            elif self._other_keywords and keyword not in given:
+                others[keyword] = value
+            elif keyword != "out":
+                return None
+        if self._other_keywords and self._passes_other_keywords:
+            given[self._other_keywords] = others
+        return given if all(name in given for name in self._required) else None
+
+    def coerce(self, given: dict[str, object], lenient: bool, wary: bool) -> object:
+        """The rule's keywords, MISFIT or DOUBTFUL. When `wary`, an Unknown fits only where it stays one."""
+        keywords = {**self._defaults, **self.constants}
+        doubtful = False
+        for name, value in given.items():
+            parameter = self._parameters.get(name)
+            if parameter is None:
+                keywords[name] = value
+                continue
+            coercion = parameter.coercion
+            if parameter is self._rest and not coercion.is_sequence:
+                result = _each(coercion, value, lenient)
+            elif wary and isinstance(value, Unknown) and parameter not in self._positional[:1]:
+                result = value if coercion.keeps_unknown else DOUBTFUL
+                doubtful = doubtful or result is DOUBTFUL
+            else:
+                result = coercion.apply(value, lenient)
+            if result is MISFIT:
+                return MISFIT
+            if parameter.passed_as:
+                keywords[parameter.passed_as] = result
+                doubtful = doubtful or result is DOUBTFUL
+        return DOUBTFUL if doubtful else keywords
+
+    def takes_run_at(self, position: int) -> bool:
+        return self._rest is not None and position >= len(self._positional)
+
+
+def _each(coercion: Coercion, values: object, lenient: bool) -> object:
+    if not isinstance(values, tuple | list):
+        return MISFIT
+    results = [coercion.apply(value, lenient) for value in values]
+    return next((result for result in results if result is MISFIT or result is DOUBTFUL), tuple(results))
+
+
+class Operator:
+    """A function or method whose stub names a rule."""
+
+    __slots__ = ("_definitions", "_overloads", "name")
+
+    def __init__(self, name: str, overloads: Sequence[ast.FunctionDef]) -> None:
+        self.name = name
+        self._definitions = overloads
+        self._overloads: list[Overload] | None = None
+
+    def call(self, needs: Needs, args: Sequence[object], kwargs: Mapping[str, object]) -> object:
+        """The result. Raises Violation if the call is wrong, and Undecided if the rule cannot tell."""
+        overload, keywords = self._choose(args, kwargs)
+        try:
+            result = overload.rule(needs, **keywords)
+        except ZeroDivisionError:
+            raise Undecided(f"{self.name} divides by a size of 0") from None
+        if isinstance(result, Tensor):
+            out = kwargs.get("out")
+            if out is not None and "out" not in keywords:
+                return result.with_dtype(out.dtype if isinstance(out, Tensor) else result.dtype)
+            if any(result is value for value in keywords.values()):
+                return result.with_shape(result.shape)
+        return result
+
+    def _choose(
+        self, args: Sequence[object], kwargs: Mapping[str, object]
+    ) -> tuple[Overload, dict[str, object]]:
+        if self._overloads is None:
+            try:
+                self._overloads = [Overload(definition) for definition in self._definitions]
+            except ValueError as error:
+                raise Undecided(f"the stub of {self.name} is malformed: {error}") from error
+        run = next((position for position, value in enumerate(args) if isinstance(value, Many | Axes)), None)
+        # Once an earlier overload may have been the one meant, a later one must not win by a guess.
+        wary = False
+        for lenient in (False, True):
+            for overload in self._overloads:
+                given = overload.assign(args, kwargs) if run is None or overload.takes_run_at(run) else None
+                keywords = MISFIT if given is None else overload.coerce(given, lenient, wary)
+                if isinstance(keywords, dict):
+                    return overload, keywords
+                wary = wary or keywords is DOUBTFUL
+            if wary:
+                raise Undecided(f"an argument of {self.name} is not known")
+        raise Undecided(f"the arguments of {self.name} are not understood")
