@@ -1,0 +1,112 @@
+"""Reading a layer's arguments, any of which may be unknown, and wording sizes in its faults."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from typed_nn.rules.needs import Fault, Needs, Violation
+from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.shapes.axes import Axes, Shape, show_size
+from typed_nn.shapes.sizes import Dim, Expr, unknown_size
+
+
+def as_size(value: object, name: str) -> Dim:
+    if isinstance(value, int | Expr):
+        return value
+    if isinstance(value, Unknown):
+        return value.size
+    if isinstance(value, float):
+        raise Violation(Fault(f"takes an int for {name}, but gets the float {value}"))
+    return unknown_size(axis=False)
+
+
+def as_flag(value: object) -> bool | None:
+    """The truth of an argument, or None where that is open."""
+    return bool(value) if value is None or isinstance(value, int | float | str) else None
+
+
+def as_items(value: object) -> Sequence[object] | None:
+    """The items of a tuple or list whose length is known."""
+    if not isinstance(value, tuple | list):
+        return None
+    for item in value:
+        if isinstance(item, Axes | Many):
+            return None
+    return value
+
+
+def as_shape(value: object, name: str) -> Shape:
+    """An `int | tuple` argument in which a lone size means one axis."""
+    if isinstance(value, int | float | Expr):
+        return (as_size(value, name),)
+    if isinstance(value, tuple | list) and not any(isinstance(item, Many) for item in value):
+        return tuple(item if isinstance(item, Axes) else as_size(item, name) for item in value)
+    return (Axes(),)
+
+
+def as_tuple(value: object, rank: int, name: str) -> tuple[Dim, ...]:
+    """An `int | tuple` argument as torch's constructors keep it: a sequence keeps its length."""
+    if isinstance(value, int | Expr | float):
+        return (as_size(value, name),) * rank
+    if (items := as_items(value)) is not None:
+        return tuple([item if isinstance(item, int) else as_size(item, name) for item in items])
+    if isinstance(value, Unknown):
+        return tuple(value.part(("side", side)).size for side in range(rank))
+    return tuple(unknown_size(axis=False) for _ in range(rank))
+
+
+def per_side(value: object, rank: int, name: str) -> tuple[Dim, ...]:
+    """An `int | tuple` argument as torch's kernels read it: one size for each of `rank` sides."""
+    sizes = as_tuple(value, rank, name)
+    if len(sizes) == rank:
+        return sizes
+    if len(sizes) == 1:
+        return sizes * rank
+    wanted = "1 size" if rank == 1 else f"1 or {rank} sizes"
+    raise Violation(Fault(f"takes {wanted} for {name}, but gets {show_tuple(sizes)}"))
+
+
+def at_least(needs: Needs, least: int, name: str, *sizes: Dim) -> None:
+    for size in sizes:
+        if not isinstance(size, int) or size < least:
+            _require_at_least(needs, least, name, size)
+
+
+def _require_at_least(needs: Needs, least: int, name: str, size: Dim) -> None:
+    needs.require(
+        size >= least, lambda: Fault(f"needs {name} >= {least}, but gets {show_size(size)}", (size,))
+    )
+
+
+def one_of(value: object, name: str, choices: tuple[str, ...]) -> None:
+    if isinstance(value, str) and value not in choices:
+        raise Violation(Fault(f"takes {either([repr(c) for c in choices])} for {name}, but gets {value!r}"))
+
+
+def takes(needs: Needs, input: Tensor, got: Dim, wanted: Dim, noun: str, role: str = "") -> Dim:
+    """One size of the input against the layer's own: "takes 256 features, but gets Tensor[B, 400]"."""
+    return needs.equal(
+        got, wanted, lambda: Fault(f"takes {role}{counted(wanted, noun)}, but gets {input}", (wanted, got))
+    )
+
+
+def wrong_rank(input: Tensor, *layouts: str, role: str = "") -> Violation:
+    return Violation(Fault(f"takes {role}{either(layouts)}, but gets {input}"))
+
+
+def counted(size: Dim, noun: str) -> str:
+    return f"{show_size(size)} {noun}{'' if size == 1 else 's'}"
+
+
+def either(choices: Sequence[str]) -> str:
+    return choices[0] if len(choices) == 1 else f"{', '.join(choices[:-1])} or {choices[-1]}"
+
+
+def operand(size: Dim) -> str:
+    """A size as it stands inside a formula."""
+    text = show_size(size)
+    return f"({text})" if " " in text else text
+
+
+def show_tuple(sizes: Shape) -> str:
+    return f"({', '.join(map(show_size, sizes))})"
