@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test lint sweep docs bench
+
+# Run mypy with the plugin on a correct LeNet and on a broken copy.
+demo: $(VENV)/.product
+	$(BIN)/python examples/demo/show.py
+
+test: lint
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+# The long comparisons with torch, and the fuzz runs.
+sweep: $(VENV)/.tools
+	$(BIN)/python -m pytest -m sweep
+
+# Run and check the code in the README and under docs/.
+docs: $(VENV)/.tools
+	$(BIN)/python -m pytest tests/test_docs.py
+
+bench: $(VENV)/.tools
+	$(BIN)/python -m benchmarks
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.product: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+	$(INSTALL) .
+	touch $@
+
+$(VENV)/.tools: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+	$(INSTALL) '.[dev]'
+	touch $@ $(VENV)/.product
