@@ -1,0 +1,56 @@
+"""Convolutions."""
+
+from typing import Generic
+
+import torch
+
+from typed_nn.nn._layer import Layer
+from typed_nn.nn._parameters import Dilation, Groups, In, Kernel, Out, OutputPadding, Padding, Stride
+
+
+class Conv1d(torch.nn.Conv1d, Layer, Generic[In, Out, Kernel, Stride, Padding, Dilation, Groups]):
+    """[B, In, L] to [B, Out, L']. The batch axis is optional."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class Conv2d(torch.nn.Conv2d, Layer, Generic[In, Out, Kernel, Stride, Padding, Dilation, Groups]):
+    """[B, In, H, W] to [B, Out, H', W']. The batch axis is optional."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class Conv3d(torch.nn.Conv3d, Layer, Generic[In, Out, Kernel, Stride, Padding, Dilation, Groups]):
+    """[B, In, D, H, W] to [B, Out, D', H', W']. The batch axis is optional."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class ConvTranspose1d(
+    torch.nn.ConvTranspose1d, Layer, Generic[In, Out, Kernel, Stride, Padding, OutputPadding, Groups]
+):
+    """[B, In, L] to [B, Out, L']. The batch axis is optional."""
+
+    def forward(self, input: torch.Tensor, output_size: list[int] | None = None) -> torch.Tensor:
+        return super().forward(input, output_size)
+
+
+class ConvTranspose2d(
+    torch.nn.ConvTranspose2d, Layer, Generic[In, Out, Kernel, Stride, Padding, OutputPadding, Groups]
+):
+    """[B, In, H, W] to [B, Out, H', W']. The batch axis is optional."""
+
+    def forward(self, input: torch.Tensor, output_size: list[int] | None = None) -> torch.Tensor:
+        return super().forward(input, output_size)
+
+
+class ConvTranspose3d(
+    torch.nn.ConvTranspose3d, Layer, Generic[In, Out, Kernel, Stride, Padding, OutputPadding, Groups]
+):
+    """[B, In, D, H, W] to [B, Out, D', H', W']. The batch axis is optional."""
+
+    def forward(self, input: torch.Tensor, output_size: list[int] | None = None) -> torch.Tensor:
+        return super().forward(input, output_size)

@@ -1,0 +1,22 @@
+"""Layers that are one matrix."""
+
+from typing import Generic
+
+import torch
+
+from typed_nn.nn._layer import Layer
+from typed_nn.nn._parameters import In, Out
+
+
+class Linear(torch.nn.Linear, Layer, Generic[In, Out]):
+    """[..., In] to [..., Out]."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class Embedding(torch.nn.Embedding, Layer, Generic[In, Out]):
+    """Indices [...], each below In, to [..., Out]."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)

@@ -1,0 +1,64 @@
+"""Normalisation."""
+
+from typing import Generic
+
+import torch
+
+from typed_nn.nn._layer import Layer
+from typed_nn.nn._parameters import Channels, Groups, Size
+
+
+class BatchNorm1d(torch.nn.BatchNorm1d, Layer, Generic[Channels]):
+    """Keeps the shape [B, Channels, L], or [B, Channels]."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class BatchNorm2d(torch.nn.BatchNorm2d, Layer, Generic[Channels]):
+    """Keeps the shape [B, Channels, H, W]."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class BatchNorm3d(torch.nn.BatchNorm3d, Layer, Generic[Channels]):
+    """Keeps the shape [B, Channels, D, H, W]."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class InstanceNorm1d(torch.nn.InstanceNorm1d, Layer, Generic[Channels]):
+    """Keeps the shape [B, Channels, L]. The batch axis is optional."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class InstanceNorm2d(torch.nn.InstanceNorm2d, Layer, Generic[Channels]):
+    """Keeps the shape [B, Channels, H, W]. The batch axis is optional."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class InstanceNorm3d(torch.nn.InstanceNorm3d, Layer, Generic[Channels]):
+    """Keeps the shape [B, Channels, D, H, W]. The batch axis is optional."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class LayerNorm(torch.nn.LayerNorm, Layer, Generic[Size]):
+    """Keeps the shape [..., *Size]."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
+
+
+class GroupNorm(torch.nn.GroupNorm, Layer, Generic[Groups, Channels]):
+    """Keeps the shape [B, Channels, ...]."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input)
