@@ -1,0 +1,56 @@
+"""Hand files and notebooks to the checker."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from typed_nn.checker.report import Failure, Report
+from typed_nn.cli.discovery import whole_file
+from typed_nn.cli.documents import is_notebook, read_document
+from typed_nn.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from typed_nn.checker.project import Project
+
+
+class Checker:
+    """One project's checker, which a run that the cache answers never has to import."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.stub_folders = settings.stubs
+        self.search_path = _search_path(settings)
+
+    @cached_property
+    def project(self) -> Project:
+        from typed_nn.checker.project import Project
+
+        return Project(stub_folders=self.stub_folders, search_path=self.search_path)
+
+    def check(self, path: str, *, observe: bool = False) -> Report:
+        if is_notebook(path):
+            try:
+                program = read_document(path).text
+            except (OSError, ValueError) as error:
+                reason = error.strerror if isinstance(error, OSError) else error
+                return Report(path, failures=(Failure(whole_file(path), f"cannot read: {reason}"),))
+            self.project.update(path, program)
+        return self.project.check(path, observe=observe)
+
+
+def settings_for(paths: Sequence[str]) -> Settings:
+    """The settings nearest to the paths or, if those have none, to the working folder."""
+    existing = [os.path.abspath(path) for path in paths if os.path.exists(path)]
+    if existing and (settings := load_settings(Path(os.path.commonpath(existing)))).file:
+        return settings
+    return load_settings(Path.cwd())
+
+
+def _search_path(settings: Settings) -> Sequence[str]:
+    """The project's root, then Python's path, whose first entry only tells how the command was started."""
+    python_path = sys.path if sys.flags.safe_path else sys.path[1:]
+    return list(dict.fromkeys([str(settings.root), *map(os.path.abspath, python_path)]))

@@ -1,0 +1,55 @@
+"""Run one command, and turn whatever ends it into an exit status."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from typed_nn.cli.arguments import parse_arguments
+from typed_nn.cli.errors import COULD_NOT_CHECK, CommandError
+from typed_nn.settings import SettingsError
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run `typed-nn`. Without `argv` the process is ours alone, and is tuned for it."""
+    if argv is not None:
+        return _run(argv)
+    # Most of what the checker allocates lives on, so frequent collections would only rescan it.
+    gc.freeze()
+    gc.set_threshold(500_000, 100, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    status = _run(sys.argv[1:])
+    gc.freeze()  # Spares the collection at exit.
+    return status
+
+
+def _run(argv: Sequence[str]) -> int:
+    options = parse_arguments(argv)
+    try:
+        status: int = import_module(f"typed_nn.cli.commands.{options.command}").run(options)
+        sys.stdout.flush()
+    except (CommandError, SettingsError) as error:
+        print(f"typed-nn: error: {error}", file=sys.stderr)
+        return COULD_NOT_CHECK
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return COULD_NOT_CHECK
+    except Exception:
+        # Python's own status for a crash is 1, which here would mean "findings".
+        import traceback
+
+        traceback.print_exc()
+        print("typed-nn: internal error; please report it with the traceback above", file=sys.stderr)
+        return COULD_NOT_CHECK
+    return status

@@ -1,0 +1,34 @@
+"""mypy's one-line form."""
+
+from __future__ import annotations
+
+import re
+from typing import TextIO
+
+from typed_nn.cli.outcome import Message, Outcome, closing_lines
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def write(outcome: Outcome, out: TextIO, err: TextIO) -> None:
+    for message in outcome.messages:
+        print(*message_lines(message), sep="\n", file=out)
+    out.flush()
+    write_failures(outcome, err)
+    print(*closing_lines(outcome), sep="\n", file=out)
+
+
+def write_failures(outcome: Outcome, err: TextIO) -> None:
+    for failure in outcome.failures:
+        print(printable(f"{failure.place}: error: {failure.text}"), file=err)
+
+
+def message_lines(message: Message) -> list[str]:
+    code = f"  [{message.code}]" if message.code else ""
+    first = printable(f"{message.place}: {message.severity}: {message.text}{code}")
+    return [first, *(line for note in message.notes for line in message_lines(note))]
+
+
+def printable(text: str) -> str:
+    """Spell out what would break a line, or steer a terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -1,0 +1,180 @@
+"""From the checker's reports to what one run has to say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from typed_nn.checker.report import Failure, Finding, Report, without_echoes
+from typed_nn.cli.documents import Documents, Place
+from typed_nn.cli.errors import CLEAN, COULD_NOT_CHECK, FINDINGS
+from typed_nn.cli.ignores import Ignores
+from typed_nn.settings import Settings
+
+# mypy files the note of `reveal_type` under this code, so a bare `# type: ignore` hides it.
+_REVEAL_CODE = "misc"
+
+
+class Message(NamedTuple):
+    """A finding has a `code`. Without one it is a note, or says why something was not checked."""
+
+    place: Place
+    text: str
+    code: str = ""
+    notes: tuple[Message, ...] = ()
+    function: str = ""
+
+    @property
+    def severity(self) -> str:
+        return "error" if self.code else "note"
+
+
+class Outcome(NamedTuple):
+    """`silenced` files are switched off as a whole, so their operations do not count as checked."""
+
+    findings: tuple[Message, ...] = ()
+    reveals: tuple[Message, ...] = ()
+    failures: tuple[Message, ...] = ()
+    files: int = 0
+    silenced: int = 0
+    operations: int = 0
+    known: int = 0
+    baselined: int = 0
+    mended: int = 0
+    min_coverage: float | None = None
+
+    @property
+    def messages(self) -> list[Message]:
+        return sorted((*self.findings, *self.reveals), key=_reading_order)
+
+    @property
+    def coverage(self) -> float:
+        """In percent. Having checked nothing is 0."""
+        return 100 * self.known / self.operations if self.operations else 0.0
+
+    @property
+    def lacks_coverage(self) -> bool:
+        return self.coverage < (self.min_coverage or 0)
+
+    @property
+    def status(self) -> int:
+        if self.failures:
+            return COULD_NOT_CHECK
+        return FINDINGS if self.findings or self.lacks_coverage else CLEAN
+
+
+def gather(
+    reports: Mapping[str, Report],
+    settings: Settings,
+    check_other: Callable[[str], Report],
+    failures: Sequence[Failure] = (),
+) -> Outcome:
+    """`failures` are those of paths that led to no report. `check_other` checks a file outside the run."""
+    documents = Documents()
+    findings: list[Message] = []
+    reveals: list[Message] = []
+    counted: list[Report] = []
+    for path, report in reports.items():
+        if not (report.operations or report.findings or report.reveals):
+            counted.append(report)
+            continue
+        ignores = Ignores(documents[path].text, settings)
+        if not ignores.silence_the_file:
+            counted.append(report)
+        findings += (
+            describe(finding, documents)
+            for finding in report.findings
+            if not ignores.cover(finding.span, finding.code)
+            and not is_echo(finding, reports, documents, settings, check_other)
+        )
+        reveals += (
+            Message(documents.place(reveal.span), f'Revealed type is "{reveal.text}"')
+            for reveal in report.reveals
+            if not ignores.cover(reveal.span, _REVEAL_CODE)
+        )
+    every_failure = dict.fromkeys([*failures, *(f for report in reports.values() for f in report.failures)])
+    return Outcome(
+        findings=_in_order(findings),
+        reveals=_in_order(reveals),
+        failures=_in_order(Message(documents.place(f.span), failure_text(f)) for f in every_failure),
+        files=len(reports),
+        silenced=len(reports) - len(counted),
+        operations=sum(report.operations for report in counted),
+        known=sum(report.known for report in counted),
+        min_coverage=settings.min_coverage,
+    )
+
+
+def is_echo(
+    finding: Finding,
+    reports: Mapping[str, Report],
+    documents: Documents,
+    settings: Settings,
+    check_other: Callable[[str], Report],
+) -> bool:
+    """Whether the finding only repeats one in another file, which this run shows or a comment hides."""
+    if (cause := finding.cause) is None:
+        return False
+    if cause.path in reports:
+        return not without_echoes([finding], lambda path: reports[path].findings)
+    hidden = Ignores(documents[cause.path].text, settings).cover(cause, finding.code)
+    return hidden and not without_echoes([finding], lambda path: check_other(path).findings)
+
+
+def describe(finding: Finding, documents: Documents) -> Message:
+    notes = tuple(Message(documents.place(note.span), note.text) for note in finding.notes)
+    return Message(documents.place(finding.span), finding.text, finding.code, notes, finding.function)
+
+
+def failure_text(failure: Failure) -> str:
+    unmarked = failure.internal and "internal error" not in failure.text
+    return f"internal error: {failure.text}" if unmarked else failure.text
+
+
+def closing_lines(outcome: Outcome) -> list[str]:
+    """The verdict, and how much it is worth."""
+    lines = []
+    if outcome.mended:
+        lines.append(
+            f"{count(outcome.mended, 'finding')} of the baseline no longer "
+            f"{'occurs' if outcome.mended == 1 else 'occur'}; --write-baseline brings it up to date"
+        )
+    lines.append(f"{_verdict(outcome)}; {_coverage(outcome)}")
+    if outcome.lacks_coverage:
+        lines.append(f"Failed: coverage is below the minimum of {outcome.min_coverage:g}%")
+    return lines
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _verdict(outcome: Outcome) -> str:
+    error = "new error" if outcome.baselined else "error"
+    found = f"Found {count(len(outcome.findings), error)}" if outcome.findings else f"No {error}s"
+    asides = []
+    if outcome.baselined:
+        asides.append(f"{outcome.baselined:,} in the baseline")
+    if outcome.silenced:
+        asides.append(f"{count(outcome.silenced, 'file')} switched off")
+    verdict = f"{found} in {count(outcome.files, 'file')}" + (f" ({', '.join(asides)})" if asides else "")
+    if unchecked := {failure.place.path for failure in outcome.failures}:
+        return f"Could not check {count(len(unchecked), 'path')}. {verdict}"
+    return verdict
+
+
+def _coverage(outcome: Outcome) -> str:
+    if not outcome.operations:
+        return "no tensor operations found, so no shapes were checked"
+    # Rounded down, so that 100% means all.
+    percent = 100 * outcome.known // outcome.operations
+    return f"shapes known for {percent}% of {count(outcome.operations, 'tensor operation')}"
+
+
+def _reading_order(message: Message) -> tuple[str, int, int, int]:
+    place = message.place
+    return place.path, place.cell or 0, place.line, place.column
+
+
+def _in_order(messages: Iterable[Message]) -> tuple[Message, ...]:
+    return tuple(sorted(messages, key=_reading_order))
