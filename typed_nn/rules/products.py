@@ -269,7 +269,7 @@ def cdist(needs: Needs, x1: Tensor, x2: Tensor) -> Tensor:
 
 def _unlike_points(x1: Tensor, left: Dim, x2: Tensor, right: Dim) -> Why:
     return lambda: Fault(
-        f"cannot compare the rows of {x1} and {x2}: they have {show_size(left)} and {show_size(right)} columns",
+        f"cannot compare rows of {show_size(left)} in {x1} with rows of {show_size(right)} in {x2}",
         (left, right),
     )
 

@@ -1,0 +1,1 @@
+from ._univariate import Chi2 as Chi2

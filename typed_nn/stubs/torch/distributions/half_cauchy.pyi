@@ -1,0 +1,1 @@
+from ._univariate import HalfCauchy as HalfCauchy

@@ -1,0 +1,1 @@
+from ._composite import Independent as Independent

@@ -1,0 +1,1 @@
+from ._univariate import LogNormal as LogNormal

@@ -1,0 +1,1 @@
+from ._composite import MixtureSameFamily as MixtureSameFamily

@@ -1,0 +1,1 @@
+from ._multivariate import Multinomial as Multinomial

@@ -1,0 +1,2 @@
+from ._multivariate import OneHotCategorical as OneHotCategorical
+from ._multivariate import OneHotCategoricalStraightThrough as OneHotCategoricalStraightThrough

@@ -1,0 +1,1 @@
+from ._composite import TransformedDistribution as TransformedDistribution

@@ -1,0 +1,16 @@
+from .distribution import _draw_of
+
+class _Elementwise:
+    def __init__(self, cache_size=0) -> None: ...
+    def __call__(self, x):
+        return _draw_of(x)
+    @property
+    def inv(self):
+        return self
+    def log_abs_det_jacobian(self, x, y):
+        return _draw_of(x)
+
+class ExpTransform(_Elementwise): ...
+class SigmoidTransform(_Elementwise): ...
+class SoftplusTransform(_Elementwise): ...
+class TanhTransform(_Elementwise): ...
