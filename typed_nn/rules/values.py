@@ -105,6 +105,12 @@ class Unknown:
         return "?"
 
 
+class UnknownFloat(Unknown):
+    """A Python float of unknown value, such as `dim ** -0.5`: a number, never a tensor or a size."""
+
+    __slots__ = ()
+
+
 class Many:
     """Inside a sequence: `count` items in a row, each like `item`.
 
