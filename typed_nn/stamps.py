@@ -1,0 +1,117 @@
+"""Turn a report into plain data that can be stored, and back for as long as it holds."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from typed_nn.checker.report import Finding, Note, Report, Reveal, Span
+
+# What reading or writing a damaged, foreign or read-only store can raise.
+DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+_PRODUCT = Path(__file__).parent
+
+
+class Entry(NamedTuple):
+    stamp: str
+    reads: Sequence[str]
+    absent: Sequence[str]
+    results: str
+
+
+class Stamps:
+    """An entry's stamp is a digest of the entry itself and of all that it depends on.
+
+    So an entry that is out of date and one that is damaged are both simply missed. Each file is looked at
+    once, which makes an instance good for one run. `key` stands for the product, the stubs and Python.
+    """
+
+    def __init__(self, stub_folders: Sequence[str], search_path: Sequence[str]) -> None:
+        self._opened_at = time.time_ns()
+        self._contents: dict[str, str] = {}
+        self._presence: dict[str, str] = {}
+        self._settled: dict[str, bool] = {}
+        own_files = _sources_under([str(_PRODUCT), *stub_folders])
+        self.key = digest([sys.version, *search_path, "", *stub_folders, *map(self._content, own_files)])
+
+    def pack(self, path: str, report: Report) -> Entry | None:
+        # A failure may be the machine's: a permission, or a lack of memory.
+        if report.failures or not all(map(self._is_settled, (path, *report.reads, *report.absent))):
+            return None
+        results = json.dumps([report.findings, report.reveals, report.operations, report.known])
+        stamp = self._stamp(path, report.reads, report.absent, results)
+        return Entry(stamp, report.reads, report.absent, results)
+
+    def unpack(self, path: str, entry: Entry) -> Report | None:
+        with suppress(*DAMAGE):
+            stamp, reads, absent, results = entry
+            if stamp == self._stamp(path, reads, absent, results):
+                return _report_from(path, tuple(reads), tuple(absent), json.loads(results))
+        return None
+
+    def _stamp(self, path: str, reads: Iterable[str], absent: Iterable[str], results: str) -> str:
+        inputs = (*map(self._content, (path, *reads)), *map(self._present, absent))
+        return digest([self.key, results, *inputs])
+
+    def _content(self, path: str) -> str:
+        if path not in self._contents:
+            try:
+                with open(path, "rb") as file:
+                    self._contents[path] = f"{path} {hashlib.sha256(file.read()).hexdigest()}"
+            except OSError as error:
+                self._contents[path] = f"{path} {error.errno}"
+        return self._contents[path]
+
+    def _present(self, path: str) -> str:
+        if path not in self._presence:
+            self._presence[path] = f"{path} {os.path.exists(path)}"
+        return self._presence[path]
+
+    def _is_settled(self, path: str) -> bool:
+        """A file that was saved during this run may not be the one that the checker read."""
+        if path not in self._settled:
+            try:
+                status = os.stat(path)
+                self._settled[path] = max(status.st_mtime_ns, status.st_ctime_ns) < self._opened_at
+            except OSError:
+                self._settled[path] = True
+        return self._settled[path]
+
+
+def digest(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()
+
+
+def _sources_under(folders: Iterable[str]) -> Iterator[str]:
+    for top in folders:
+        for folder, children, names in os.walk(top):
+            children[:] = sorted(child for child in children if child != "__pycache__")
+            yield from (
+                os.path.join(folder, name) for name in sorted(names) if name.endswith((".py", ".pyi"))
+            )
+
+
+def _report_from(path: str, reads: tuple[str, ...], absent: tuple[str, ...], results: Any) -> Report:
+    findings, reveals, operations, known = results
+    return Report(
+        path,
+        findings=tuple(_finding_from(*finding) for finding in findings),
+        reveals=tuple(Reveal(Span(*span), text) for span, text in reveals),
+        operations=operations,
+        known=known,
+        reads=reads,
+        absent=absent,
+    )
+
+
+def _finding_from(span: Any, code: str, text: str, notes: Any, function: str, cause: Any) -> Finding:
+    notes = tuple(Note(Span(*place), said) for place, said in notes)
+    return Finding(Span(*span), code, text, notes, function, cause and Span(*cause))
