@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -31,6 +32,11 @@ class Settings(NamedTuple):
     disable: tuple[str, ...] = ()
     min_coverage: float | None = None
     baseline: Path | None = None
+
+    def search_path(self) -> list[str]:
+        """The root, then Python's path, whose first entry only tells how the command was started."""
+        python_path = sys.path if sys.flags.safe_path else sys.path[1:]
+        return list(dict.fromkeys([str(self.root), *map(os.path.abspath, python_path)]))
 
     def excludes(self, path: str | os.PathLike[str]) -> bool:
         """Whether `exclude`, whose patterns read like those of a .gitignore in `root`, covers the path."""

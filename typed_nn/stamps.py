@@ -31,7 +31,8 @@ class Stamps:
     """An entry's stamp is a digest of the entry itself and of all that it depends on.
 
     So an entry that is out of date and one that is damaged are both simply missed. Each file is looked at
-    once, which makes an instance good for one run. `key` stands for the product, the stubs and Python.
+    once, which makes an instance good for one run. `key` stands for the product, the stubs, Python and what is
+    installed.
     """
 
     def __init__(self, stub_folders: Sequence[str], search_path: Sequence[str]) -> None:
@@ -40,7 +41,8 @@ class Stamps:
         self._presence: dict[str, str] = {}
         self._settled: dict[str, bool] = {}
         own_files = _sources_under([str(_PRODUCT), *stub_folders])
-        self.key = digest([sys.version, *search_path, "", *stub_folders, *map(self._content, own_files)])
+        surroundings = [sys.version, os.getcwd(), *map(_packages_in, search_path), *stub_folders]
+        self.key = digest([*surroundings, *map(self._content, own_files)])
 
     def pack(self, path: str, report: Report) -> Entry | None:
         # A failure may be the machine's: a permission, or a lack of memory.
@@ -88,6 +90,15 @@ class Stamps:
 
 def digest(parts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()
+
+
+def _packages_in(folder: str) -> str:
+    """Reports note where an import was looked for among the user's files, but not among installed ones."""
+    names: list[str] = []
+    if not Path.cwd().is_relative_to(folder):
+        with suppress(OSError):
+            names = sorted(name for name in os.listdir(folder) if not name.startswith((".", "__pycache__")))
+    return " ".join([folder, *names])
 
 
 def _sources_under(folders: Iterable[str]) -> Iterator[str]:

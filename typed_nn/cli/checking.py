@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -23,7 +22,7 @@ class Checker:
 
     def __init__(self, settings: Settings) -> None:
         self.stub_folders = settings.stubs
-        self.search_path = _search_path(settings)
+        self.search_path = settings.search_path()
 
     @cached_property
     def project(self) -> Project:
@@ -48,9 +47,3 @@ def settings_for(paths: Sequence[str]) -> Settings:
     if existing and (settings := load_settings(Path(os.path.commonpath(existing)))).file:
         return settings
     return load_settings(Path.cwd())
-
-
-def _search_path(settings: Settings) -> Sequence[str]:
-    """The project's root, then Python's path, whose first entry only tells how the command was started."""
-    python_path = sys.path if sys.flags.safe_path else sys.path[1:]
-    return list(dict.fromkeys([str(settings.root), *map(os.path.abspath, python_path)]))

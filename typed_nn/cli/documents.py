@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from typed_nn.checker.report import Span
@@ -60,10 +61,10 @@ class Document:
 
 
 class Documents:
-    """Reads a file when something is first said about it."""
+    """Reads a file when something is first said about it, unless it is among the `unsaved`."""
 
-    def __init__(self) -> None:
-        self._by_path: dict[str, Document] = {}
+    def __init__(self, unsaved: Mapping[str, Document] | None = None) -> None:
+        self._by_path = dict(unsaved or {})
 
     def __getitem__(self, path: str) -> Document:
         if path not in self._by_path:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import ast
 import io
 import json
 import re
 import tokenize
 from pathlib import Path
 from typing import NamedTuple
+
+from typed_nn.checker.sources import SourceError, parse
 
 _CELL_MAGICS_THAT_RUN_PYTHON = frozenset({"time", "capture", "prun"})
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
@@ -114,8 +115,8 @@ def _stand_in(magic: re.Match[str]) -> str:
 
 def _parses(code: str) -> bool:
     try:
-        ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        parse(code)
+    except SourceError:
         return False
     return True
 

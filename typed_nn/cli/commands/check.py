@@ -57,8 +57,9 @@ def _check_through_cache(
     files: Sequence[str], checker: Checker, jobs: int | None, root: Path
 ) -> dict[str, Report]:
     from typed_nn.cli.cache import Cache
+    from typed_nn.stamps import Stamps
 
-    cache = Cache(root, checker.stub_folders, checker.search_path)
+    cache = Cache(root, Stamps(checker.stub_folders, checker.search_path))
     reports = {path: report for path in files if (report := cache.get(path))}
     fresh = dict(_check([path for path in files if path not in reports], checker, jobs))
     for path, report in sorted(fresh.items()):

@@ -1,0 +1,115 @@
+"""Draw a file with shapes in the margin, and remarks below the lines that they are about."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import TextIO
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from typed_nn.checker.report import Observation, Report, Span
+from typed_nn.cli import terminal
+from typed_nn.cli.documents import Document
+from typed_nn.cli.formats.text import printable
+from typed_nn.cli.outcome import Message
+
+# A longer shape pushes its own line to the right, rather than the whole file.
+_WIDEST_MARGIN = 40
+_MOST_SHAPES_SHOWN = 3
+_MOST_TELLING_FIRST = ("target", "return", "parameter", "operation")
+
+_Line = tuple[int | None, int]  # A notebook's cell, and the line.
+
+
+def write_listing(document: Document, report: Report, messages: Sequence[Message], out: TextIO) -> None:
+    console = terminal.console_for(out)
+    bar, hook = terminal.glyph(console, "│", "|"), terminal.glyph(console, "└─", "^-")
+    margins = _margins(document, report.observations)
+    remarks: dict[_Line, list[Text]] = defaultdict(list)
+    for line, remark in _remarks(document, report, messages):
+        if remark not in remarks[line]:
+            remarks[line].append(remark)
+    widths = (cell_len(entry) for entries in margins.values() for entry in entries)
+    width = max((width for width in widths if width <= _WIDEST_MARGIN), default=0)
+    digits = len(str(len(document.lines)))
+
+    def row(number: int | str, margin: str, content: Text) -> Text:
+        style = terminal.UNKNOWN if "?" in margin or "..." in margin else terminal.SHAPE
+        gap = " " * (width - cell_len(margin))
+        drawn = Text.assemble(
+            (f"{number:>{digits}} ", terminal.FRAME),
+            (margin, style),
+            (f"{gap} {bar} ", terminal.FRAME),
+            content,
+        )
+        drawn.rstrip()
+        return drawn
+
+    for cell, number, written in _source_lines(document):
+        if not number:
+            console.print(row("", "", Text(f"# cell {cell}", "bold")), soft_wrap=True)
+            continue
+        source = terminal.source_text(written)
+        indent = " " * (len(source) - len(source.lstrip()))
+        below = [Text.assemble(indent, (f"{hook} ", terminal.FRAME), each) for each in remarks[cell, number]]
+        pairs = zip_longest(margins.get((cell, number), ()), [Text(source), *below])
+        for index, (margin, content) in enumerate(pairs):
+            console.print(row("" if index else number, margin or "", content or Text()), soft_wrap=True)
+
+
+def _source_lines(document: Document) -> Iterable[tuple[int | None, int, str]]:
+    lines = document.lines if document.lines[-1] else document.lines[:-1]
+    return document.origins or [(None, number, line) for number, line in enumerate(lines, 1)]
+
+
+def _line_of(document: Document, span: Span) -> _Line:
+    place = document.place(span)
+    return place.cell, place.line
+
+
+def _margins(document: Document, observations: Iterable[Observation]) -> dict[_Line, list[str]]:
+    by_line: dict[_Line, list[Observation]] = defaultdict(list)
+    for observation in sorted(observations):
+        if observation.shapes and observation.kind in _MOST_TELLING_FIRST:
+            by_line[_line_of(document, observation.span)].append(observation)
+    return {line: list(_margin(document, on_line)) for line, on_line in by_line.items()}
+
+
+def _margin(document: Document, on_line: list[Observation]) -> Iterator[str]:
+    kind = min((each.kind for each in on_line), key=_MOST_TELLING_FIRST.index)
+    chosen = [each for each in on_line if each.kind == kind]
+    if kind in ("return", "operation"):
+        chosen = [max(chosen, key=lambda each: (each.span.end_line, each.span.end_column, -each.span.column))]
+    for observation in chosen:
+        name = _name_at(document, observation.span) if len(chosen) > 1 or kind == "parameter" else ""
+        shapes = [shape.replace("Tensor[", "[") for shape in observation.shapes]
+        if len(shapes) > _MOST_SHAPES_SHOWN + 1:
+            shapes[_MOST_SHAPES_SHOWN:] = [f"and {len(shapes) - _MOST_SHAPES_SHOWN} more"]
+        yield from (printable(f"{name}: {shape}" if name else shape) for shape in shapes)
+
+
+def _name_at(document: Document, span: Span) -> str:
+    place = document.place(span)
+    end = place.end_column - 1 if place.end_line == place.line else None
+    return place.source[place.column - 1 : end].partition(":")[0].strip()
+
+
+def _remarks(document: Document, report: Report, messages: Sequence[Message]) -> Iterator[tuple[_Line, Text]]:
+    for span, function, claims in report.requirements:
+        if claims:
+            text = printable(f"{function} requires {', '.join(claims)}")
+            yield _line_of(document, span), Text(text, terminal.GOOD)
+    for span, _, _, lost, remedy in report.observations:
+        if lost:
+            text = printable(f"shape lost: {lost}; {remedy}" if remedy else f"shape lost: {lost}")
+            yield _line_of(document, span), Text(text, terminal.UNKNOWN)
+    for message in messages:
+        line = (message.place.cell, message.place.line)
+        label = (f"error[{message.code}]", terminal.ERROR) if message.code else ("note", terminal.NOTE)
+        yield line, Text.assemble(label, ": ", terminal.prose(message.text))
+        for note in message.notes:
+            where = "" if str(note.place) == str(message.place) else f"{note.place}: "
+            yield line, Text.assemble(("note", terminal.NOTE), ": ", terminal.prose(where + note.text))

@@ -1,0 +1,97 @@
+"""Route the editor's messages."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from urllib.parse import quote
+
+from lsprotocol import types
+from pygls.exceptions import FeatureNotificationError
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from typed_nn.cli.arguments import product_version
+from typed_nn.lsp.features import Features
+from typed_nn.lsp.session import Session
+
+# Long enough to read the edits that piled up during the last check, which are then checked as one.
+_SECONDS_TO_GATHER_EDITS = 0.005
+
+
+class ShapeServer(LanguageServer):
+    def __init__(self) -> None:
+        # Whole texts, because pygls applies a partial change as if a form feed ended a line.
+        super().__init__("typed-nn", product_version(), types.TextDocumentSyncKind.Full)
+        self._session = Session()
+        self._uris: dict[str, str] = {}
+        self._timer: asyncio.TimerHandle | None = None
+        for method, handler in (
+            (types.TEXT_DOCUMENT_DID_OPEN, ShapeServer._edited),
+            (types.TEXT_DOCUMENT_DID_CHANGE, ShapeServer._edited),
+            (types.TEXT_DOCUMENT_DID_SAVE, ShapeServer._saved),
+            (types.TEXT_DOCUMENT_DID_CLOSE, ShapeServer._closed),
+            (types.TEXT_DOCUMENT_HOVER, ShapeServer._hover),
+            (types.TEXT_DOCUMENT_INLAY_HINT, ShapeServer._inlay_hints),
+        ):
+            self.feature(method)(lambda params, handler=handler: handler(self, params))
+
+    def _edited(self, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        path = self._path_of(uri)
+        self._uris[path] = uri
+        self._session.edit(path, self.workspace.get_text_document(uri).source)
+        self._refresh_soon()
+
+    def _saved(self, params: types.DidSaveTextDocumentParams) -> None:
+        self._refresh_soon()
+
+    def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        path = self._path_of(uri)
+        self._uris.pop(path, None)
+        self._session.edit(path, None)
+        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+        self._refresh_soon()
+
+    def _hover(self, params: types.HoverParams) -> types.Hover | None:
+        features = self._current_features(params.text_document.uri)
+        return features.hover(params.position) if features else None
+
+    def _inlay_hints(self, params: types.InlayHintParams) -> list[types.InlayHint]:
+        features = self._current_features(params.text_document.uri)
+        return list(features.inlay_hints(params.range)) if features else []
+
+    def _current_features(self, uri: str) -> Features | None:
+        self._refresh()
+        path = self._path_of(uri)
+        return self._features(path) if path in self._session.views else None
+
+    def _features(self, path: str) -> Features:
+        view, documents = self._session.views[path], self._session.documents()
+        return Features(self._uris[path], view, documents, self.workspace.position_codec)
+
+    def _refresh_soon(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(_SECONDS_TO_GATHER_EDITS, self._refresh_or_tell)
+
+    def _refresh_or_tell(self) -> None:
+        try:
+            self._refresh()
+        except Exception as error:
+            # Nobody waits on a timer, so without this the findings would just stop.
+            self.report_server_error(error, FeatureNotificationError)
+            raise
+
+    def _refresh(self) -> None:
+        for path in self._session.refresh():
+            uri = self._uris[path]
+            diagnostics = list(self._features(path).diagnostics())
+            version = self.workspace.get_text_document(uri).version
+            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))
+
+    def _path_of(self, uri: str) -> str:
+        """A buffer that was never saved counts as a file in the workspace's root."""
+        unsaved = os.path.join(self.workspace.root_path or "", f"{quote(uri, safe='')}.py")
+        return os.path.abspath(to_fs_path(uri) or unsaved)
