@@ -4,6 +4,7 @@ from typing import Generic
 
 import torch
 
+from typed_nn.nn._guards import guard_conv, guard_conv_transpose
 from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import Dilation, Groups, In, Kernel, Out, OutputPadding, Padding, Stride
 
@@ -12,6 +13,7 @@ class Conv1d(torch.nn.Conv1d, Layer, Generic[In, Out, Kernel, Stride, Padding, D
     """[B, In, L] to [B, Out, L']. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_conv(self, input, 1)
         return super().forward(input)
 
 
@@ -19,6 +21,7 @@ class Conv2d(torch.nn.Conv2d, Layer, Generic[In, Out, Kernel, Stride, Padding, D
     """[B, In, H, W] to [B, Out, H', W']. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_conv(self, input, 2)
         return super().forward(input)
 
 
@@ -26,6 +29,7 @@ class Conv3d(torch.nn.Conv3d, Layer, Generic[In, Out, Kernel, Stride, Padding, D
     """[B, In, D, H, W] to [B, Out, D', H', W']. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_conv(self, input, 3)
         return super().forward(input)
 
 
@@ -35,6 +39,7 @@ class ConvTranspose1d(
     """[B, In, L] to [B, Out, L']. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor, output_size: list[int] | None = None) -> torch.Tensor:
+        guard_conv_transpose(self, input, output_size, 1)
         return super().forward(input, output_size)
 
 
@@ -44,6 +49,7 @@ class ConvTranspose2d(
     """[B, In, H, W] to [B, Out, H', W']. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor, output_size: list[int] | None = None) -> torch.Tensor:
+        guard_conv_transpose(self, input, output_size, 2)
         return super().forward(input, output_size)
 
 
@@ -53,4 +59,5 @@ class ConvTranspose3d(
     """[B, In, D, H, W] to [B, Out, D', H', W']. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor, output_size: list[int] | None = None) -> torch.Tensor:
+        guard_conv_transpose(self, input, output_size, 3)
         return super().forward(input, output_size)

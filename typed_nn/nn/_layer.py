@@ -4,6 +4,8 @@ from abc import ABCMeta
 
 import torch
 
+from typed_nn.guards.layer_types import SizedLayer
+
 _PACKAGE = "typed_nn.nn"
 
 
@@ -31,7 +33,7 @@ class _StandIn(ABCMeta):
         return issubclass(subclass, original) if original else super().__subclasscheck__(subclass)
 
 
-class Layer(torch.nn.Module, metaclass=_StandIn):
+class Layer(SizedLayer, torch.nn.Module, metaclass=_StandIn):
     """Listed after torch's class among a layer's bases, so that the constructor keeps torch's signature."""
 
     def __init__(self) -> None:

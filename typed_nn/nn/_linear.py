@@ -4,6 +4,7 @@ from typing import Generic
 
 import torch
 
+from typed_nn.nn._guards import guard_embedding, guard_linear
 from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import In, Out
 
@@ -12,6 +13,7 @@ class Linear(torch.nn.Linear, Layer, Generic[In, Out]):
     """[..., In] to [..., Out]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_linear(self, input)
         return super().forward(input)
 
 
@@ -19,4 +21,5 @@ class Embedding(torch.nn.Embedding, Layer, Generic[In, Out]):
     """Indices [...], each below In, to [..., Out]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_embedding(self, input)
         return super().forward(input)

@@ -1,22 +1,24 @@
 """A convolution without weight sharing."""
 
 import math
+import operator
 from typing import Generic
 
 import torch
 from torch.nn.common_types import _size_2_t
 from torch.types import Device
 
+from typed_nn.nn._guards import guard_locally_connected, local_sides
 from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import In, Kernel, Out, Padding, Size, Stride
 
 
 def _pair(name: str, sides: _size_2_t) -> tuple[int, int]:
     if not isinstance(sides, tuple | list):
-        return sides, sides
+        return operator.index(sides), operator.index(sides)
     if len(sides) != 2:
         raise ValueError(f"{name} must be an int or a pair of ints, not {sides!r}")
-    return sides[0], sides[1]
+    return operator.index(sides[0]), operator.index(sides[1])
 
 
 class LocallyConnected2d(Layer, Generic[In, Out, Size, Kernel, Stride, Padding]):
@@ -45,7 +47,7 @@ class LocallyConnected2d(Layer, Generic[In, Out, Size, Kernel, Stride, Padding])
         self.kernel_size = _pair("kernel_size", kernel_size)
         self.stride = _pair("stride", stride)
         self.padding = _pair("padding", padding)
-        self.output_size = self.input_size  # RULE
+        self.output_size = local_sides(self)
         shape = (out_channels, in_channels, *self.output_size, *self.kernel_size)
         self.weight = torch.nn.Parameter(torch.empty(shape, device=device, dtype=dtype))
         if bias:
@@ -62,6 +64,8 @@ class LocallyConnected2d(Layer, Generic[In, Out, Size, Kernel, Stride, Padding])
             torch.nn.init.uniform_(self.bias, -bound, bound)
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        if not torch.jit.is_scripting():  # type: ignore[attr-defined]
+            guard_locally_connected(self, input)
         columns = torch.nn.functional.unfold(
             input, self.kernel_size, padding=self.padding, stride=self.stride
         )

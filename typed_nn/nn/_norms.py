@@ -4,6 +4,7 @@ from typing import Generic
 
 import torch
 
+from typed_nn.nn._guards import guard_batch_norm, guard_group_norm, guard_instance_norm, guard_layer_norm
 from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import Channels, Groups, Size
 
@@ -12,6 +13,7 @@ class BatchNorm1d(torch.nn.BatchNorm1d, Layer, Generic[Channels]):
     """Keeps the shape [B, Channels, L], or [B, Channels]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_batch_norm(self, input, 1)
         return super().forward(input)
 
 
@@ -19,6 +21,7 @@ class BatchNorm2d(torch.nn.BatchNorm2d, Layer, Generic[Channels]):
     """Keeps the shape [B, Channels, H, W]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_batch_norm(self, input, 2)
         return super().forward(input)
 
 
@@ -26,6 +29,7 @@ class BatchNorm3d(torch.nn.BatchNorm3d, Layer, Generic[Channels]):
     """Keeps the shape [B, Channels, D, H, W]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_batch_norm(self, input, 3)
         return super().forward(input)
 
 
@@ -33,6 +37,7 @@ class InstanceNorm1d(torch.nn.InstanceNorm1d, Layer, Generic[Channels]):
     """Keeps the shape [B, Channels, L]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_instance_norm(self, input, 1)
         return super().forward(input)
 
 
@@ -40,6 +45,7 @@ class InstanceNorm2d(torch.nn.InstanceNorm2d, Layer, Generic[Channels]):
     """Keeps the shape [B, Channels, H, W]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_instance_norm(self, input, 2)
         return super().forward(input)
 
 
@@ -47,6 +53,7 @@ class InstanceNorm3d(torch.nn.InstanceNorm3d, Layer, Generic[Channels]):
     """Keeps the shape [B, Channels, D, H, W]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_instance_norm(self, input, 3)
         return super().forward(input)
 
 
@@ -54,6 +61,7 @@ class LayerNorm(torch.nn.LayerNorm, Layer, Generic[Size]):
     """Keeps the shape [..., *Size]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_layer_norm(self, input)
         return super().forward(input)
 
 
@@ -61,4 +69,5 @@ class GroupNorm(torch.nn.GroupNorm, Layer, Generic[Groups, Channels]):
     """Keeps the shape [B, Channels, ...]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_group_norm(self, input)
         return super().forward(input)

@@ -5,6 +5,7 @@ from typing import Generic
 import torch
 from torch.nn.common_types import _size_1_t, _size_2_t, _size_3_t, _size_any_t
 
+from typed_nn.nn._guards import guard_adaptive_pool, guard_avg_pool, guard_max_pool, guard_upsample
 from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import Dilation, Kernel, Padding, Size, Stride
 
@@ -30,6 +31,7 @@ class MaxPool1d(torch.nn.MaxPool1d, Layer, Generic[Kernel, Stride, Padding, Dila
         return super().extra_repr() + ("" if self.exact else ", exact=False")
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_max_pool(self, input, 1)
         output: torch.Tensor = super().forward(input)
         return output
 
@@ -55,6 +57,7 @@ class MaxPool2d(torch.nn.MaxPool2d, Layer, Generic[Kernel, Stride, Padding, Dila
         return super().extra_repr() + ("" if self.exact else ", exact=False")
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_max_pool(self, input, 2)
         output: torch.Tensor = super().forward(input)
         return output
 
@@ -80,6 +83,7 @@ class MaxPool3d(torch.nn.MaxPool3d, Layer, Generic[Kernel, Stride, Padding, Dila
         return super().extra_repr() + ("" if self.exact else ", exact=False")
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_max_pool(self, input, 3)
         output: torch.Tensor = super().forward(input)
         return output
 
@@ -106,6 +110,7 @@ class AvgPool1d(torch.nn.AvgPool1d, Layer, Generic[Kernel, Stride, Padding]):
         return super().extra_repr() + ("" if self.exact else ", exact=False")
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_avg_pool(self, input, 1)
         return super().forward(input)
 
 
@@ -130,6 +135,7 @@ class AvgPool2d(torch.nn.AvgPool2d, Layer, Generic[Kernel, Stride, Padding]):
         return super().extra_repr() + ("" if self.exact else ", exact=False")
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_avg_pool(self, input, 2)
         return super().forward(input)
 
 
@@ -154,6 +160,7 @@ class AvgPool3d(torch.nn.AvgPool3d, Layer, Generic[Kernel, Stride, Padding]):
         return super().extra_repr() + ("" if self.exact else ", exact=False")
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_avg_pool(self, input, 3)
         return super().forward(input)
 
 
@@ -161,6 +168,7 @@ class AdaptiveMaxPool1d(torch.nn.AdaptiveMaxPool1d, Layer, Generic[Size]):
     """[B, C, L] to [B, C, *Size]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_adaptive_pool(self, input, 1, average=False)
         output: torch.Tensor = super().forward(input)
         return output
 
@@ -169,6 +177,7 @@ class AdaptiveMaxPool2d(torch.nn.AdaptiveMaxPool2d, Layer, Generic[Size]):
     """[B, C, H, W] to [B, C, *Size]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_adaptive_pool(self, input, 2, average=False)
         output: torch.Tensor = super().forward(input)
         return output
 
@@ -177,6 +186,7 @@ class AdaptiveMaxPool3d(torch.nn.AdaptiveMaxPool3d, Layer, Generic[Size]):
     """[B, C, D, H, W] to [B, C, *Size]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_adaptive_pool(self, input, 3, average=False)
         output: torch.Tensor = super().forward(input)
         return output
 
@@ -185,6 +195,7 @@ class AdaptiveAvgPool1d(torch.nn.AdaptiveAvgPool1d, Layer, Generic[Size]):
     """[B, C, L] to [B, C, *Size]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_adaptive_pool(self, input, 1, average=True)
         return super().forward(input)
 
 
@@ -192,6 +203,7 @@ class AdaptiveAvgPool2d(torch.nn.AdaptiveAvgPool2d, Layer, Generic[Size]):
     """[B, C, H, W] to [B, C, *Size]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_adaptive_pool(self, input, 2, average=True)
         return super().forward(input)
 
 
@@ -199,6 +211,7 @@ class AdaptiveAvgPool3d(torch.nn.AdaptiveAvgPool3d, Layer, Generic[Size]):
     """[B, C, D, H, W] to [B, C, *Size]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_adaptive_pool(self, input, 3, average=True)
         return super().forward(input)
 
 
@@ -206,4 +219,5 @@ class Upsample(torch.nn.Upsample, Layer, Generic[Size]):
     """[B, C, *sides] to [B, C, *Size], or to the sides times `scale_factor`."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        guard_upsample(self, input)
         return super().forward(input)

@@ -5,6 +5,7 @@ from typing import Any, Generic, overload
 import torch
 from torch.nn.utils.rnn import PackedSequence
 
+from typed_nn.nn._guards import guard_attention, guard_recurrent
 from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import Depth, Heads, Hidden, In
 
@@ -23,6 +24,7 @@ class MultiheadAttention(torch.nn.MultiheadAttention, Layer, Generic[In, Heads])
         average_attn_weights: bool = True,
         is_causal: bool = False,
     ) -> tuple[torch.Tensor, torch.Tensor | None]:
+        guard_attention(self, query, key, value, key_padding_mask, attn_mask, need_weights, is_causal)
         return super().forward(
             query, key, value, key_padding_mask, need_weights, attn_mask, average_attn_weights, is_causal
         )
@@ -42,6 +44,7 @@ class LSTM(torch.nn.LSTM, Layer, Generic[In, Hidden, Depth]):
     ) -> tuple[PackedSequence, tuple[torch.Tensor, torch.Tensor]]: ...
 
     def forward(self, input: Any, hx: Any = None) -> Any:
+        guard_recurrent(self, input, hx)
         return super().forward(input, hx)
 
 
@@ -59,4 +62,5 @@ class GRU(torch.nn.GRU, Layer, Generic[In, Hidden, Depth]):
     ) -> tuple[PackedSequence, torch.Tensor]: ...
 
     def forward(self, input: Any, hx: Any = None) -> Any:
+        guard_recurrent(self, input, hx)
         return super().forward(input, hx)

@@ -6,6 +6,7 @@ from typing import Generic
 import torch
 from torch.types import Device
 
+from typed_nn.nn._guards import guard_sparse
 from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import In, Out
 
@@ -42,6 +43,8 @@ class SparseLinear(Layer, Generic[In, Out]):
             torch.nn.init.uniform_(self.bias, -bound, bound)
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
+        if not torch.jit.is_scripting():  # type: ignore[attr-defined]
+            guard_sparse(self, input)
         indices, values = input[..., 0], input[..., 1]
         columns = torch.nn.functional.embedding(indices.round().long(), self.weight.t())
         output = (values.to(columns.dtype).unsqueeze(-2) @ columns).squeeze(-2)

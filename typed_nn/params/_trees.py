@@ -1,0 +1,200 @@
+"""Walking a tree, and copying it around other leaves."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from types import MethodType
+from typing import Any, NamedTuple, TypeVar
+
+import torch
+from torch.nn import Module, Parameter
+from torch.nn.utils import parametrize
+from torch.utils import _pytree as pytree
+
+from typed_nn.guards.errors import ShapeError
+from typed_nn.shapes.axes import show_shape
+
+Tree = TypeVar("Tree")
+
+
+class Leaf(NamedTuple):
+    """`path` is the leaf's name in a `state_dict`: keys, indices and attributes joined by dots."""
+
+    path: str
+    tensor: torch.Tensor
+    in_module: bool
+
+    def __str__(self) -> str:
+        return self.path or "the tensor"
+
+
+def join(path: str, key: object) -> str:
+    return f"{path}.{key}" if path else str(key)
+
+
+def show(shape: Sequence[int]) -> str:
+    return f"Tensor{show_shape(tuple(shape))}"
+
+
+def branches(node: Any) -> list[tuple[object, Any]] | None:
+    """A container's keys and items, or None for anything else."""
+    if isinstance(node, dict):
+        return list(node.items())
+    if isinstance(node, tuple | list):
+        return list(zip(getattr(node, "_fields", range(len(node))), node, strict=True))
+    if isinstance(node, Module | torch.Tensor | type):
+        return None
+    if dataclasses.is_dataclass(node):
+        names = [field.name for field in dataclasses.fields(node)]
+        return [(name, getattr(node, name)) for name in names if hasattr(node, name)]
+    if not pytree.tree_is_leaf(node):
+        return list(enumerate(_registered_level(node)[0]))
+    return None
+
+
+def reassemble(node: Any, items: list[tuple[Any, Any]]) -> Any:
+    """A container like `node`, with these in place of its branches."""
+    values = [value for _, value in items]
+    if isinstance(node, tuple):
+        return getattr(type(node), "_make", type(node))(values)
+    if not isinstance(node, dict | list) and not dataclasses.is_dataclass(node):
+        return _registered_level(node)[1].unflatten(values)
+    assign: Any = type(node).__setitem__ if isinstance(node, dict | list) else object.__setattr__
+    twin = copy.copy(node)
+    for key, value in items:
+        assign(twin, key, value)
+    return twin
+
+
+def _registered_level(node: object) -> tuple[list[Any], pytree.TreeSpec]:
+    return pytree.tree_flatten(node, is_leaf=lambda item: item is not node)
+
+
+def parts(tree: object, path: str = "") -> Iterator[tuple[str, Module | torch.Tensor]]:
+    """The outermost modules and the bare tensors."""
+    if isinstance(tree, Module | torch.Tensor):
+        yield path, tree
+    for key, item in branches(tree) or ():
+        yield from parts(item, join(path, key))
+
+
+def places(tree: object) -> Iterator[Leaf]:
+    """Every leaf, a tied one at each of its paths."""
+    for path, part in parts(tree):
+        if isinstance(part, Module):
+            for name, parameter in part.named_parameters(path, remove_duplicate=False):
+                yield Leaf(name, parameter, in_module=True)
+        else:
+            yield Leaf(path, part, in_module=False)
+
+
+def leaves(tree: object) -> list[Leaf]:
+    """Every leaf once, at its first path."""
+    first: dict[int, Leaf] = {}
+    for leaf in places(tree):
+        known = first.setdefault(id(leaf.tensor), leaf)
+        if leaf.in_module and not known.in_module:
+            first[id(leaf.tensor)] = known._replace(in_module=True)
+    return list(first.values())
+
+
+def by_path(subject: str, named: Iterator[tuple[str, torch.Tensor]]) -> dict[str, torch.Tensor]:
+    tensors: dict[str, torch.Tensor] = {}
+    for path, tensor in named:
+        if path in tensors:
+            raise ValueError(f"{subject} cannot tell two leaves apart: both have the path {path}")
+        tensors[path] = tensor
+    return tensors
+
+
+def aligned(subject: str, tree: object, other: object, what: str) -> list[torch.Tensor]:
+    """The leaves of `other`, one for each of `tree`'s. The two must have the same paths, shapes and ties."""
+    ours = by_path(subject, (leaf[:2] for leaf in places(tree)))
+    theirs = by_path(subject, (leaf[:2] for leaf in places(other)))
+    faults = [f"{path or 'a bare tensor'} is not in the tree" for path in theirs if path not in ours]
+    first: dict[int, str] = {}
+    for path, tensor in ours.items():
+        if path not in theirs:
+            faults.append(f"{path or 'a bare tensor'} is missing")
+        elif theirs[path].shape != tensor.shape:
+            faults.append(f"{path or 'it'} is {show(theirs[path].shape)}, not {show(tensor.shape)}")
+        elif theirs[tied := first.setdefault(id(tensor), path)] is not theirs[path]:
+            faults.append(f"{path} is not tied to {tied}")
+    if faults:
+        raise ShapeError(f"{subject} cannot match {what} to the tree: {'; '.join(faults)}")
+    return [theirs[path] for path in first.values()]
+
+
+def in_transform() -> bool:
+    """Whether this runs inside `torch.func.grad`, `vmap` or their like, or in forward mode."""
+    return torch._C._are_functorch_transforms_active() or torch.autograd.forward_ad._current_level >= 0
+
+
+def with_leaves(tree: Tree, old: Sequence[Leaf], new: Sequence[torch.Tensor]) -> Tree:
+    """A copy of the tree around new leaves, with copies of its buffers."""
+    swaps = {id(leaf.tensor): as_leaf(tensor, leaf.tensor) for leaf, tensor in zip(old, new, strict=True)}
+    return rebuild(tree, swaps, lambda buffer: buffer.clone())
+
+
+def as_leaf(tensor: torch.Tensor, old: torch.Tensor) -> torch.Tensor:
+    """A parameter in place of a parameter, unless wrapping it would cut it off from its derivatives."""
+    if not isinstance(old, Parameter) or tensor.requires_grad or in_transform():
+        return tensor
+    return Parameter(tensor, requires_grad=old.requires_grad and is_differentiable(tensor))
+
+
+def is_differentiable(tensor: torch.Tensor) -> bool:
+    return tensor.is_floating_point() or tensor.is_complex()
+
+
+def rebuild(
+    tree: Tree, swaps: dict[int, torch.Tensor], carry: Callable[[torch.Tensor], torch.Tensor]
+) -> Tree:
+    """Copy the containers and modules. A tensor whose id is in `swaps` is swapped; other buffers are carried.
+
+    Unlike `deepcopy` it shares all other values, and it works on tensors that autograd is following.
+    """
+    copier = _Copier(dict(swaps))
+    for _, part in parts(tree):
+        if isinstance(part, Module):
+            for buffer in part.buffers():
+                if id(buffer) not in copier.twins:
+                    copier.twins[id(buffer)] = carry(buffer)
+    twin: Tree = copier.copy(tree)
+    return twin
+
+
+class _Copier:
+    def __init__(self, twins: dict[int, Any]) -> None:
+        self.twins = twins
+
+    def copy(self, node: Any) -> Any:
+        if id(node) in self.twins:
+            return self.twins[id(node)]
+        if isinstance(node, Module):
+            return self._module(node)
+        if isinstance(node, MethodType) and isinstance(node.__self__, Module):
+            return MethodType(node.__func__, self.copy(node.__self__))
+        if isinstance(node, set):
+            return node.copy()
+        items = branches(node)
+        if items is None:
+            return node
+        if not items and isinstance(node, dict):
+            return node.copy()
+        copies = [(key, self.copy(item)) for key, item in items]
+        unchanged = all(new is old for (_, new), (_, old) in zip(copies, items, strict=True))
+        return node if unchanged and not isinstance(node, dict | list) else reassemble(node, copies)
+
+    def _module(self, module: Module) -> Module:
+        if isinstance(module, torch.jit.ScriptModule):
+            raise TypeError("a TorchScript module cannot be rebuilt; pass the module that it was made from")
+        twin = object.__new__(type(module))
+        self.twins[id(module)] = twin
+        # The state protocol lets a module renew what depends on its tensors, as LSTM and compiled modules do.
+        # A parametrized class refuses it.
+        kind: Any = parametrize.type_before_parametrizations(module)
+        kind.__setstate__(twin, self.copy(kind.__getstate__(module)))
+        return twin
