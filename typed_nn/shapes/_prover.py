@@ -1,0 +1,167 @@
+"""Proof by contradiction, within a budget of steps.
+
+Cheap means come first: intervals, then a few sample points, then linear reasoning, then cases.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from typed_nn.shapes import _polynomials as polys
+from typed_nn.shapes._conditions import (
+    Claim,
+    Cond,
+    Test,
+    holds,
+    is_negative,
+    is_non_negative,
+    is_positive,
+    is_zero,
+    negate,
+    with_poly,
+)
+from typed_nn.shapes._linear import EVERYTHING, Infeasible, Interval, Rows, eliminate
+from typed_nn.shapes._polynomials import Atom, Kind, Poly
+from typed_nn.shapes._ranges import Ranges, ranges_of
+from typed_nn.shapes._relaxation import add_products, bound_monomials, relax
+from typed_nn.shapes._system import System
+
+_MAX_CASES = 40
+_MAX_VALUES_TRIED = 4
+_PRODUCT_ROUNDS = 2
+# A sample point puts the n-th variable `start + n * step` above its least positive value.
+_SAMPLES = ((1, 2), (0, 0), (1000, -37), (58, 35))
+
+
+@lru_cache(maxsize=4096)
+def decide(constraints: tuple[Cond, ...], goal: Cond) -> bool | None:
+    judged = ranges_of(constraints).judge(goal)
+    if not isinstance(judged, Cond):
+        return judged
+    system = System(reversed(constraints))
+    if _Search().refutes(system.assume(negate(judged))):
+        return True
+    return False if _Search().refutes(system.assume(judged)) else None
+
+
+@lru_cache(maxsize=1024)
+def contradict(constraints: tuple[Cond, ...]) -> bool:
+    return _Search().refutes(System(reversed(constraints)))
+
+
+@lru_cache(maxsize=1024)
+def bounds(constraints: tuple[Cond, ...], poly: Poly) -> Interval:
+    ranges = ranges_of(constraints)
+    if ranges.empty:
+        return EVERYTHING
+    poly = ranges.settle(poly)
+    low, high = ranges.of(poly)
+    result = (polys.new_variable(non_negative=False),)
+    try:
+        rows = relax(ranges, [poly])
+        rows.narrow(polys.subtract(poly, ((result, 1),)), 0, 0)
+        rows.narrow(((result, 1),), low, high)
+        bound_monomials(rows, ranges)
+        eliminate(rows, keep=result)
+    except Infeasible:
+        return EVERYTHING
+    return rows.get(((result, 1),), EVERYTHING)
+
+
+class _Search:
+    __slots__ = ("_cases_left",)
+
+    def __init__(self) -> None:
+        self._cases_left = _MAX_CASES
+
+    def refutes(self, system: System) -> bool:
+        if system.impossible:
+            return True
+        self._cases_left -= 1
+        if self._cases_left < 0:
+            return False
+        constraints = tuple(reversed(system.constraints.values()))
+        ranges = ranges_of(constraints)
+        if ranges.empty:
+            return True
+        variables = sorted(frozenset().union(*[cond.variables for cond in constraints]))
+        if _holds_at_a_sample(constraints, variables, ranges):
+            return False
+        settled = [_settled(cond, ranges) for cond in constraints]
+        pinned = [_pinned(variable, ranges) for variable in variables]
+        if any(claim is not True for claim in pinned) or tuple(settled) != constraints:
+            return self.refutes(System().assume(*reversed(settled), *pinned))
+        if _linearly_infeasible(constraints, ranges):
+            return True
+        refuted = False
+        for case in _cases(constraints, ranges):
+            refuted = self.refutes(case)
+            if not refuted:
+                break
+        return refuted
+
+
+def _holds_at_a_sample(constraints: tuple[Cond, ...], variables: list[Atom], ranges: Ranges) -> bool:
+    intervals = [ranges.of_atom(variable) for variable in variables]
+    for start, step in _SAMPLES:
+        point = {
+            variable: int(min(max(low, 1) + abs(start + at * step), high))
+            for at, (variable, (low, high)) in enumerate(zip(variables, intervals, strict=True))
+        }
+        if all(holds(cond, point) for cond in constraints):
+            return True
+    return False
+
+
+def _settled(cond: Cond, ranges: Ranges) -> Claim:
+    # The ranges come from the comparisons, so judging those by them would only forget them.
+    return ranges.judge(cond) if cond.parts else with_poly(cond, ranges.settle(cond.poly))
+
+
+def _pinned(variable: Atom, ranges: Ranges) -> Claim:
+    low, high = ranges.of_atom(variable)
+    return low != high or is_zero(polys.shift(polys.of_atom(variable), -int(low)))
+
+
+def _linearly_infeasible(constraints: tuple[Cond, ...], ranges: Ranges) -> bool:
+    try:
+        rows = relax(ranges, [cond.poly for cond in constraints if cond.test is not Test.NONZERO])
+        eliminate(Rows(rows))
+        for _ in range(_PRODUCT_ROUNDS):
+            if not add_products(rows, ranges):
+                break
+            eliminate(Rows(rows))
+    except Infeasible:
+        return True
+    return False
+
+
+def _cases(constraints: tuple[Cond, ...], ranges: Ranges) -> Iterator[System]:
+    """Systems that between them have all the solutions. None at all if there is nothing to split on."""
+    system = System(reversed(constraints))
+    for cond in constraints:
+        for atom in polys.operations_in(cond.poly):
+            if atom.kind is Kind.MINIMUM or atom.kind is Kind.MAXIMUM:
+                lead = polys.scale(
+                    polys.subtract(atom.left, atom.right), 1 if atom.kind is Kind.MAXIMUM else -1
+                )
+                yield system.bind(atom, atom.left).assume(is_non_negative(lead))
+                yield system.bind(atom, atom.right).assume(is_negative(lead))
+                return
+        if options := _options(cond, ranges):
+            others = System(other for other in reversed(constraints) if other is not cond)
+            yield from map(others.assume, options)
+            return
+    for atom in sorted({atom for cond in constraints for atom in cond.variables}):
+        low, high = ranges.of_atom(atom)
+        if high - low < _MAX_VALUES_TRIED:
+            yield from (system.bind(atom, polys.constant(value)) for value in range(int(low), int(high) + 1))
+            return
+
+
+def _options(cond: Cond, ranges: Ranges) -> tuple[Claim, ...]:
+    if cond.test is Test.NONZERO:
+        low, high = ranges.of(cond.poly)
+        return (is_positive(cond.poly), is_negative(cond.poly)) if low <= 0 <= high else ()
+    return cond.parts

@@ -1,0 +1,97 @@
+"""Requirements restated for people: merged, solved for their symbol, and without the implied ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import reduce
+from math import lcm
+
+from typed_nn.shapes import _polynomials as polys
+from typed_nn.shapes._conditions import Claim, Cond, comparisons, conjuncts, holds
+from typed_nn.shapes._operations import evaluate
+from typed_nn.shapes._polynomials import Atom, Kind, Poly
+from typed_nn.shapes.claims import all_of, eq
+from typed_nn.shapes.facts import Facts
+
+_MAX_RESIDUES = 4096
+
+
+def restate(claims: Iterable[Claim]) -> list[Cond]:
+    conds = _taken_apart(claims)
+    for variable in sorted({variable for cond in conds for variable in cond.variables}):
+        conds = _merge_remainders(conds, variable)
+    conds = _taken_apart(map(_as_range, conds))
+    for cond in sorted(conds, key=_length)[::-1]:
+        others = [other for other in conds if other is not cond]
+        near = [other for other in others if not other.variables.isdisjoint(cond.variables)]
+        facts = reduce(Facts.assume, near, Facts())
+        if facts.decide(cond) and not facts.contradictory:
+            conds = others
+    return conds
+
+
+def _taken_apart(claims: Iterable[Claim]) -> list[Cond]:
+    return list(
+        dict.fromkeys(cond for claim in claims if isinstance(claim, Cond) for cond in conjuncts(claim))
+    )
+
+
+def _length(cond: Cond) -> int:
+    return sum(polys.weight(comparison.poly) for comparison in comparisons(cond))
+
+
+def _as_range(cond: Cond) -> Claim:
+    """Bounds on its one symbol, if they say just as much."""
+    if len(cond.variables) != 1 or cond.parts or not any(polys.operations_in(cond.poly)):
+        return cond
+    (symbol,) = cond.symbols
+    low, high = Facts().assume(cond).bounds(symbol)
+    if low is not None and low == high:
+        simpler = eq(symbol, low)
+    else:
+        simpler = all_of(low is None or symbol >= low, high is None or symbol <= high)
+    return simpler if Facts().assume(simpler).decide(cond) else cond
+
+
+def _merge_remainders(conds: list[Cond], variable: Atom) -> list[Cond]:
+    """Replaces the periodic conditions on a variable by one `x % m == r`, if that is what they say."""
+    periods = {cond: period for cond in conds if (period := _period(cond, variable)) is not None}
+    modulus, residues = 1, [0]
+    for cond in sorted(periods, key=periods.__getitem__):
+        longer = lcm(modulus, periods[cond])
+        if len(residues) * (longer // modulus) > _MAX_RESIDUES:
+            return conds
+        lifted = [start + residue for start in range(0, longer, modulus) for residue in residues]
+        modulus, residues = longer, [value for value in lifted if holds(cond, {variable: value})]
+    if not periods or not residues or modulus % len(residues):
+        return conds
+    step = modulus // len(residues)
+    if residues != list(range(residues[0], modulus, step)):
+        return conds
+    merged = eq(variable.symbol % step, residues[0])
+    return _taken_apart(merged if cond in periods else cond for cond in conds)
+
+
+def _period(cond: Cond, variable: Atom) -> int | None:
+    if cond.parts or cond.variables != variable.variables:
+        return None
+    stride = _stride(cond.poly)
+    if stride is None or evaluate(cond.poly, {variable: 0}) != evaluate(cond.poly, {variable: stride}):
+        return None
+    return stride
+
+
+def _stride(poly: Poly) -> int | None:
+    """A step of the variable that always changes the value by the same amount."""
+    stride = 1
+    for monomial, _ in polys.split_constant(poly)[0]:
+        atom = monomial[0]
+        if len(monomial) == 1 and atom.kind is Kind.VARIABLE:
+            continue
+        if len(monomial) > 1 or atom.kind is not Kind.QUOTIENT:
+            return None
+        inner, divisor = _stride(atom.left), polys.as_constant(atom.right)
+        if inner is None or divisor is None:
+            return None
+        stride = lcm(stride, inner * divisor)
+    return stride

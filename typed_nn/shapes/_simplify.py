@@ -1,0 +1,142 @@
+"""Shorter ways to write a size under facts, in the names that it was written in."""
+
+from __future__ import annotations
+
+from typed_nn.shapes import _operations as operations
+from typed_nn.shapes import _polynomials as polys
+from typed_nn.shapes import _prover as prover
+from typed_nn.shapes._conditions import Claim, Cond, Test, is_non_negative, is_zero
+from typed_nn.shapes._operations import Substitution
+from typed_nn.shapes._polynomials import Atom, Kind, Poly, Term
+from typed_nn.shapes._ranges import ranges_of
+from typed_nn.shapes._system import System, lone_variables
+from typed_nn.shapes.sizes import Role
+
+_MAX_PASSES = 8
+
+
+def learn_alias(aliases: Substitution, cond: Cond) -> Substitution:
+    """Adds what an equation says an unknown size is."""
+    if cond.test is not Test.ZERO or not any(map(_is_unknown, cond.variables)):
+        return aliases
+    try:
+        poly = aliases(cond.poly)
+        for variable, coefficient in sorted(lone_variables(poly), key=lambda pair: (abs(pair[1]), -pair[0])):
+            rest = polys.subtract((((variable,), coefficient),), poly)
+            if _is_unknown(variable) and variable not in polys.variables_of(rest):
+                value = operations.floor_divide(rest, polys.constant(coefficient))
+                step = Substitution({variable: value})
+                return Substitution(
+                    {old: step(new) for old, new in aliases.values.items()} | {variable: value}
+                )
+    except ArithmeticError:
+        pass
+    return aliases
+
+
+def simplify(system: System, aliases: Substitution, poly: Poly) -> Poly:
+    named = aliases(poly)
+    normal = _normal_form(system, named)
+    if polys.as_constant(normal) is not None:
+        return normal
+    best = min(_reduce(system, named), named, key=_cost)
+    if normal != named and _cost(best) > (0, 1):
+        best = min(best, _reduce(system, _in_own_names(system, normal, named)), key=_cost)
+    return best
+
+
+def _is_unknown(variable: Atom) -> bool:
+    return variable.symbol.role is Role.UNKNOWN
+
+
+def _cost(poly: Poly) -> tuple[int, int]:
+    return sum(map(_is_unknown, polys.variables_of(poly))), polys.weight(poly)
+
+
+def _normal_form(system: System, poly: Poly) -> Poly:
+    normal = system.solved(poly)
+    ranges = ranges_of(system.related(polys.variables_of(normal)))
+    normal = ranges.settle(normal)
+    low, high = ranges.of(normal)
+    return polys.constant(int(low)) if low == high else normal
+
+
+def _in_own_names(system: System, normal: Poly, original: Poly) -> Poly:
+    names: dict[Atom, Poly] = {}
+    own = polys.variables_of(original)
+    for variable in sorted(own):
+        if _is_unknown(variable):
+            continue
+        solved = system.solved(polys.of_atom(variable))
+        if solved == normal:
+            return polys.of_atom(variable)
+        twin = polys.as_atom(solved)
+        if twin is not None and twin not in own:
+            names.setdefault(twin, polys.of_atom(variable))
+    return system.meanings(Substitution(names)(normal))
+
+
+def _proves(system: System, claim: Claim) -> bool:
+    goal = system.rewrite(claim) if isinstance(claim, Cond) else claim
+    return (prover.decide(system.related(goal.variables), goal) if isinstance(goal, Cond) else goal) is True
+
+
+def _gap(system: System, left: Poly, right: Poly) -> int | None:
+    """`left - right`, if the equations make that a number."""
+    difference = _normal_form(system, polys.subtract(left, right))
+    number = polys.as_constant(difference)
+    if number is not None:
+        return number
+    unsolved = any(cond.test is Test.ZERO for cond in system.related(polys.variables_of(difference)))
+    return 0 if unsolved and _proves(system, is_zero(difference)) else None
+
+
+def _reduce(system: System, poly: Poly) -> Poly:
+    poly = operations.map_atoms(poly, lambda atom: _reduce_atom(system, atom))
+    for _ in range(_MAX_PASSES):
+        cancelled = polys.collect(part for term in poly for part in _cancel(system, term))
+        if cancelled == poly:
+            break
+        poly = cancelled
+    return poly
+
+
+def _reduce_atom(system: System, atom: Atom) -> Poly | None:
+    itself = polys.of_atom(atom)
+    normal = _normal_form(system, itself)
+    if polys.as_constant(normal) is not None:
+        return normal
+    if atom.kind is Kind.VARIABLE:
+        return None
+    left, right = _reduce(system, atom.left), _reduce(system, atom.right)
+    if atom.kind is Kind.MINIMUM or atom.kind is Kind.MAXIMUM:
+        for low, high in ((left, right), (right, left)):
+            if _proves(system, is_non_negative(polys.subtract(high, low))):
+                return low if atom.kind is Kind.MINIMUM else high
+    rebuilt = operations.apply(atom.kind, left, right)
+    if atom.kind is Kind.QUOTIENT:
+        varying, offset = polys.split_constant(left)
+        if offset:  # (h + 1) // 2 is h // 2 for an even h
+            plain = operations.floor_divide(varying, right)
+            gap = _gap(system, itself, plain)
+            if gap is not None and gap <= 0:
+                return polys.shift(plain, gap)
+        if polys.as_constant(right) is None and normal != itself:  # d // (d // heads) is heads
+            return min(rebuilt, _in_own_names(system, normal, itself), key=_cost)
+    return None if rebuilt == itself else rebuilt
+
+
+def _cancel(system: System, term: Term) -> Poly:
+    """`g * (n // (g * d))` is `n // d` where the division is exact."""
+    monomial, coefficient = term
+    for at, atom in enumerate(monomial):
+        if atom.kind is not Kind.QUOTIENT:
+            continue
+        rest = ((monomial[:at] + monomial[at + 1 :], coefficient),)
+        factor, number = polys.common_factor(rest + atom.right), polys.content(rest + atom.right)
+        if not factor and number == 1:
+            continue
+        coarser = operations.floor_divide(atom.left, polys.shrink(polys.cofactor(atom.right, factor), number))
+        if _gap(system, polys.multiply(((factor, number),), polys.of_atom(atom)), coarser) == 0:
+            return polys.multiply(polys.shrink(polys.cofactor(rest, factor), number), coarser)
+    return (term,)
