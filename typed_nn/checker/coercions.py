@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from typed_nn.rules.basics import sizes_in
+from typed_nn.rules.basics import is_sequence, single_run, sizes_in
 from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Many, Tensor, Unknown, unknown_tensor
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.claims import Cond
@@ -36,10 +36,6 @@ class Coercion(NamedTuple):
         if isinstance(value, Unknown):
             return self.unknown(value) if self.unknown else DOUBTFUL
         return self.known(value, lenient)
-
-
-def is_sequence(value: object) -> bool:
-    return isinstance(value, tuple | list | range) and not isinstance(value, DType | Device)
 
 
 def _holds_one_element(value: Tensor) -> bool:
@@ -117,7 +113,6 @@ def _sequence_of(element: Coercion) -> Coercion:
     def convert(value: object, lenient: bool) -> object:
         if not is_sequence(value):
             return MISFIT
-        assert isinstance(value, Sequence)
         return _gather(
             [DOUBTFUL if isinstance(item, Many | Axes) else element.apply(item, lenient) for item in value]
         )
@@ -128,21 +123,17 @@ def _sequence_of(element: Coercion) -> Coercion:
 def _sizes(value: object, lenient: bool) -> object:
     if not is_sequence(value):
         return MISFIT
-    assert isinstance(value, Sequence)
     sizes = [
         item if isinstance(item, Axes) else Axes() if isinstance(item, Many) else _SIZE.apply(item, lenient)
         for item in value
     ]
-    runs = [position for position, size in enumerate(sizes) if isinstance(size, Axes)]
-    if len(runs) > 1:
-        sizes[runs[0] : runs[-1] + 1] = [Axes()]
-    return _gather(sizes)
+    shape = _gather(sizes)
+    return single_run(shape) if isinstance(shape, tuple) else shape
 
 
 def _tensors(value: object, lenient: bool) -> object:
     if not is_sequence(value):
         return MISFIT
-    assert isinstance(value, Sequence)
 
     def convert(item: object) -> object:
         if not isinstance(item, Many):

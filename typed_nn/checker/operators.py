@@ -7,7 +7,8 @@ import importlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from typed_nn.checker.coercions import DOUBTFUL, MISFIT, Coercion, coercion_for, is_sequence
+from typed_nn.checker.coercions import DOUBTFUL, MISFIT, Coercion, coercion_for
+from typed_nn.rules.basics import is_sequence
 from typed_nn.rules.needs import Needs, Undecided
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes

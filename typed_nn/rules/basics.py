@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TypeGuard
 
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
-from typed_nn.rules.values import Tensor
+from typed_nn.rules.values import Device, Tensor
 from typed_nn.shapes.axes import Axes, Shape
-from typed_nn.shapes.sizes import Dim, unknown_size
+from typed_nn.shapes.dtypes import DType
+from typed_nn.shapes.sizes import Dim, Expr, unknown_size
 
 
 def open_at(shape: Shape) -> int | None:
@@ -73,7 +75,7 @@ def as_vector(tensor: Tensor) -> Tensor:
 def reach(tensor: Tensor, *dims: int) -> Tensor:
     """The tensor with enough of its open axes spelled out, as unknown sizes, for `axis` to find `dims`.
 
-    What stands beyond the open run is given up, since the run may be empty.
+    As many sizes on the far side of the run are given up, since the run may be empty.
     """
     shape = tensor.shape
     gap = open_at(shape)
@@ -81,9 +83,10 @@ def reach(tensor: Tensor, *dims: int) -> Tensor:
         return tensor
     front, back = max(dims) + 1 - gap, -min(dims) - (len(shape) - gap - 1)
     if front > 0 and min(dims) >= 0:
-        return tensor.with_shape((*shape[:gap], *unknown_sizes(front), Axes()))
+        return tensor.with_shape((*shape[:gap], *unknown_sizes(front), Axes(), *shape[gap + 1 + front :]))
     if back > 0 and max(dims) < 0:
-        return tensor.with_shape((Axes(), *unknown_sizes(back), *shape[gap + 1 :]))
+        kept = shape[: max(gap - back, 0)]
+        return tensor.with_shape((*kept, Axes(), *unknown_sizes(back), *shape[gap + 1 :]))
     return tensor
 
 
@@ -139,6 +142,32 @@ def trailing(tensor: Tensor, n: int) -> tuple[Shape, tuple[Dim, ...]]:
     if cut < 0:
         raise Violation(Fault(f"takes a tensor with at least {count_axes(n)}, but gets {tensor}"))
     return shape[:cut], shape[cut:]  # type: ignore[return-value]
+
+
+def single_run(shape: Shape) -> Shape:
+    """The shape with all from its first open run to its last as one run."""
+    runs = [position for position, size in enumerate(shape) if type(size) is Axes]
+    return (*shape[: runs[0]], Axes(), *shape[runs[-1] + 1 :]) if len(runs) > 1 else shape
+
+
+def is_empty(tensor: Tensor) -> bool:
+    """Whether it certainly has no elements."""
+    return 0 in tensor.shape
+
+
+def integers_in(operand: object) -> tuple[Dim, ...]:
+    """The elements of a number or a small tensor, if they are known to be integers; else none."""
+    elements = (operand.content or ()) if isinstance(operand, Tensor) else (operand,)
+    integers = tuple(element for element in elements if isinstance(element, int | Expr))
+    return integers if len(integers) == len(elements) else ()
+
+
+def is_sequence(value: object) -> TypeGuard[Sequence[object]]:
+    return isinstance(value, tuple | list | range) and not isinstance(value, DType | Device)
+
+
+def dims_of(dim: int | Sequence[int]) -> tuple[int, ...]:
+    return (dim,) if isinstance(dim, int) else tuple(dim)
 
 
 def with_elements(source: Tensor, shape: Shape) -> Tensor:

@@ -39,6 +39,19 @@ _KINDS = {
 _BITS = {name: int(name.lstrip("abcdefghijklmnopqrstuvwxyz") or 8) for name in _KINDS}
 
 
+FAMILIES = {
+    "any": ANY_DTYPE,
+    "boolean": BOOL,
+    "integer": INTEGER,
+    "integer or boolean": INTEGRAL,
+    "floating": FLOATING,
+    "complex": COMPLEX,
+    "floating or complex": INEXACT,
+    "real": REAL,
+    "numeric": NUMERIC,
+}
+
+
 def named(name: str) -> DType:
     return dtype(name) if name in _KINDS else ANY_DTYPE
 
@@ -102,6 +115,12 @@ def number_dtype(needs: Needs, number: object, library: Library = "torch") -> DT
     return to_complex(default_floating(needs, library)) if isinstance(number, complex) else ANY_DTYPE
 
 
+def _as_python_number(needs: Needs, scalar: DType) -> DType:
+    """torch takes a numpy scalar as it takes a Python number."""
+    kinds = [(BOOL, BOOL), (INTEGER, INT64), (INEXACT, needs.default_dtype), (COMPLEX, COMPLEX)]
+    return DType(frozenset(name for kind, taken in kinds if scalar.may_be(kind) for name in taken.names))
+
+
 def library_of(*operands: object) -> Library:
     libraries = [operand.library for operand in operands if isinstance(operand, Tensor)]
     return "numpy" if libraries and "torch" not in libraries else "torch"
@@ -115,8 +134,10 @@ def promote(needs: Needs, *operands: object) -> DType:
     for operand in operands:
         if isinstance(operand, Tensor):
             if operand.library != library:
-                return ANY_DTYPE
-            if library == "numpy" or least_rank(operand.shape):
+                if operand.shape:
+                    return ANY_DTYPE
+                tiers[2].append(_as_python_number(needs, operand.dtype))
+            elif library == "numpy" or least_rank(operand.shape):
                 tiers[0].append(operand.dtype)
             else:
                 (doubtful if operand.shape else tiers[1]).append(operand.dtype)
@@ -171,14 +192,45 @@ def require_dtype(needs: Needs, tensor: Tensor, allowed: DType, what: str) -> DT
     return DType(tensor.dtype.names & allowed.names)
 
 
+def require_family(needs: Needs, tensor: Tensor, family: str) -> DType:
+    """`require_dtype` with one of `FAMILIES`, as a stub names it."""
+    if family == "any":
+        return tensor.dtype
+    article = "an" if family.startswith("i") else "a"
+    return require_dtype(needs, tensor, FAMILIES[family], f"{article} {family} tensor")
+
+
+def result_dtype(needs: Needs, source: DType, gives: str, library: Library = "torch") -> DType:
+    """The dtype that a stub's `gives` makes of the operands' common one: a way to derive it, or its name."""
+    match gives:
+        case "same":
+            return source
+        case "floating":
+            return to_floating(needs, source, library)
+        case "real":
+            return to_real(source)
+        case "real floating":
+            return to_real(to_floating(needs, source, library))
+        case "complex":
+            return to_complex(source)
+        case "double":
+            return promote_types(source, FLOAT64)
+        case "numeric":
+            return _with_weak(source, INT64)
+        case "accumulated":
+            return to_accumulated(source)
+        case "truth":
+            return BOOL.union(DType(source.names & {"uint8"})) if source.exact != "uint8" else source
+    return named(gives)
+
+
 def to_floating(needs: Needs, dtype: DType, library: Library = "torch") -> DType:
     """Integers become the default floating dtype, as in `sqrt` and true division."""
     if dtype.must_be(INEXACT):
         return dtype
-    if library == "numpy":
-        lifted = FLOAT64 if dtype == INT64 else FLOATING
-    else:
-        lifted = needs.default_dtype
+    lifted = default_floating(needs, library)
+    if library == "numpy" and dtype != INT64:
+        lifted = FLOATING
     return DType(dtype.names & INEXACT.names | lifted.names)
 
 
