@@ -29,7 +29,7 @@ docs: $(VENV)/.tools
 	$(BIN)/python -m pytest tests/test_docs.py
 
 bench: $(VENV)/.tools
-	$(BIN)/python -m benchmarks
+	$(BIN)/python benchmarks/checker.py
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

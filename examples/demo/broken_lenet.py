@@ -1,0 +1,26 @@
+"""LeNet-5 with two mistakes: the second kernel is 4, not 5, and the head expects 16 * 4 * 4 features."""
+
+from typing import TypeVar
+
+from typed_nn import Tensor, nn
+
+B = TypeVar("B", bound=int)
+
+
+class LeNet(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv2d(1, 6, 5, padding=2)
+        self.conv2 = nn.Conv2d(6, 16, 4)
+        self.pool = nn.MaxPool2d(2)
+        self.head = nn.Sequential(
+            nn.Flatten(),
+            nn.Linear(16 * 4 * 4, 120),
+            nn.ReLU(),
+            nn.Linear(120, 10),
+        )
+
+    def forward(self, x: Tensor[B, 1, 28, 28]) -> Tensor[B, 10]:
+        x = self.pool(self.conv1(x).relu())
+        x = self.pool(self.conv2(x).relu())
+        return self.head(x)

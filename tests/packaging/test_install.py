@@ -1,0 +1,143 @@
+"""The distribution works outside the checkout. Its dependencies are borrowed from this environment."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from email import message_from_bytes
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parents[2]
+WRONG = "import torch\n\ntorch.nn.Conv2d(3, 8, 5)(torch.zeros(1, 3, 4, 4))\n"
+PEP_695 = """\
+from typed_nn import Tensor, nn
+
+type Image[B: int] = Tensor[B, 3, 8, 8]
+
+class Down[In: int, Out: int](nn.Module):
+    def __init__(self, channels: In, filters: Out) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(channels, filters, 3, stride=2, padding=1)
+
+    def forward[B: int, H: int](self, x: Tensor[B, In, H, H]) -> Tensor[B, Out, "(H + 1) // 2", "(H + 1) // 2"]:
+        return self.conv(x)
+
+def right[B: int](x: Image[B]) -> Tensor[B, 16, 4, 4]:
+    return Down(3, 16)(x)
+
+def wrong[B: int](x: Image[B]) -> Tensor[B, 16, 3, 3]:
+    return Down(3, 16)(x)
+"""
+
+
+def run(*command, cwd=None, status=0, env=None):
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """A git repository of the working tree, under the project's own .gitignore."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    shutil.copytree(ROOT / "typed_nn", folder / "typed_nn", ignore=shutil.ignore_patterns("__pycache__"))
+    git = (
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "commit.gpgsign=false",
+    )
+    for step in (("init",), ("add", "."), ("commit", "--message", "Copy")):
+        run(*git, *step, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(
+        sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder, cwd=repository
+    )
+    [built] = folder.iterdir()
+    return built
+
+
+def install(source, folder):
+    """A path in a .pth file is not searched for further .pth files, so the checkout stays out of sight."""
+    venv.create(folder, symlinks=True)
+    python = folder / "bin" / "python"
+    [packages] = folder.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    options = ("--no-deps", "--no-index", "--no-build-isolation", "--no-compile", "--ignore-installed")
+    run(python, "-m", "pip", "install", *options, source)
+    return folder / "bin"
+
+
+def test_the_wheel_holds_every_source_and_declares_its_needs(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = set(archive.namelist())
+        metadata = message_from_bytes(archive.read(next(n for n in names if n.endswith("/METADATA"))))
+    sources = {
+        path.relative_to(ROOT).as_posix() for path in ROOT.glob("typed_nn/**/*.py*") if path.suffix != ".pyc"
+    }
+    assert sources | {"typed_nn/py.typed", "typed_nn/stubs/torch/__init__.pyi"} <= names
+    assert (metadata["Name"], metadata["Requires-Python"]) == ("typed-nn", ">=3.11")
+    needs = {
+        each.name: each for each in map(Requirement, metadata.get_all("Requires-Dist")) if not each.marker
+    }
+    for name in ("jaxtyping", "mypy", "numpy", "torch", "typeguard"):
+        assert {bound.operator for bound in needs[name].specifier} == {">=", "<"}
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_works_outside_the_checkout(source, wheel, repository, tmp_path):
+    programs = install(wheel if source == "wheel" else f"git+{repository.as_uri()}", tmp_path / "venv")
+    work = tmp_path / "work"
+    work.mkdir()
+    (work / "model.py").write_text(WRONG, encoding="utf-8")
+    (work / "mypy.ini").write_text("[mypy]\nplugins = typed_nn.mypy\n", encoding="utf-8")
+    python = programs / "python"
+
+    home = run(python, "-c", "import typed_nn; print(typed_nn.__file__)", cwd=work)
+    assert Path(home.strip()).is_relative_to(tmp_path)
+    finding = run(programs / "typed-nn", "check", "model.py", cwd=work, status=1).splitlines()[0]
+    assert finding.startswith("model.py:3: error: ")
+    blind = ("--no-site-packages", "--ignore-missing-imports")
+    assert finding in run(python, "-m", "mypy", *blind, "model.py", cwd=work, status=1).splitlines()
+
+
+def newer_python():
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    on_path = (shutil.which(f"python3.{minor}") for minor in range(12, 20))
+    probe = "import sys; sys.exit(sys.version_info < (3, 12))"
+    for python in filter(
+        None, (sys.executable, *on_path, *sorted(pyenv.glob("versions/3.1[2-9]*/bin/python")))
+    ):
+        if subprocess.run([python, "-c", probe], capture_output=True, check=False).returncode == 0:
+            return python
+    pytest.skip("no Python 3.12 or newer on PATH or in pyenv")
+
+
+def test_pep_695_on_a_newer_python_that_has_no_torch(wheel, tmp_path):
+    python = newer_python()
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "packages")
+    work = tmp_path / "work"
+    work.mkdir()
+    (work / "model.py").write_text(PEP_695, encoding="utf-8")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "packages")}
+    output = run(python, "-m", "typed_nn", "check", "model.py", cwd=work, status=1, env=environment)
+    [error] = [line for line in output.splitlines() if ": error: " in line]
+    assert error.startswith("model.py:17: error: ")
+    assert "Tensor[B, 16, 4, 4]" in error

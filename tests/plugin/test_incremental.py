@@ -1,0 +1,121 @@
+"""A run from the cache, or in the daemon, says what a cold run says."""
+
+import re
+
+import pytest
+
+MAIN = "import torch\nfrom middle import features\n\ny = features(torch.zeros(2, 8)) @ torch.zeros(4, 5)\n"
+MIDDLE = "from leaf import narrow\n\ndef features(x):\n    return narrow(x)\n"
+LEAF = "def narrow(x):\n    return x[:, :{width}]\n"
+IN_MAIN = [("main.py", 4, "shape")]
+
+
+@pytest.fixture
+def chain(blind):
+    blind.write("main.py", MAIN)
+    blind.write("middle.py", MIDDLE)
+    blind.write("leaf.py", LEAF.format(width=4))
+    return blind
+
+
+@pytest.mark.parametrize("workers", [(), ("-n", "2")], ids=["serial", "parallel"])
+def test_a_body_two_imports_away_changes(chain, workers):
+    assert chain.mypy(*workers, "main.py").status == 0
+    chain.write("leaf.py", LEAF.format(width=3))
+    changed = chain.mypy(*workers, "main.py")
+    assert changed.errors == IN_MAIN
+    assert chain.mypy(*workers, "main.py") == changed
+    chain.write("leaf.py", LEAF.format(width=4))
+    assert chain.mypy(*workers, "main.py").status == 0
+
+
+def test_an_edit_that_changes_no_finding_leaves_importers_alone(chain):
+    chain.mypy("main.py")
+    chain.write("leaf.py", "def narrow(x):\n    return x[:, 4:]\n")
+    run = chain.mypy("--verbose", "main.py")
+    assert re.findall(r"Scheduling SCC singleton \((\w+)\)", run.output) == ["leaf"]
+
+
+def test_a_module_that_appears_is_seen(chain):
+    (chain.folder / "leaf.py").unlink()
+    assert chain.mypy("main.py").status == 0
+    chain.write("leaf.py", LEAF.format(width=3))
+    assert chain.mypy("main.py").errors == IN_MAIN
+
+
+def test_damaged_reports_only_cost_time(chain):
+    chain.mypy("main.py")
+    stored = list((chain.cache / "typed_nn").iterdir())
+    assert stored
+    for file in stored:
+        file.write_bytes(file.read_bytes()[:40])
+    chain.write("leaf.py", LEAF.format(width=3))
+    assert chain.mypy("main.py").errors == IN_MAIN
+
+
+def test_a_mistake_in_another_file_is_told_once(blind):
+    blind.write(
+        "layers.py",
+        """\
+        from torch import nn
+
+        class Head(nn.Module):
+            def __init__(self, width):
+                super().__init__()
+                self.out = nn.Linear(64, 10)
+
+            def forward(self, x):
+                return self.out(x)
+
+        def broken(x):
+            return nn.Linear(64, 10)(nn.Linear(8, 128)(x))
+        """,
+    )
+    blind.write(
+        "main.py",
+        """\
+        import torch
+        from layers import Head, broken
+
+        def echo():
+            broken(torch.zeros(2, 8))
+
+        def own():
+            Head(32)(torch.zeros(2, 32))
+        """,
+    )
+    run = blind.mypy("main.py")
+    assert run.errors == [("layers.py", 12, "shape"), ("main.py", 8, "shape")]
+    assert "main.py:8: note: layers.py:6: 64 is set here" in run.output
+
+
+@pytest.fixture
+def daemon(chain):
+    yield lambda: chain.run("mypy.dmypy", "run", "--timeout", "120", "--", "--warn-unused-ignores", "main.py")
+    chain.run("mypy.dmypy", "stop")
+
+
+def test_the_daemon_keeps_up(chain, daemon):
+    assert daemon().status == 0
+
+    chain.write("leaf.py", LEAF.format(width=3))
+    assert daemon().errors == IN_MAIN
+
+    chain.write("extra.py", "")
+    chain.write("middle.py", MIDDLE + "import extra\n")
+    assert daemon().errors == IN_MAIN
+
+    chain.write("middle.py", MIDDLE)
+    assert daemon().errors == IN_MAIN
+
+    chain.write("main.py", MAIN.rstrip() + "  # type: ignore[shape]\nreveal_type(torch.zeros(7))\n")
+    ignored = daemon()
+    assert [each.text for each in ignored.messages] == ['Revealed type is "Tensor[7]"']
+    chain.write("middle.py", MIDDLE + "\n")
+    assert daemon().messages == ignored.messages
+
+    chain.write("main.py", MAIN)
+    assert daemon().errors == IN_MAIN
+
+    chain.write("leaf.py", LEAF.format(width=4))
+    assert daemon().status == 0

@@ -1,0 +1,24 @@
+"""What `plugins = ["typed_nn.mypy"]` loads."""
+
+from __future__ import annotations
+
+import re
+
+from mypy.errors import CompileError
+
+__all__ = ["plugin"]
+
+_OLDEST = (2, 4)
+
+
+def plugin(version: str) -> type:
+    """Mypy's entry point. The rest is imported only once it is known to fit this mypy."""
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
+        oldest = ".".join(map(str, _OLDEST))
+        raise CompileError(
+            [f"typed_nn.mypy: error: needs mypy {oldest} or newer, but this is mypy {version}"]
+        )
+
+    from typed_nn.mypy_plugin.plugin import ShapePlugin
+
+    return ShapePlugin

@@ -1,0 +1,140 @@
+"""When each module's report goes into mypy's messages, in a single run and under the daemon."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from mypy.errors import CompileError, ErrorInfo
+from mypy.nodes import Block, MypyFile
+from mypy.options import Options
+from mypy.plugin import AnalyzeTypeContext, ReportConfigContext
+
+from typed_nn.mypy_plugin.excuses import Excuses
+from typed_nn.mypy_plugin.internals import Log, Module, starts_a_module
+from typed_nn.mypy_plugin.messages import Writer, is_reveal_note, reveals_at
+from typed_nn.mypy_plugin.reports import Reports
+from typed_nn.settings import Settings, SettingsError, load_settings
+
+
+class Session:
+    """The daemon wipes all messages for each changed file, and makes anew only those that mypy itself gave.
+
+    So after each wipe the reports of all modules are written again, importers of the change checked anew.
+    """
+
+    def __init__(self, options: Options) -> None:
+        self.modules: dict[str, MypyFile] = {}
+        self._settings = _find_settings(options)
+        self._reports = Reports(options, self._settings)
+        self._is_daemon = options.fine_grained_incremental
+        self._log: Log | None = None
+        self._excuses: dict[str, Excuses] = {}
+        self._followed: dict[str, Module] = {}
+        self._last_said: dict[str, ErrorInfo | None] = {}
+        self._versions: dict[str, tuple[int, int] | None] = {}
+
+    @property
+    def must_observe(self) -> bool:
+        return self._is_daemon or self._log is None
+
+    def keep_up(self) -> None:
+        if self._is_daemon and self._log and self._log.reattach():
+            self._catch_up(self._log)
+
+    def observe(self, ctx: AnalyzeTypeContext) -> None:
+        """Only a hook's context leads to mypy's messages, and `finish` is given none."""
+        if self._log is None and (log := Log.of(ctx, self._hides)):
+            self._log, self._writer = log, Writer(log, self._settings)
+        # The daemon looks for unused ignore comments before it calls `finish`, and often never calls it.
+        if self._is_daemon and self._log and starts_a_module(ctx):
+            self._write(self._log, self._log.current_module())
+
+    def finish(self, tree: MypyFile) -> None:
+        assert self._log is not None, "the typed_nn plugin found no way to this mypy's messages"
+        if tree.is_stub or self._log.is_silenced(tree.path):
+            return
+        module = self._log.current_module()
+        assert module.name == tree.fullname, "the typed_nn plugin does not fit this version of mypy"
+        if self._write(self._log, module) and not self._is_daemon:
+            self._log.keep_notes_with_errors(module)
+        self._excuses.pop(module.name, None)
+
+    def cache_token(self, ctx: ReportConfigContext) -> str | None:
+        """Mypy asks before it knows whether it will show a module's errors. The last run's answer stands."""
+        path = os.path.abspath(ctx.path)
+        if not self._reports.is_own(path):
+            return None
+        if ctx.is_check:
+            return self._reports.token(path) if self._reports.was_checked(path) else None
+        if self._log and self._log.is_silenced(ctx.path):
+            self._reports.discard(path)
+            return None
+        return self._reports.token(path)
+
+    def _is_checked(self, log: Log, module: Module) -> bool:
+        tree = self.modules.get(module.name)
+        if tree is None or log.is_silenced(module.path) or _is_ignored_whole(tree):
+            return False
+        return self._reports.is_own(os.path.abspath(module.path))
+
+    def _write(self, log: Log, module: Module) -> bool:
+        """Write the module's report unless it stands already. Tell whether the module has one."""
+        if not self._is_checked(log, module):
+            self._followed.pop(module.name, None)
+            return False
+        self._followed[module.name] = module
+        said = self._last_said.get(module.name)
+        if said is None or not log.holds(module, said):
+            report = self._reports.to_show(os.path.abspath(module.path))
+            with log.about(module, self.modules[module.name]):
+                self._last_said[module.name] = self._writer.write(report)
+            if self._is_daemon:
+                self._versions |= {
+                    path: _version(path) for path in self._reports.inputs() - self._versions.keys()
+                }
+        return True
+
+    def _catch_up(self, log: Log) -> None:
+        changed = {path for path, version in self._versions.items() if _version(path) != version}
+        self._versions |= {path: _version(path) for path in changed}
+        if changed:
+            self._reports.forget(changed)
+        self._excuses.clear()
+        for module in list(self._followed.values()):
+            if module.name != log.current_module().name:
+                self._write(log, module)
+
+    def _hides(self, path: str, info: ErrorInfo) -> bool:
+        log, tree = self._log, self.modules.get(info.module or "")
+        if log is None or tree is None or self._writer.is_writing or log.is_silenced(path):
+            return False
+        if is_reveal_note(info):
+            checked = self._is_checked(log, log.current_module())
+            return checked and reveals_at(self._reports.to_show(os.path.abspath(path)), info)
+        return self._excuses.setdefault(tree.fullname, Excuses(tree)).cover(info)
+
+
+def _find_settings(options: Options) -> Settings:
+    """Those of the working folder or, if it has none, those beside mypy's own."""
+    try:
+        here = load_settings(Path.cwd())
+        if here.file or options.config_file is None:
+            return here
+        beside = load_settings(Path(options.config_file))
+    except SettingsError as error:
+        raise CompileError([f"typed_nn.mypy: error: {error}"]) from error
+    return beside if beside.file else here
+
+
+def _is_ignored_whole(tree: MypyFile) -> bool:
+    """This is what mypy makes of a file that opens with `# type: ignore`."""
+    return len(tree.defs) == 1 and isinstance(tree.defs[0], Block) and tree.defs[0].is_unreachable
+
+
+def _version(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
