@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from typed_nn.rules.basics import count_axes, least_rank, trailing
+from typed_nn.rules.basics import count_axes, least_rank, single_run, trailing
 from typed_nn.rules.broadcasting import broadcast_shapes
 from typed_nn.rules.linalg import square
 from typed_nn.rules.needs import Fault, Needs, Violation
-from typed_nn.rules.products import broadcast_batches, side_by_side
+from typed_nn.rules.products import broadcast_batches
 from typed_nn.rules.promotion import common_device, promote, to_floating
 from typed_nn.rules.values import Tensor, unknown_tensor
 from typed_nn.shapes.axes import Shape, show_shape, show_size
@@ -79,7 +79,7 @@ def event_of(needs: Needs, input: Tensor, rank: int) -> Tensor:
 
 
 def sample(needs: Needs, draw: Tensor, sample_shape: Shape) -> Tensor:
-    return draw.with_shape(side_by_side(sample_shape, draw.shape))
+    return draw.with_shape(single_run(sample_shape + draw.shape))
 
 
 def log_prob(needs: Needs, draw: Tensor, value: object, rank: int) -> Tensor:

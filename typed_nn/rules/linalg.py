@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from typed_nn.rules.basics import as_vector, distinct_axes, fixed, ranked, reach, sizes_in, trailing
+from typed_nn.rules.basics import as_vector, distinct_axes, fixed, ranked, sizes_in, trailing
 from typed_nn.rules.broadcasting import broadcast_shapes
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.products import broadcast_batches, product_of
 from typed_nn.rules.promotion import INEXACT, require_dtype, same_dtype, to_accumulated, to_real
+from typed_nn.rules.reductions import reduced_shape
 from typed_nn.rules.values import CPU, Fields, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.claims import all_of, eq
@@ -225,13 +226,7 @@ def _norm_over(
     needs: Needs, input: Tensor, dims: Sequence[int] | None, keepdim: bool, dtype: DType | None
 ) -> Tensor:
     source = inexact(needs, input if dtype is None else input.with_dtype(dtype))
-    if not dims or not input.shape:
-        ones: Shape = (1,) * len(input.shape) if input.rank is not None else (Axes(),)
-        return real(source, ones if keepdim else ())
-    input = reach(input, *dims)
-    reduced = distinct_axes(needs, input, dims)
-    shape = [1 if i in reduced else size for i, size in enumerate(input.shape) if keepdim or i not in reduced]
-    return real(source, tuple(shape))
+    return real(source, reduced_shape(needs, input, dims, keepdim))
 
 
 def vector_norm(

@@ -12,6 +12,7 @@ from typed_nn.rules.basics import (
     locate,
     ranked,
     replaced,
+    single_run,
     size_at,
     trailing,
 )
@@ -135,19 +136,12 @@ def inner_shape(needs: Needs, input: Tensor, other: Tensor) -> Shape:
         return (Axes(),)
     (rows, (left,)), (columns, (right,)) = trailing(input, 1), trailing(other, 1)
     contract(needs, input, left, other, right)
-    return side_by_side(rows, columns)
+    return single_run(rows + columns)
 
 
 def inner(needs: Needs, input: Tensor, other: Tensor) -> Tensor:
     result = product_of if input.rank and other.rank else _promoted
     return result(needs, inner_shape(needs, input, other), input, other)
-
-
-def side_by_side(left: Shape, right: Shape) -> Shape:
-    """One shape after the other. Two open runs merge, with all that lies between them."""
-    shape = left + right
-    runs = [index for index, size in enumerate(shape) if isinstance(size, Axes)]
-    return shape if len(runs) < 2 else (*shape[: runs[0]], Axes(), *shape[runs[-1] + 1 :])
 
 
 def kron_shape(input: Tensor, other: Tensor) -> Shape:
@@ -219,9 +213,9 @@ def tensordot_shape(needs: Needs, a: Tensor, b: Tensor, dims: int | Sequence[Seq
         first, second = size_at(a, i), size_at(b, j)
         if a.library == "numpy" or not (first == 1 or second == 1):
             contract(needs, a, first, b, second)
-    return side_by_side(
-        tuple(size for index, size in enumerate(a.shape) if index not in left),
-        tuple(size for index, size in enumerate(b.shape) if index not in right),
+    return single_run(
+        tuple(size for index, size in enumerate(a.shape) if index not in left)
+        + tuple(size for index, size in enumerate(b.shape) if index not in right)
     )
 
 

@@ -1,0 +1,237 @@
+"""How Python values become numpy arrays, and how numpy's scalars become numbers again."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from typed_nn.rules.basics import is_sequence, single_run, sizes_in
+from typed_nn.rules.broadcasting import same_shape
+from typed_nn.rules.needs import Fault, Needs, Undecided
+from typed_nn.rules.promotion import number_dtype, promote_types
+from typed_nn.rules.values import CPU, Many, Tensor, Unknown, unknown_tensor
+from typed_nn.shapes.axes import Axes, Shape, numel
+from typed_nn.shapes.claims import Cond, eq
+from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOAT64, FLOATING, INT64, INTEGER, DType, dtype
+from typed_nn.shapes.sizes import Dim, Expr, unknown_size
+
+Number = Dim | float
+Result = Tensor | Number | Unknown
+
+MOST_ELEMENTS = 256
+"""The elements of a longer vector are not followed."""
+
+# Python's own arithmetic gives the elements of these dtypes, with no rounding or wrapping to allow for.
+_FOLLOWED = {"bool": bool, "int32": int, "int64": int, "float64": float}
+
+
+def new_array(shape: Shape, dtype: DType, elements: Iterable[Number] | None = None) -> Tensor:
+    content = None
+    if elements is not None and len(shape) <= 1 and dtype.exact in _FOLLOWED:
+        content = _converted(tuple(elements), dtype)
+    return Tensor(shape, dtype, CPU, "numpy", content=content)
+
+
+def _converted(elements: tuple[Number, ...], dtype: DType) -> tuple[Number, ...] | None:
+    kind = _FOLLOWED[dtype.exact or ""]
+    if len(elements) > MOST_ELEMENTS:
+        return None
+    for element in elements:
+        if isinstance(element, Expr):
+            if kind is not int:
+                return None
+        elif (isinstance(element, float) and not math.isfinite(element)) or (
+            kind is int and abs(element) >= (2**63 if dtype == INT64 else 2**31)
+        ):
+            return None
+    # Sizes are left as they are, to keep their origins.
+    return tuple(e if isinstance(e, Expr) or (kind is int and _is_size(e)) else kind(e) for e in elements)
+
+
+def _is_size(number: Number) -> bool:
+    return isinstance(number, int) and not isinstance(number, bool)
+
+
+def settled(result: Tensor) -> Tensor | Number:
+    """A scalar whose value is known is given as that number, so that it can serve as a size."""
+    return result.content[0] if result.content and not result.shape else result
+
+
+def as_array(needs: Needs, value: object, ragged: bool = False) -> Tensor:
+    """What `np.asarray` makes of it. With `ragged`, rows of unlike shapes are no fault."""
+    if isinstance(value, Tensor):
+        return value if value.library == "numpy" else new_array(value.shape, value.dtype, value.content)
+    if isinstance(value, int | float | Expr):
+        return new_array((), number_dtype(needs, value, "numpy"), (value,))
+    if isinstance(value, Cond):
+        return new_array((), BOOL)
+    if isinstance(value, complex):
+        return new_array((), dtype("complex128"))
+    if value is None or isinstance(value, str | bytes):
+        return new_array((), ANY_DTYPE)
+    if isinstance(value, range):
+        return new_array((len(value),), INT64 if value else ANY_DTYPE, value[: MOST_ELEMENTS + 1])
+    if is_sequence(value):
+        return _from_items(needs, value, ragged) if value else new_array((0,), FLOAT64, ())
+    return new_array((Axes(),), ANY_DTYPE)
+
+
+def _from_items(needs: Needs, items: Sequence[object], ragged: bool) -> Tensor:
+    rows: list[Tensor] = []
+    count: Dim = 0
+    for item in items:
+        if isinstance(item, Axes):
+            rows.append(new_array((), INT64))
+            count += unknown_size()
+        elif isinstance(item, Many):
+            row = as_array(needs, item.item, ragged)
+            rows.append(row.with_shape(row.shape))
+            count += item.count
+        else:
+            rows.append(as_array(needs, item, ragged))
+            count += 1
+    shape = rows[0].shape
+    for row in rows[1:]:
+        shape = _common_row(needs, shape, rows[0], row, ragged)
+    if ragged and any(isinstance(item, Many) for item in items):
+        shape = (Axes(),)
+    kind = reduce(lambda a, b: promote_types(a, b, "numpy"), (row.dtype for row in rows))
+    if any(row.dtype == ANY_DTYPE for row in rows):
+        kind = ANY_DTYPE
+    known = not shape and all(row.content for row in rows)
+    return new_array(
+        (count, *shape), kind, [row.content[0] for row in rows if row.content] if known else None
+    )
+
+
+def _common_row(needs: Needs, shape: Shape, first: Tensor, row: Tensor, ragged: bool) -> Shape:
+    if ragged:
+        return shape if shape == row.shape else (Axes(),)
+    return same_shape(
+        needs, row.shape, shape, lambda: Fault(f"takes rows of one shape, but gets {first} and {row}")
+    )
+
+
+def own_array(needs: Needs, value: object) -> Tensor:
+    """For the functions that hand the work to their argument, and so give a tensor for a tensor."""
+    if isinstance(value, Tensor) and value.library == "torch":
+        raise Undecided("numpy is given a torch tensor")
+    return as_array(needs, value)
+
+
+def as_arrays(needs: Needs, values: object) -> list[Tensor | Many]:
+    """The items of a sequence, or the rows of an array."""
+    if isinstance(values, Tensor) and values.shape and not isinstance(values.shape[0], Axes):
+        return [Many(new_array(values.shape[1:], values.dtype), values.shape[0])]
+    if not is_sequence(values):
+        return [Many(unknown_tensor("numpy"), unknown_size())]
+    if any(isinstance(value, Axes) for value in values):
+        raise Undecided("the number of items is not known")
+    return [
+        Many(as_array(needs, value.item), value.count) if isinstance(value, Many) else as_array(needs, value)
+        for value in values
+    ]
+
+
+def as_shape(value: object) -> Shape:
+    """A shape argument: a size, or a sequence or vector of them."""
+    if isinstance(value, Tensor):
+        if value.content is not None:
+            return as_shape(value.content)
+        count = numel(value.shape)
+        return (
+            as_shape([Unknown() for _ in range(count)])
+            if isinstance(count, int) and count <= 64
+            else (Axes(),)
+        )
+    if isinstance(value, int | Expr):
+        return (value,)
+    if not is_sequence(value):
+        return (Axes(),)
+    sizes = [
+        item if isinstance(item, Axes) else Axes() if isinstance(item, Many) else _as_size(item)
+        for item in value
+    ]
+    return single_run(tuple(sizes))
+
+
+def _as_size(value: object) -> Dim:
+    if isinstance(value, Tensor) and value.content:
+        value = value.content[0]
+    if isinstance(value, Unknown):
+        return value.size
+    return value if isinstance(value, int | Expr) else unknown_size(axis=False)
+
+
+def as_dtype(value: object, default: DType) -> DType:
+    """A dtype argument. Those that torch lacks, such as strings and objects, count as unknown."""
+    if value is None:
+        return default
+    if isinstance(value, DType):
+        return value
+    name = value.__name__ if isinstance(value, type) else value
+    if not isinstance(name, str):
+        return ANY_DTYPE
+    name = {"float": "float64", "double": "float64", "int": "int64", "complex": "complex128"}.get(name, name)
+    return dtype(name) if name in ANY_DTYPE.names else ANY_DTYPE
+
+
+def named_dtype(needs: Needs, dtype: object) -> DType | Unknown:
+    named = as_dtype(dtype, FLOAT64)
+    return named if named.exact else Unknown("a dtype that torch lacks")
+
+
+def array(needs: Needs, object: object, dtype: object = None, ndmin: int = 0) -> Tensor:
+    wanted = as_dtype(dtype, ANY_DTYPE)
+    holds_objects = dtype is not None and wanted == ANY_DTYPE
+    source = as_array(needs, object, ragged=holds_objects)
+    if holds_objects and not isinstance(object, Tensor) and not isinstance(dtype, Unknown | DType):
+        return new_array((Axes(),), ANY_DTYPE)  # A structured dtype takes in the innermost tuples.
+    shape = source.shape
+    if source.rank is not None:
+        shape = (1,) * (ndmin - source.rank) + shape
+    elif ndmin >= len(shape):
+        shape = (Axes(), *sizes_in(shape[1:])) if isinstance(shape[0], Axes) else (Axes(),)
+    return new_array(shape, source.dtype if dtype is None else wanted, source.content)
+
+
+def astype(needs: Needs, input: object, dtype: object) -> Tensor | Number:
+    source = as_array(needs, input)
+    result = new_array(source.shape, as_dtype(dtype, FLOAT64), source.content)
+    return result if isinstance(input, Tensor) else settled(result)
+
+
+def size(needs: Needs, input: object) -> Dim:
+    return numel(as_array(needs, input).shape)
+
+
+def shape(needs: Needs, input: object) -> Shape:
+    return as_array(needs, input).shape
+
+
+def ndim(needs: Needs, input: object) -> Dim:
+    rank = as_array(needs, input).rank
+    return unknown_size() if rank is None else rank
+
+
+def unknown_element(dtype: DType) -> Number | Unknown:
+    if dtype.must_be(INTEGER):
+        return unknown_size(axis=False)
+    return math.nan if dtype.must_be(FLOATING) else Unknown("the value of an array")
+
+
+def item(needs: Needs, input: Tensor) -> Number | Unknown:
+    count = numel(input.shape)
+    needs.require(eq(count, 1), lambda: Fault(f"takes an array of one element, but gets {input}"))
+    return input.content[0] if input.content else unknown_element(input.dtype)
+
+
+def tolist(needs: Needs, input: Tensor) -> object:
+    if input.rank is None:
+        raise Undecided(f"the number of axes of {input} is open")
+    if input.content is not None:
+        return list(input.content) if input.shape else input.content[0]
+    if not input.shape:
+        return unknown_element(input.dtype)
+    return [Many(tolist(needs, input.with_shape(input.shape[1:])), sizes_in(input.shape)[0])]
