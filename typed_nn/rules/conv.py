@@ -19,7 +19,7 @@ from typed_nn.rules.layer_arguments import (
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.padding import can_pad
 from typed_nn.rules.values import Tensor, Unknown
-from typed_nn.rules.weights import MaybeTensor, applied, factory, has_shape, quotient, share
+from typed_nn.rules.weights import MaybeTensor, applied, factory, has_shape, quotient, same_size, share
 from typed_nn.rules.windows import LETTERS, Window, positions, split_image, windows
 from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.claims import any_of, eq
@@ -128,6 +128,26 @@ def time_major(needs: Needs, input: Tensor, weight: Tensor, bias: Tensor, pad: D
     has_shape(needs, bias, (filters,), "a bias")
     steps = positions(needs, input, length, Window("length", kernel, 1, pad, 1))
     return applied(needs, (steps, batch, filters), input, weight, bias)
+
+
+def locally_connected(needs: Needs, input: Tensor, weight: Tensor, input_size: object) -> Tensor:
+    """A convolution with its own kernel at each place, and so for one size of image alone."""
+    batch, channels, sides = split_image(input, 2)
+    filters, wanted, *places = ranked(weight, 6)[:4]
+    takes(needs, input, channels, wanted, "channel")
+    expected = per_side(input_size, 2, "input_size")
+    for got, size in zip(sides, expected, strict=True):
+        same_size(needs, got, size, f"takes images of {show_tuple(expected)}, but gets {input}")
+    return applied(needs, (*batch, filters, *places), input, weight)
+
+
+def local_sides(
+    needs: Needs, input_size: object, kernel_size: object, stride: object, padding: object
+) -> tuple[Dim, ...]:
+    """The height and width that a locally connected layer gives."""
+    sides = per_side(input_size, 2, "input_size")
+    sliding = windows(needs, 2, kernel_size, stride, padding, 1)
+    return tuple(positions(needs, Tensor(sides), *pair) for pair in zip(sides, sliding, strict=True))
 
 
 def construct(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from typed_nn.rules.needs import Fault, Needs, Violation
+from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.sizes import Dim, Expr, unknown_size
@@ -22,7 +22,7 @@ def as_size(value: object, name: str) -> Dim:
 
 def as_flag(value: object) -> bool | None:
     """The truth of an argument, or None where that is open."""
-    return bool(value) if value is None or isinstance(value, int | float | str) else None
+    return bool(value) if value is None or isinstance(value, int | str) else None
 
 
 def as_items(value: object) -> Sequence[object] | None:
@@ -64,6 +64,17 @@ def per_side(value: object, rank: int, name: str) -> tuple[Dim, ...]:
         return sizes * rank
     wanted = "1 size" if rank == 1 else f"1 or {rank} sizes"
     raise Violation(Fault(f"takes {wanted} for {name}, but gets {show_tuple(sizes)}"))
+
+
+def repeated(needs: Needs, value: object, rank: int) -> tuple[object, ...]:
+    """torch's `_pair` and its kin, which repeat any value that is not a sequence."""
+    if isinstance(value, Unknown):
+        return tuple(value.part(("side", side)) for side in range(rank))
+    if isinstance(value, tuple | list):
+        return tuple(value)
+    if value is None or isinstance(value, int | float | Expr):
+        return (value,) * rank
+    raise Undecided("it is not known whether this is a sequence")
 
 
 def at_least(needs: Needs, least: int, name: str, *sizes: Dim) -> None:

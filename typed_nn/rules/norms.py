@@ -32,7 +32,7 @@ from typed_nn.shapes.sizes import Dim
 
 _HALVES = dtype("float16", "bfloat16")
 _LAYOUTS = {2: "[N, C]", 3: "[N, C, L]", 4: "[N, C, H, W]", 5: "[N, C, D, H, W]"}
-_BATCH_RANKS = {0: (), 1: (2, 3), 2: (4,), 3: (5,)}
+_BATCH_RANKS: dict[object, tuple[int, ...]] = {1: (2, 3), 2: (4,), 3: (5,)}
 
 
 def batch_norm(
@@ -44,11 +44,11 @@ def batch_norm(
     bias: MaybeTensor = None,
     training: object = False,
     *,
-    rank: int = 0,
+    rank: object = None,
 ) -> Tensor:
-    """`rank` is the 1, 2 or 3 in a layer's name, or 0 for any number of sides."""
+    """`rank` is the 1, 2 or 3 in a layer's name. Anything else allows any number of sides."""
     vectors = (weight, bias, running_mean, running_var)
-    shape = _with_channels(needs, input, _vector_size(needs, vectors), _BATCH_RANKS[rank])
+    shape = _with_channels(needs, input, _vector_size(needs, vectors), _BATCH_RANKS.get(rank, ()))
     # Without running statistics, a layer uses those of the batch in evaluation too.
     if (as_flag(training) or running_mean is None) and _all_ones((shape[0], *shape[2:])) and len(shape) > 1:
         text = f"needs more than 1 value per channel in training, but gets {input}"
@@ -82,6 +82,19 @@ def instance_norm(
     if (as_flag(use_input_stats) or running_mean is None) and _all_ones(sides):
         raise Violation(Fault(f"needs more than 1 value per channel and instance, but gets {input}"))
     return _normalized(needs, shape, input, *vectors)
+
+
+def per_channel(
+    needs: Needs,
+    input: Tensor,
+    running_mean: MaybeTensor,
+    running_var: MaybeTensor,
+    weight: MaybeTensor,
+    bias: MaybeTensor,
+) -> Tensor:
+    """A batch or instance norm that does not count the values of each channel, as torch's bare kernels."""
+    vectors = (weight, bias, running_mean, running_var)
+    return _normalized(needs, _with_channels(needs, input, _vector_size(needs, vectors), ()), input, *vectors)
 
 
 def group_norm(
@@ -187,7 +200,7 @@ def _affine(
 
 def _vector_size(needs: Needs, vectors: tuple[MaybeTensor, ...]) -> Dim | None:
     """The number of channels that the weights and statistics are for, if there are any."""
-    size = None
+    size: Dim | None = None
     for vector in vectors:
         if not isinstance(vector, Tensor) or vector.shape == (size,) or vector.rank != 1:
             continue
