@@ -31,8 +31,8 @@ class Stamps:
     """An entry's stamp is a digest of the entry itself and of all that it depends on.
 
     So an entry that is out of date and one that is damaged are both simply missed. Each file is looked at
-    once, which makes an instance good for one run. `key` stands for the product, the stubs, Python and what is
-    installed.
+    once, which makes an instance good for one run. `key` stands for the product, the stubs, Python and what
+    is installed.
     """
 
     def __init__(self, stub_folders: Sequence[str], search_path: Sequence[str]) -> None:

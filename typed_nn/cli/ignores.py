@@ -12,9 +12,9 @@ from functools import cached_property
 from typed_nn.checker.report import Span
 from typed_nn.settings import Settings
 
-_IGNORE = re.compile(r"(?<!#)#\s*type:\s*ignore\b(?P<tag>.*)")
+_IGNORE = re.compile(r"#(?<!##)\s*type:\s*ignore\b(?P<tag>.*)")
 _TAG = re.compile(r"\s*(?:\[(?P<codes>[^]#]*)\]\s*)?(?:#.*)?")
-_DIRECTIVES = re.compile(r"^# mypy: (.*)", re.MULTILINE)
+_DIRECTIVES = re.compile(r"# mypy: (.*)")
 _DIRECTIVE = re.compile(r'(?:[^,"]|"[^"]*")+')
 _TRUE = frozenset({"1", "yes", "true", "on"})
 _LINE_OF_CODE = re.compile(r"^[ \t\f]*[^#\s]", re.MULTILINE)
@@ -52,8 +52,8 @@ class Ignores:
     def _read_directives(self, text: str) -> None:
         enabled: set[str] = set()
         for name, value in _directives(text):
-            if name == "ignore-errors":
-                self._whole_file = value.lower() in _TRUE
+            if name in ("ignore-errors", "no-ignore-errors"):
+                self._whole_file = (value.lower() in _TRUE) != name.startswith("no-")
             elif name == "disable-error-code":
                 self._disabled |= _split_codes(value)
             elif name == "enable-error-code":
@@ -68,21 +68,26 @@ class Ignores:
 
 def _ignore_comments(text: str) -> Iterator[tuple[int, frozenset[str]]]:
     """Each well-formed comment's line and codes; none stands for all."""
-    if not _IGNORE.search(text):
-        return
-    # The checker reports a file that does not tokenize; its comments count as far as they were read.
-    with suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(text).readline):
-            comment = _IGNORE.search(token.string) if token.type == tokenize.COMMENT else None
-            if comment and (tag := _TAG.fullmatch(comment["tag"])):
-                yield token.start[0], _split_codes(tag["codes"] or "")
+    for (line, _), comment in _comments(text, _IGNORE):
+        if tag := _TAG.fullmatch(comment["tag"]):
+            yield line, _split_codes(tag["codes"] or "")
 
 
 def _directives(text: str) -> Iterator[tuple[str, str]]:
-    for line in _DIRECTIVES.findall(text):
-        for directive in _DIRECTIVE.findall(line):
-            name, equals, value = directive.replace('"', "").partition("=")
-            yield name.strip().replace("_", "-"), value.strip() if equals else "true"
+    for (_, column), comment in _comments(text, _DIRECTIVES):
+        if column == comment.start() == 0:
+            for directive in _DIRECTIVE.findall(comment[1]):
+                name, equals, value = directive.replace('"', "").partition("=")
+                yield name.strip().replace("_", "-"), value.strip() if equals else "true"
+
+
+def _comments(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[tuple[int, int], re.Match[str]]]:
+    """Only the tokenizer can tell a comment from a string. It is slow, so it stops at the last candidate."""
+    end = max((candidate.end() for candidate in pattern.finditer(text)), default=0)
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(text[:end]).readline):
+            if token.type == tokenize.COMMENT and (comment := pattern.search(token.string)):
+                yield token.start, comment
 
 
 def _split_codes(text: str) -> frozenset[str]:

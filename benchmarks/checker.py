@@ -1,0 +1,354 @@
+"""Time the checker beside its yardsticks, and print each ratio with the limit that it must stay under.
+
+    python benchmarks/checker.py [--only ROW ...] [--repeats N] [--table ROWS.tsv]
+
+The first run installs Pyrefly and the sources of timm and torchvision under build/benchmark. Needs Linux.
+"""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import itertools
+import os
+import platform
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import sysconfig
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types
+from pygls.lsp.client import LanguageClient
+
+HOME = Path(__file__).resolve().parent.parent / "build" / "benchmark"
+PEER = ("pyrefly==1.4.1", "pyrefly-torch-stubs==1.4.0", "pyrefly-shape-extensions==1.4.0")
+SOURCES = ("timm==1.0.32", "torchvision==0.29.1")
+TYPED_NN = str(Path(sysconfig.get_path("scripts"), "typed-nn"))
+COLD_CHECK = (TYPED_NN, "check", "--no-cache", ".")
+IMPORTS = "import torch\nfrom torch import nn\n"
+BLOCK = """
+
+class Block{n}(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(channels, 2 * channels, 3, padding=1)
+        self.norm = nn.BatchNorm2d(2 * channels)
+        self.gate = nn.Linear(2 * channels, channels)
+        self.mix = nn.Conv2d(2 * channels, channels, 1)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        y = torch.relu(self.norm(self.conv(x)))
+        weights = self.gate(y.mean(dim=(2, 3))).sigmoid()
+        y = self.mix(y) * weights.view(x.shape[0], -1, 1, 1)
+        return x + y
+"""
+NET = """
+
+class Net(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = nn.Conv2d(3, 16, 5, stride=2)
+        self.blocks = nn.Sequential({blocks})
+        self.head = nn.Linear(16 * 7 * 7, 10)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        x = self.blocks(self.stem(x))
+        return self.head(nn.functional.max_pool2d(x, 2).flatten(1))
+
+
+logits = Net()(torch.zeros(8, 3, 32, 32))
+"""
+CLASSIFIERS = (
+    "alexnet convnext_tiny densenet121 efficientnet_b0 googlenet mnasnet1_0 mobilenet_v2 mobilenet_v3_large "
+    "regnet_y_400mf resnet50 shufflenet_v2_x1_0 squeezenet1_1 swin_t vgg16_bn vit_b_16 wide_resnet101_2"
+)
+
+
+class Result(NamedTuple):
+    work: str
+    ours: float
+    yardstick: float
+    limit: float
+    unit: str = "s"
+    remark: str = ""
+
+    def __str__(self) -> str:
+        ratio = self.ours / self.yardstick
+        ours, yardstick = (f"{n:.{3 if self.unit == 's' else 0}f} {self.unit}" for n in self[1:3])
+        verdict = "holds" if ratio <= self.limit else "MISSED"
+        cells = (self.work, ours, yardstick, f"{ratio:.2f}", f"{self.limit:g}", verdict, self.remark)
+        return f"| {' | '.join(cells)} |"
+
+
+class Job:
+    """A command in a folder. `before` runs ahead of each timing, outside it."""
+
+    def __init__(
+        self, folder: Path, command: Sequence[str], before: Callable[[], None] | None = None
+    ) -> None:
+        self.folder, self.command, self.before = folder, command, before
+        self.output = ""
+
+    def seconds(self) -> float:
+        if self.before:
+            self.before()
+        started = time.perf_counter()
+        done = subprocess.run(self.command, cwd=self.folder, capture_output=True, text=True)
+        seconds = time.perf_counter() - started
+        if done.returncode not in (0, 1):
+            sys.exit(
+                f"{' '.join(self.command)} failed in {self.folder}:\n{(done.stdout + done.stderr)[-2000:]}"
+            )
+        self.output = done.stdout
+        return seconds
+
+    def megabytes(self) -> float:
+        """The peak of the process and its workers together. Sampling takes time, so this run is not timed."""
+        process = subprocess.Popen(self.command, cwd=self.folder, stdout=subprocess.DEVNULL)
+        peak = 0
+        while process.poll() is None:
+            peak = max(peak, kilobytes_of_family(process.pid))
+            time.sleep(0.01)
+        return peak / 1024
+
+    @property
+    def coverage(self) -> str:
+        """Shown beside each time, because giving up is fast."""
+        found = re.search(r"known for (.*) tensor", self.output)
+        return f"{found[1]} shapes known" if found else "no shapes checked"
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+
+    def one_file(self) -> Iterator[Result]:
+        folder = self.project("one-file", {"model.py": model(100)})
+        ours = Job(folder, COLD_CHECK)
+        times = self.side_by_side(ours, self.pyrefly(folder))
+        yield Result("One 100-line model, against Pyrefly", *times, 1.0, remark=ours.coverage)
+
+    def timm(self) -> Iterator[Result]:
+        folder = self.project("timm", {})
+        shutil.copytree(self.sources / "timm", folder / "timm")
+        cold = Job(folder, COLD_CHECK)
+        warm = Job(folder, (TYPED_NN, "check", "."), editor(folder / "timm/models/vgg.py"))
+        cold_time, warm_time, peer_time = self.side_by_side(cold, warm, self.pyrefly(folder))
+        yield Result("All of timm, against Pyrefly", cold_time, peer_time, 8, remark=cold.coverage)
+        yield Result("All of timm, memory against 1 GB", cold.megabytes(), 1024, 1, "MB")
+        yield Result("timm after editing vgg.py, against Pyrefly", warm_time, peer_time, 0.5)
+
+    def mypy(self) -> Iterator[Result]:
+        files = {f"model_{n}.py": model(100) for n in range(20)}
+        folders = [
+            self.project("mypy-plugin", files, '[tool.mypy]\nplugins = ["typed_nn.mypy"]\n'),
+            self.project("mypy-alone", files, "[tool.mypy]\n"),
+        ]
+        command = (sys.executable, "-m", "mypy", ".")
+        cold = [Job(folder, command, remover(folder / ".mypy_cache")) for folder in folders]
+        times = self.side_by_side(*cold, warm_up=False)
+        yield Result("mypy with the plugin on 20 models, cold, against mypy", *times, 1.15)
+        times = self.side_by_side(
+            *(Job(folder, command, editor(folder / "model_0.py")) for folder in folders)
+        )
+        yield Result("The same after one edit", *times, 1.15)
+
+    def table(self) -> Iterator[Result]:
+        rows = table_rows(self.options.table)
+        functions = (
+            f"def row_{n}() -> None:\n    {imports}\n    reveal_type({expression})\n"
+            for n, (imports, expression) in enumerate(rows)
+        )
+        folder = self.project("table", {"rows.py": "from typing import reveal_type\n" + "".join(functions)})
+        ours = Job(folder, ("env", f"PYTHONPATH={self.sources}", *COLD_CHECK))
+        times = self.side_by_side(ours, Job(folder, (sys.executable, "-c", "import torch")))
+        yield Result(
+            f"{len(rows)} torchvision rows, against `import torch`", *times, 10, remark=ours.coverage
+        )
+
+    def lsp(self) -> Iterator[Result]:
+        (peer,) = self.side_by_side(self.pyrefly(self.project("one-file", {"model.py": model(100)})))
+        file = self.project("lsp", {"model.py": model(500)}) / "model.py"
+        ours = statistics.median(asyncio.run(edit_latencies(file, 4 * self.options.repeats)))
+        yield Result("An edit to findings in 500 lines, against Pyrefly on one file", ours, peer, 0.25)
+
+    def scaling(self) -> Iterator[Result]:
+        for name, generate, size in (
+            ("layers", layers, 200),
+            ("call depth", nested, 4),
+            ("files", models, 20),
+        ):
+            large, small = (
+                Job(self.project(f"{name}-{n}", generate(n)), COLD_CHECK) for n in (10 * size, size)
+            )
+            work = f"Ten times the {name}, {10 * size} against {size}"
+            yield Result(work, *self.side_by_side(large, small), 12, remark=large.coverage)
+            yield Result(f"{work}, memory", large.megabytes(), small.megabytes(), 12, "MB")
+
+    def side_by_side(self, *jobs: Job, warm_up: bool = True) -> list[float]:
+        """Median times. The jobs take turns, so that a busy moment falls on all alike."""
+        rounds = [[job.seconds() for job in jobs] for _ in range(self.options.repeats + warm_up)]
+        return [statistics.median(times) for times in zip(*rounds[warm_up:], strict=True)]
+
+    def project(self, name: str, files: dict[str, str], tables: str = "") -> Path:
+        folder = HOME / "work" / name.replace(" ", "-")
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        for file, text in {**files, "pyproject.toml": f"[tool.typed-nn]\n{tables}"}.items():
+            (folder / file).write_text(text, encoding="utf-8")
+        return folder
+
+    def pyrefly(self, folder: Path) -> Job:
+        """Its stubs come first, and what they leave out comes from this environment's torch."""
+        packages = [str(next(self.peer.glob("lib/*/site-packages"))), sysconfig.get_path("purelib")]
+        (folder / "pyrefly.toml").write_text(
+            f'site-package-path = {packages!r}\npython-version = "3.12"\nskip-interpreter-query = true\n'
+            "use-ignore-files = false\ndisable-project-excludes-heuristics = true\n",
+            encoding="utf-8",
+        )
+        return Job(folder, (str(self.peer / "bin/pyrefly"), "check", "--output-format", "min-text"))
+
+    @cached_property
+    def peer(self) -> Path:
+        folder = HOME / "pyrefly"
+        if not is_set_up(folder, PEER):
+            # The variable only matters where pyenv stands in for the interpreter.
+            environment = {**os.environ, "PYENV_VERSION": "3.12"}
+            subprocess.run([self.options.peer_python, "-m", "venv", folder], env=environment, check=True)
+            install(folder / "bin/python", folder, PEER)
+        return folder
+
+    @cached_property
+    def sources(self) -> Path:
+        folder = HOME / "sources"
+        if not is_set_up(folder, SOURCES):
+            install(
+                Path(sys.executable), folder, SOURCES, "--no-compile", "--upgrade", "--target", str(folder)
+            )
+        return folder
+
+
+def is_set_up(folder: Path, packages: Sequence[str]) -> bool:
+    return (folder / "_".join(packages)).exists()
+
+
+def install(python: Path, folder: Path, packages: Sequence[str], *flags: str) -> None:
+    """Without dependencies, which would be a second torch."""
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-deps", *flags, *packages], check=True)
+    (folder / "_".join(packages)).touch()
+
+
+def model(lines: int) -> str:
+    numbers = range(round((lines - (IMPORTS + NET).count("\n")) / BLOCK.count("\n")))
+    blocks = "".join(BLOCK.format(n=n) for n in numbers)
+    return IMPORTS + blocks + NET.format(blocks=", ".join(f"Block{n}(16)" for n in numbers))
+
+
+def models(count: int) -> dict[str, str]:
+    return {f"model_{n}.py": model(100) for n in range(count)}
+
+
+def layers(count: int) -> dict[str, str]:
+    """Each layer has sizes of its own, so no result can be reused."""
+    listed = "".join(f"    nn.Linear({n}, {n + 1}),\n" for n in range(1, count + 1))
+    return {"model.py": f"{IMPORTS}net = nn.Sequential(\n{listed})\ny = net(torch.zeros(8, 1))\n"}
+
+
+def nested(depth: int) -> dict[str, str]:
+    body = "    x = torch.cat([x, x[:, :1]], dim=1).relu()\n" * 10
+    calls = "".join(f"def f{n + 1}(x):\n{body}    return f{n}(x)\n" for n in range(depth))
+    return {"model.py": f"{IMPORTS}def f0(x):\n    return x\n{calls}y = f{depth}(torch.zeros(8, 1))\n"}
+
+
+def table_rows(file: Path | None) -> list[tuple[str, str]]:
+    if file:
+        fields = (line.split("\t") for line in file.read_text(encoding="utf-8").splitlines())
+        return [(imports, expression) for imports, expression, *_ in fields]
+    inputs = ("2, 3, 224, 224", "2, 4, 224, 224", "2, 3, 20, 28")
+    return [
+        (
+            f"import torch; from torchvision.models import {name}",
+            f"{name}(num_classes={n})(torch.zeros({sizes}))",
+        )
+        for name, n, sizes in itertools.product(CLASSIFIERS.split(), range(10, 15), inputs)
+    ]
+
+
+def editor(file: Path) -> Callable[[], None]:
+    def edit() -> None:
+        with file.open("a", encoding="utf-8") as stream:
+            stream.write(f"\n\ndef edited_{time.time_ns()}() -> None:\n    pass\n")
+
+    return edit
+
+
+def remover(folder: Path) -> Callable[[], None]:
+    return lambda: shutil.rmtree(folder, ignore_errors=True)
+
+
+def kilobytes_of_family(pid: int) -> int:
+    """Proportional set sizes, so that pages shared since the fork count once."""
+    with suppress(OSError):
+        own = re.search(r"^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.MULTILINE)
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return (int(own[1]) if own else 0) + sum(kilobytes_of_family(int(child)) for child in children)
+    return 0
+
+
+async def edit_latencies(file: Path, edits: int) -> list[float]:
+    """Each edit puts a new mistake into the model's head, and is done when that mistake is reported."""
+    client = LanguageClient("benchmark", "1")
+    published: asyncio.Queue[types.PublishDiagnosticsParams] = asyncio.Queue()
+    client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: published.put_nowait(params))
+    await client.start_io(TYPED_NN, "lsp")
+    await client.initialize_async(types.InitializeParams(types.ClientCapabilities()))
+    uri, text = file.as_uri(), file.read_text(encoding="utf-8")
+    client.text_document_did_open(
+        types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "python", 0, text))
+    )
+    await asyncio.wait_for(published.get(), 60)
+    latencies = []
+    for version in range(1, edits + 1):
+        change = types.TextDocumentContentChangeWholeDocument(text.replace("16 * 7 * 7", str(version)))
+        document = types.VersionedTextDocumentIdentifier(version=version, uri=uri)
+        started = time.perf_counter()
+        client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+        if not (await asyncio.wait_for(published.get(), 60)).diagnostics:
+            sys.exit("the language server missed the mistake")
+        latencies.append(time.perf_counter() - started)
+    await client.shutdown_async(None)
+    client.exit(None)
+    await client.stop()
+    return latencies
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    rows = ("one-file", "timm", "mypy", "table", "lsp", "scaling")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--only", nargs="+", choices=rows, default=rows)
+    parser.add_argument("--repeats", type=int, default=3, help="timings whose median is shown; default 3")
+    parser.add_argument("--table", type=Path, help="rows of: imports TAB expression; default: 240 made here")
+    parser.add_argument("--peer-python", default="python3.12", help="makes Pyrefly's environment")
+    bench = Bench(parser.parse_args(argv))
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    cores = f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}"
+    print(f"{cores}, Python {platform.python_version()}, {PEER[0]}, median of {bench.options.repeats}\n")
+    print("| Work | Ours | Yardstick | Ratio | Limit | Verdict | Coverage |\n" + "| --- " * 7 + "|")
+    missed = False
+    for row in bench.options.only:
+        for result in getattr(bench, row.replace("-", "_"))():
+            print(result, flush=True)
+            missed |= result.ours > result.limit * result.yardstick
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,104 @@
+import json
+
+import pytest
+
+from tests.cli.workspace import CORRECT, MISTAKE
+
+BASELINE = "typed-nn-baseline.json"
+OLD = f"import torch\ndef old(flag):\n    if flag:\n        return {MISTAKE}\n"
+
+
+@pytest.fixture
+def recorded(project):
+    project.write("pkg/é.py", OLD)
+    ran = project.check("--write-baseline")
+    assert (ran.status, ran.err) == (0, f"Recorded 1 finding in {BASELINE}\n")
+    return project
+
+
+def paths_in(file):
+    return [finding["path"] for finding in json.loads(file.read_bytes())["findings"]]
+
+
+def test_recorded_findings_pass_and_are_counted(recorded):
+    ran = recorded.check()
+    assert ran.status == 0
+    assert "No new errors in 1 file (1 in the baseline)" in ran.out
+    assert recorded.check("--no-baseline").places == ["pkg/é.py:4"]
+
+
+def test_it_survives_moved_and_reformatted_lines(recorded):
+    recorded.write("pkg/é.py", "# moved\n\n" + OLD.replace(MISTAKE, f"(\n{MISTAKE}\n)"))
+    assert recorded.check().status == 0
+
+
+def test_the_same_mistake_in_another_function_is_new(recorded):
+    recorded.write("pkg/é.py", OLD.replace("def old", f"def new(): {MISTAKE}\ndef old"))
+    assert recorded.check().places == ["pkg/é.py:2"]
+
+
+def test_one_entry_excuses_one_finding_and_the_added_line_is_blamed(recorded):
+    recorded.write("pkg/é.py", OLD.replace("    if flag", f"    if flag > 1: y = {MISTAKE}\n    elif flag"))
+    assert recorded.check().places == ["pkg/é.py:3"]
+
+
+def test_another_mistake_on_the_same_line_is_new(recorded):
+    recorded.write("pkg/é.py", OLD.replace("(4, 5)", "(7, 5)"))
+    assert recorded.check().status == 1
+
+
+def test_mended_findings_are_pointed_out_and_dropped(recorded):
+    recorded.write("pkg/é.py", CORRECT)
+    ran = recorded.check()
+    assert ran.status == 0
+    assert "1 finding of the baseline no longer occurs" in ran.out
+    recorded.check("--write-baseline")
+    assert paths_in(recorded.root / BASELINE) == []
+
+
+def test_writing_keeps_what_this_run_did_not_check(recorded):
+    recorded.write("b.py", OLD)
+    assert recorded.check("b.py", "--write-baseline").status == 0
+    recorded.write("b.py", "def (")
+    assert recorded.check("--write-baseline").status == 2
+    assert paths_in(recorded.root / BASELINE) == ["b.py", "pkg/é.py"]
+
+
+def test_it_holds_from_another_folder_and_after_a_move(recorded, monkeypatch):
+    monkeypatch.chdir(recorded.root.rename(recorded.root.with_name("moved")) / "pkg")
+    assert recorded.check().status == 0
+
+
+def test_it_may_be_saved_on_windows(recorded):
+    recorded.write(
+        BASELINE, b"\xef\xbb\xbf" + (recorded.root / BASELINE).read_bytes().replace(b"\n", b"\r\n")
+    )
+    assert recorded.check().status == 0
+
+
+def test_the_setting_names_a_file_that_must_exist(project):
+    project.write("a.py", OLD)
+    project.configure('baseline = "ci/known.json"')
+    assert "does not exist; --write-baseline creates it" in project.check().err
+    project.check("--write-baseline")
+    assert paths_in(project.root / "ci/known.json") == ["../a.py"]
+    assert project.check().status == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("<<<<<<< HEAD", "must be JSON"),
+        ("[]", "is not a baseline"),
+        ('{"version": 2}', "has version 2"),
+        ('{"version": 1, "findings": [{"path": "a.py"}]}', 'lacks a "function"'),
+    ],
+)
+def test_a_damaged_baseline_is_refused_and_never_overwritten(project, content, cause):
+    project.write("a.py", CORRECT)
+    file = project.write("known.json", content)
+    for flags in ([], ["--write-baseline"]):
+        ran = project.check("--baseline", "known.json", *flags)
+        assert ran.status == 2
+        assert cause in ran.err
+    assert file.read_text() == content
