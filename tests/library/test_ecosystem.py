@@ -160,6 +160,19 @@ def test_torchscript():
         assert_same(torch.jit.script(sample.build())(*sample.inputs()), sample.build()(*sample.inputs()))
 
 
+@pytest.mark.sweep
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@for_each(ALL)
+def test_each_layer_scripts_if_torchs_does(sample):
+    try:
+        torch.jit.script(sample.build(torch.nn if hasattr(torch.nn, sample.name) else nn))
+    except RuntimeError:
+        pytest.skip("torch's own layer does not script with these arguments")
+    scripted = torch.jit.script(sample.build())
+    forward = scripted.forward__0 if sample.name in RECURRENT else scripted
+    assert_same(forward(*sample.inputs()), sample.build()(*sample.inputs()))
+
+
 def test_tools_that_go_by_isinstance():
     assert nn.utils.skip_init(nn.Linear, 2, 3).weight.shape == (3, 2)
     assert type(nn.SyncBatchNorm.convert_sync_batchnorm(small_model())[1]) is nn.SyncBatchNorm

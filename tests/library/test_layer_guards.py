@@ -57,6 +57,11 @@ def test_the_error_says_where_in_the_model_the_layer_is():
         model(Z(2, 16, 5, 5))
 
 
+def test_a_tuple_in_place_of_a_tensor():
+    with pytest.raises(TypeError, match="Linear takes a tensor, but gets tuple"):
+        nn.Sequential(nn.GRU(2, 2), nn.Linear(2, 2))(Z(3, 2))
+
+
 def test_a_rejected_call_leaves_the_statistics_alone():
     norm = nn.BatchNorm1d(3)
     with pytest.raises(ShapeError):
@@ -117,6 +122,19 @@ def test_guards_do_not_compute_a_parametrized_weight_again():
         return parametrizations.spectral_norm(library.Conv1d(8, 8, 3))(torch.ones(8, 5))
 
     assert_same(output(nn), output(torch.nn))
+
+
+def test_a_subclass_may_take_more_than_torchs_layer():
+    class Causal(nn.Conv1d):
+        def _conv_forward(self, input, weight, bias):
+            return super()._conv_forward(nn.functional.pad(input, (2, 0)), weight, bias)
+
+    class AnyRank(nn.BatchNorm2d):
+        def _check_input_dim(self, input):
+            pass
+
+    assert Causal(1, 1, 3)(Z(1, 1)).shape == (1, 1)
+    assert AnyRank(3)(Z(2, 3)).shape == (2, 3)
 
 
 def test_a_pruned_layer_is_guarded():

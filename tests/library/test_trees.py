@@ -239,6 +239,7 @@ W, B = torch.zeros(3, 2), torch.zeros(3)
             ShapeError,
             "tail.bias is not in the tree; head.weight is missing",
         ),
+        (lambda t: params.flatten(t["head"].parameters()), TypeError, "not generator"),
         (lambda t: params.add(t, B), ShapeError, "a bare tensor is not in the tree"),
         (
             lambda t: params.update_(t, 1, {"head": {"weight": W + 1, "bias": B[:1]}}),

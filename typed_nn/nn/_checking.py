@@ -14,77 +14,73 @@ from typed_nn.rules.values import ANY_DEVICE, Tensor
 _REMEMBERED = 4096
 _accepted: set[object] = set()
 
-
-class Weight(tuple[int, ...]):
-    """The shape of a layer's own tensor. Its dtype and device are left to torch."""
-
-    __slots__ = ()
+# Settings that give the shape of one of the layer's tensors. Its dtype and device are left to torch.
+_TENSOR_SETTINGS = ("weight", "running_mean")
 
 
-def stored(layer: torch.nn.Module, name: str) -> Weight | None:
+def stored_shape(layer: torch.nn.Module, name: str) -> torch.Size | None:
     """None for a parametrized tensor too: reading one computes it, which advances spectral norm."""
     tensor: torch.Tensor | None = layer._parameters.get(name)
     if tensor is None:
         tensor = layer._buffers.get(name)
     if tensor is None:
         tensor = layer.__dict__.get(name)
-    return None if tensor is None else Weight(tensor.shape)
+    return None if tensor is None else tensor.shape
 
 
-def check(layer: torch.nn.Module, rule: Callable[..., object], *args: object, **kwargs: object) -> None:
-    """Raise ShapeError unless `rule(needs, *args, **kwargs)` holds."""
-    key = (rule, _key(args), _key(tuple(kwargs.values())) if kwargs else None)
+def check(
+    layer: torch.nn.Module, rule: Callable[..., object], input: object, /, *more: object, **settings: Any
+) -> None:
+    """Raise ShapeError unless `rule(needs, input, *more, **settings)` holds. Tensors go in `more`."""
+    if not isinstance(input, torch.Tensor):
+        raise TypeError(f"{type(layer).__name__} takes a tensor, but gets {type(input).__name__}")
+    key = (rule, input.shape, input.dtype, more and _frozen(more), *settings.values())
     try:
         if key in _accepted:
             return
     except TypeError:
-        # Symbolic weights and settings given as arrays have no hash. torch judges those.
-        return
-    name = type(layer).__name__
-    try:
-        enforce(
-            name,
-            lambda needs: rule(
-                needs, *_values(args), **dict(zip(kwargs, _values(kwargs.values()), strict=True))
-            ),
-        )
-    except ShapeError as error:
-        if any(isinstance(value, torch.Tensor) and value.numel() == 0 for value in args):
-            # Some of torch's kernels check nothing on an empty input.
+        key = _frozen(key)
+        try:
+            if key in _accepted:
+                return
+        except TypeError:
+            # Symbolic weights, and settings given as arrays, are left to torch.
             return
-        path = _path_in_model(layer)
-        raise (ShapeError(f"{path} ({name}){str(error).removeprefix(name)}") if path else error) from None
+    _judge(layer, rule, (input, *more), settings)
     if len(_accepted) >= _REMEMBERED:
         _accepted.clear()
     _accepted.add(key)
 
 
-_PLAIN = frozenset({int, bool, float, str, type(None), Weight})
-
-
-def _key(values: Any) -> tuple[object, ...]:
-    return tuple([value if type(value) in _PLAIN else _key_part(value) for value in values])
-
-
-def _key_part(value: object) -> object:
-    if type(value) is tuple and (not value or type(value[0]) is int):
-        return value
+def _frozen(value: object) -> Any:
     if isinstance(value, torch.Tensor):
         return value.shape, value.dtype
-    return _key(value) if isinstance(value, tuple | list) else value
+    return tuple(map(_frozen, value)) if isinstance(value, tuple | list) else value
 
 
-def _values(values: Any) -> tuple[object, ...]:
-    return tuple(map(_value, values))
+def _judge(
+    layer: torch.nn.Module, rule: Callable[..., object], inputs: tuple[object, ...], settings: dict[str, Any]
+) -> None:
+    arguments = {
+        key: Tensor(tuple(value)) if key in _TENSOR_SETTINGS and value is not None else _for_rules(value)
+        for key, value in settings.items()
+    }
+    name = type(layer).__name__
+    try:
+        enforce(name, lambda needs: rule(needs, *map(_for_rules, inputs), **arguments))
+    except ShapeError as error:
+        if any(isinstance(value, torch.Tensor) and value.numel() == 0 for value in inputs):
+            # Some of torch's kernels check nothing on an empty input.
+            return
+        path = _path_in_model(layer)
+        raise ShapeError(f"{path} ({name}){str(error).removeprefix(name)}" if path else str(error)) from None
 
 
-def _value(value: object) -> object:
+def _for_rules(value: object) -> object:
     if isinstance(value, torch.Tensor):
         return describe(value).with_device(ANY_DEVICE)
-    if isinstance(value, Weight):
-        return Tensor(tuple(value))
     if isinstance(value, tuple | list):
-        return _values(value)
+        return tuple(map(_for_rules, value))
     return int(value) if isinstance(value, numbers.Integral) and not isinstance(value, int) else value
 
 

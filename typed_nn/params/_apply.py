@@ -35,7 +35,7 @@ def call_layers(subject: str, layers: object, inputs: object) -> Any:
 
 @contextmanager
 def _mode(layers: object, training: bool) -> Iterator[None]:
-    roots = [(part, part.training) for _, part in parts(layers) if isinstance(part, Module)]
+    roots = [(part, part.training) for _, part in parts([layers]) if isinstance(part, Module)]
     before = [(module, module.training) for root, _ in roots for module in root.modules()]
     try:
         for root, _ in roots:

@@ -44,7 +44,7 @@ class _Variables:
 
     def derivative(self, tensors: Sequence[torch.Tensor]) -> Any:
         # Autograd may hand out one expanded tensor for several leaves, which must not become a tie.
-        return self._filled([tensor.clone() for tensor in tensors], torch.zeros_like)
+        return self._filled([tensor.to_dense().clone() for tensor in tensors], torch.zeros_like)
 
     def _filled(
         self, tensors: Sequence[torch.Tensor], constant: Callable[[torch.Tensor], torch.Tensor]

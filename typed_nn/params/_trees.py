@@ -72,12 +72,20 @@ def _registered_level(node: object) -> tuple[list[Any], pytree.TreeSpec]:
     return pytree.tree_flatten(node, is_leaf=lambda item: item is not node)
 
 
-def parts(tree: object, path: str = "") -> Iterator[tuple[str, Module | torch.Tensor]]:
+def parts(tree: object) -> Iterator[tuple[str, Module | torch.Tensor]]:
     """The outermost modules and the bare tensors."""
-    if isinstance(tree, Module | torch.Tensor):
-        yield path, tree
-    for key, item in branches(tree) or ():
-        yield from parts(item, join(path, key))
+    if not isinstance(tree, Module | torch.Tensor) and branches(tree) is None:
+        raise TypeError(
+            f"a tree is a module, a tensor, or a container or dataclass of them, not {type(tree).__name__}"
+        )
+    return _parts(tree, "")
+
+
+def _parts(node: object, path: str) -> Iterator[tuple[str, Module | torch.Tensor]]:
+    if isinstance(node, Module | torch.Tensor):
+        yield path, node
+    for key, item in branches(node) or ():
+        yield from _parts(item, join(path, key))
 
 
 def places(tree: object) -> Iterator[Leaf]:
