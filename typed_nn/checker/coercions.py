@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from typed_nn.rules.basics import is_sequence, single_run, sizes_in
-from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Many, Tensor, Unknown, unknown_tensor
+from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOAT64, INT64, INTEGER, DType, dtype
@@ -33,7 +33,7 @@ class Coercion(NamedTuple):
     keeps_unknown: bool = False
 
     def apply(self, value: object, lenient: bool) -> object:
-        if isinstance(value, Unknown):
+        if isinstance(value, Unknown) and not isinstance(value, UnknownFloat):
             return self.unknown(value) if self.unknown else DOUBTFUL
         return self.known(value, lenient)
 
@@ -75,7 +75,7 @@ def _bool(value: object, lenient: bool) -> object:
 
 
 def _number(value: object, lenient: bool) -> object:
-    if isinstance(value, int | float | complex | Expr):
+    if isinstance(value, int | float | complex | Expr | UnknownFloat):
         return value
     if lenient and isinstance(value, Tensor) and _holds_one_element(value):
         return value.content[0] if value.content else Unknown("the value of a tensor")
@@ -169,9 +169,11 @@ def _union(members: list[Coercion]) -> Coercion:
 
     if any(member.keeps_unknown for member in members):
         return Coercion(convert, _same, keeps_unknown=True)
-    # "Any dtype" and "any device" also cover what None would have meant.
+    # Any dtype, device or tensor also covers what None would have meant, and any tensor covers a number.
     others = [member for member in members if member is not _NONE]
-    return Coercion(convert, others[0].unknown if others in ([_DTYPE], [_DEVICE]) else None)
+    if _TENSOR in others and _NUMBER in others:
+        others.remove(_NUMBER)
+    return Coercion(convert, others[0].unknown if others in ([_DTYPE], [_DEVICE], [_TENSOR]) else None)
 
 
 def _same(value: Unknown) -> object:
@@ -182,18 +184,19 @@ ANY = Coercion(lambda value, lenient: value, _same, keeps_unknown=True)
 _NONE = Coercion(_instance_of(type(None)))
 _TENSOR = Coercion(_tensor, lambda value: unknown_tensor())
 _SIZE = Coercion(_size, lambda value: value.size)
+_NUMBER = Coercion(_number, _same)
 _DTYPE = Coercion(_dtype, lambda value: ANY_DTYPE)
 _DEVICE = Coercion(_device, lambda value: ANY_DEVICE)
 _BY_NAME = {
     "Any": ANY,
-    "Unknown": Coercion(lambda value, lenient: MISFIT, _same, keeps_unknown=True),
+    "Unknown": Coercion(_instance_of(Unknown), _same, keeps_unknown=True),
     "Tensor": _TENSOR,
     "ndarray": Coercion(_array, lambda value: unknown_tensor("numpy")),
     "Size": _SIZE,
     "int": Coercion(_int),
     "bool": Coercion(_bool),
     "str": Coercion(_instance_of(str)),
-    "float": Coercion(_number, _same),
+    "float": _NUMBER,
     "DType": _DTYPE,
     "Device": _DEVICE,
     "Sizes": Coercion(_sizes, lambda value: (Axes(),), is_sequence=True),

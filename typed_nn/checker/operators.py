@@ -10,7 +10,7 @@ from typing import NamedTuple
 from typed_nn.checker.coercions import DOUBTFUL, MISFIT, Coercion, coercion_for
 from typed_nn.rules.basics import is_sequence
 from typed_nn.rules.needs import Needs, Undecided
-from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes
 
 # numpy's names, which torch accepts as keywords and which numpy's stubs use for torch's rules.
@@ -90,8 +90,7 @@ class Overload:
         self._rest = parameter(spec.vararg, None) if spec.vararg else None
         every = [*self._positional, *map(parameter, spec.kwonlyargs, spec.kw_defaults)]
         self._parameters = {each.name: each for each in ([*every, self._rest] if self._rest else every)}
-        self._other_keywords = spec.kwarg.arg if spec.kwarg else None
-        self._passes_other_keywords = self._other_keywords in wanted
+        self._keywords = parameter(spec.kwarg, None) if spec.kwarg else None
         self._defaults = {
             each.passed_as: self._coerced_default(each)
             for each in every
@@ -111,7 +110,7 @@ class Overload:
         if surplus and self._rest is None:
             return None
         if self._rest is not None and (surplus or self._rest.name not in kwargs):
-            packed = len(surplus) == 1 and (is_sequence(surplus[0]) or isinstance(surplus[0], Unknown))
+            packed = len(surplus) == 1 and (is_sequence(surplus[0]) or _is_anything(surplus[0]))
             given[self._rest.name] = (
                 surplus[0] if packed and self._rest.coercion.is_sequence else tuple(surplus)
             )
@@ -120,12 +119,12 @@ class Overload:
             name = keyword if keyword in self._parameters else _SYNONYMS.get(keyword, keyword)
             if name in self._parameters and name not in given:
                 given[name] = value
-            elif self._other_keywords and keyword not in given:
+            elif self._keywords and keyword not in given:
                 others[keyword] = value
             elif keyword != "out":
                 return None
-        if self._other_keywords and self._passes_other_keywords:
-            given[self._other_keywords] = others
+        if self._keywords and self._keywords.passed_as:
+            given[self._keywords.name] = others
         return given if all(name in given for name in self._required) else None
 
     def coerce(self, given: dict[str, object], lenient: bool, wary: bool) -> object:
@@ -133,19 +132,20 @@ class Overload:
         keywords = {**self._defaults, **self.constants}
         doubtful = False
         for name, value in given.items():
-            parameter = self._parameters.get(name)
-            if parameter is None:
-                keywords[name] = value
-                continue
+            parameter = self._parameters.get(name) or self._keywords
+            assert parameter is not None
             coercion = parameter.coercion
-            if parameter is self._rest and not coercion.is_sequence:
+            if parameter is self._keywords and isinstance(value, dict):
+                result = _each(coercion, list(value.values()), lenient)
+                result = dict(zip(value, result, strict=True)) if isinstance(result, tuple) else result
+            elif parameter is self._rest and not coercion.is_sequence:
                 result = _each(coercion, value, lenient)
-            elif wary and isinstance(value, Unknown) and parameter not in self._positional[:1]:
+            elif wary and _is_anything(value) and parameter not in self._positional[:1]:
                 result = value if coercion.keeps_unknown else DOUBTFUL
                 doubtful = doubtful or result is DOUBTFUL
             else:
                 result = coercion.apply(value, lenient)
-            if result is MISFIT:
+            if result is MISFIT and (parameter.passed_as or not isinstance(value, Unknown)):
                 return MISFIT
             if parameter.passed_as:
                 keywords[parameter.passed_as] = result
@@ -154,6 +154,10 @@ class Overload:
 
     def takes_run_at(self, position: int) -> bool:
         return self._rest is not None and position >= len(self._positional)
+
+
+def _is_anything(value: object) -> bool:
+    return isinstance(value, Unknown) and not isinstance(value, UnknownFloat)
 
 
 def _each(coercion: Coercion, values: object, lenient: bool) -> object:

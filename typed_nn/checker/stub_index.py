@@ -45,7 +45,7 @@ class StubModule:
             if owner is self:
                 self._found[name] = self, self._parse(self._definitions()[name])
             else:
-                self._found[name] = owner and owner.lookup(name)
+                self._found[name] = owner.lookup(name) if owner else None
         return self._found[name]
 
     def names(self) -> list[str]:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
-
 from typed_nn.rules.basics import fixed, sizes_in
 from typed_nn.rules.literals import MOST_ELEMENTS_KEPT, converted
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import FAMILIES, bits_of, named, promote, promote_types
-from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Many, Tensor, Unknown
+from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import numel
 from typed_nn.shapes.dtypes import ANY_DTYPE, FLOATING, INTEGER, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
@@ -72,10 +70,9 @@ def from_numpy(needs: Needs, input: Tensor) -> Tensor:
 
 
 def _element(dtype: DType) -> object:
-    """An element of unknown value. For a float, that is written as nan."""
     if dtype.must_be(INTEGER):
         return unknown_size(axis=False)
-    return math.nan if dtype.must_be(FLOATING) else Unknown("an element of a tensor")
+    return (UnknownFloat if dtype.must_be(FLOATING) else Unknown)("an element of a tensor")
 
 
 def item(needs: Needs, input: Tensor) -> object:

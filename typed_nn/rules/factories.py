@@ -9,7 +9,7 @@ from typed_nn.rules.conversion import to
 from typed_nn.rules.literals import from_data
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import INEXACT, dtype_fault, named, number_dtype, require_family, to_complex
-from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Tensor, Unknown
+from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, show_shape
 from typed_nn.shapes.dtypes import ANY_DTYPE, COMPLEX, INT64, DType
 from typed_nn.shapes.sizes import Dim, Expr, ceil_div, is_known, unknown_size
@@ -79,6 +79,8 @@ def new(
 def _whole(bound: object) -> Dim | None:
     if isinstance(bound, float):
         return int(bound) if bound.is_integer() else None
+    if isinstance(bound, UnknownFloat):
+        return None
     if isinstance(bound, Tensor):
         return next(iter(integers_in(bound)), None)
     return bound.size if isinstance(bound, Unknown) else bound if isinstance(bound, int | Expr) else None
@@ -93,8 +95,8 @@ def range_length(needs: Needs, start: object, end: object, step: object) -> Dim:
         span = last if first == 0 else last - first
         return span if stride == 1 else needs.simplify(ceil_div(span, stride))
     if isinstance(start, int | float) and isinstance(end, int | float) and isinstance(step, int | float):
-        if math.isfinite(count := (end - start) / step):
-            return math.ceil(count)
+        count = (end - start) / step
+        return math.ceil(count) if math.isfinite(count) else unknown_size()
     return unknown_size()
 
 
@@ -112,7 +114,7 @@ def arange(
     bounds = start, end, step
     if dtype is None:
         whole = all(isinstance(bound, int | Expr) for bound in bounds)
-        floats = any(isinstance(bound, float) for bound in bounds)
+        floats = any(isinstance(bound, float | UnknownFloat) for bound in bounds)
         dtype = INT64 if whole else needs.default_dtype if floats else INT64.union(needs.default_dtype)
     elif dtype.may_be(INT64) and any(isinstance(bound, float) and not bound.is_integer() for bound in bounds):
         length = unknown_size()

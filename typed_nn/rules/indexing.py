@@ -218,9 +218,10 @@ def _select(needs: Needs, input: Tensor, items: list[_Item]) -> Shape:
             ):
                 selection.separate()
         elif item.kind is _Kind.MASK_OR_POSITIONS and isinstance(item.value, Tensor):
-            if _cannot_be_mask(needs, item.value, shape[used:]):
+            index = item.value
+            if _cannot_be_mask(needs, index, shape[used:]):
                 item = item._replace(kind=_Kind.POSITIONS)
-            elif item.value.rank != 1:
+            elif index.rank != 1:
                 return (Axes(),)
         if item.kind is not _Kind.ELLIPSIS:
             selection.apply(item, sizes_in(shape[used:end]))

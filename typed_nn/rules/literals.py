@@ -8,7 +8,7 @@ from typed_nn.rules.basics import is_sequence, least_rank, single_run
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Undecided
 from typed_nn.rules.promotion import default_floating, number_dtype, promote_types
-from typed_nn.rules.values import CPU, Library, Many, Tensor, Unknown
+from typed_nn.rules.values import CPU, Library, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, show_shape
 from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, INT64, DType
@@ -25,8 +25,8 @@ def from_data(needs: Needs, data: object, library: Library = "torch") -> Tensor:
         dtype = number_dtype(needs, data, library)
         content = None if isinstance(data, complex) else converted((data,), dtype)
         return Tensor((), dtype, CPU, library, content=content)
-    if isinstance(data, Cond):
-        return Tensor((), BOOL, CPU, library)
+    if isinstance(data, Cond | UnknownFloat):
+        return Tensor((), BOOL if isinstance(data, Cond) else default_floating(needs, library), CPU, library)
     if isinstance(data, Unknown):
         return Tensor((Axes(),), ANY_DTYPE, library=library)
     if isinstance(data, range) and len(data) > MOST_ELEMENTS_KEPT:

@@ -19,7 +19,7 @@ from typed_nn.rules.promotion import (
     same_dtype,
     to_complex,
 )
-from typed_nn.rules.values import Fields, Tensor, Unknown
+from typed_nn.rules.values import Fields, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.dtypes import BOOL, INT64, dtype
 from typed_nn.shapes.sizes import Dim, Expr
@@ -36,7 +36,7 @@ _ON_SIZES: dict[str, Callable[[Dim, Dim], Dim]] = {
 def operand_shape(operand: object) -> Shape:
     if isinstance(operand, Tensor):
         return operand.shape
-    return (Axes(),) if isinstance(operand, Unknown) else ()
+    return (Axes(),) if isinstance(operand, Unknown) and not isinstance(operand, UnknownFloat) else ()
 
 
 def combine(needs: Needs, operands: Sequence[object], gives: str = "same", takes: str = "any") -> Tensor:

@@ -6,7 +6,7 @@ from functools import cache
 
 from typed_nn.rules.basics import least_rank
 from typed_nn.rules.needs import Fault, Needs, Violation
-from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Library, Tensor
+from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Library, Tensor, UnknownFloat
 from typed_nn.shapes.dtypes import (
     ANY_DTYPE,
     BOOL,
@@ -25,6 +25,7 @@ INEXACT = FLOATING.union(COMPLEX)
 REAL = INTEGRAL.union(FLOATING)
 NUMERIC = INTEGER.union(INEXACT)
 
+_NUMBER = int | float | complex | Expr | UnknownFloat
 _COMPLEX_OF = {
     "float16": "complex32",
     "bfloat16": "complex64",
@@ -110,7 +111,7 @@ def number_dtype(needs: Needs, number: object, library: Library = "torch") -> DT
         return BOOL
     if isinstance(number, int | Expr):
         return INT64
-    if isinstance(number, float):
+    if isinstance(number, float | UnknownFloat):
         return default_floating(needs, library)
     return to_complex(default_floating(needs, library)) if isinstance(number, complex) else ANY_DTYPE
 
@@ -141,7 +142,7 @@ def promote(needs: Needs, *operands: object) -> DType:
                 tiers[0].append(operand.dtype)
             else:
                 (doubtful if operand.shape else tiers[1]).append(operand.dtype)
-        elif isinstance(operand, int | float | complex | Expr):
+        elif isinstance(operand, _NUMBER):
             tiers[2].append(number_dtype(needs, operand, library))
         elif operand is not None:
             doubtful.append(ANY_DTYPE)
@@ -260,7 +261,7 @@ def common_device(needs: Needs, *tensors: object) -> Device:
     in_doubt = False
     for tensor in tensors:
         if not isinstance(tensor, Tensor):
-            in_doubt = in_doubt or not (tensor is None or isinstance(tensor, int | float | complex | Expr))
+            in_doubt = in_doubt or not (tensor is None or isinstance(tensor, _NUMBER))
         elif tensor.library == "numpy" or (tensor.device == CPU and not least_rank(tensor.shape)):
             continue
         elif tensor.device.kind is None:

@@ -75,7 +75,8 @@ def _span(needs: Needs, size: Dim, start: Dim, stop: Dim | None) -> Dim:
     if start == 0 and (stop is None or stop == size):
         return size
     if isinstance(size, Expr) and is_known(size) and isinstance(start, int) and not isinstance(stop, Expr):
-        if (length := _constant_length(needs, size, start, stop)) is not None:
+        length = _constant_length(needs, size, start, stop)
+        if length is not None:
             return length
     start_back = _counts_from_end(needs, start, size)
     stop_back = stop is not None and _counts_from_end(needs, stop, size)
