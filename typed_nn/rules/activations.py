@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
-from typed_nn.rules import reductions
 from typed_nn.rules.basics import locate, open_at, replaced, size_at
 from typed_nn.rules.layer_arguments import as_flag, takes, wrong_rank
-from typed_nn.rules.linear import LoneOutput
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.pointwise import unary
 from typed_nn.rules.promotion import INEXACT, require_dtype
+from typed_nn.rules.reductions import softmax
 from typed_nn.rules.values import Tensor
 from typed_nn.rules.weights import applied, share
 from typed_nn.shapes.claims import eq
-from typed_nn.shapes.dtypes import DType
-
-
-def softmax(needs: Needs, input: Tensor, dim: object = None, dtype: DType | None = None) -> Tensor:
-    result = reductions.softmax(needs, input, dim, dtype)
-    last = dim == -1 or (input.rank is not None and dim == input.rank - 1)
-    if last and input.shape and isinstance(input.shape[-1], LoneOutput):
-        text = f"normalises the single output of a linear layer in {input}, which gives a constant"
-        note = "use sigmoid for one score, or another dim"
-        needs.suspect(Fault(text, notes=(note,), code="shape-suspect"))
-    return result
 
 
 def gumbel_softmax(needs: Needs, logits: Tensor, dim: object = -1) -> Tensor:

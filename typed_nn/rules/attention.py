@@ -196,8 +196,8 @@ def _shared_rank(query: Tensor, key: Tensor, value: Tensor) -> int | None:
         )
     ranks = {tensor.rank for tensor in (query, key, value)} - {None}
     if len(ranks) > 1 or not ranks <= {2, 3}:
-        text = f"takes a query, key and value that all have 3 axes, or all 2, but gets {query}, {key} and {value}"
-        raise Violation(Fault(text))
+        gets = f"query {query}, key {key} and value {value}"
+        raise Violation(Fault(f"takes inputs that all have 3 axes, or all 2, but gets {gets}"))
     return next(iter(ranks), 3 if least_rank(query.shape) == 3 else None)
 
 

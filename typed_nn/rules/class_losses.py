@@ -97,6 +97,8 @@ def linear_cross_entropy(
     if linear_weight.rank in (0, 1):
         raise wrong_rank(linear_weight, "[classes, ..., features]", role="a weight ")
     outputs, (wanted,) = trailing(linear_weight, 1)
+    if input.rank == 1 and len(outputs) > 1 and linear_weight.rank is not None:
+        raise wrong_rank(input, "[N, features]", role=f"for a weight {linear_weight} ")
     batch = features(needs, input, wanted)
     has_shape(needs, linear_bias, outputs, "a bias")
     shape = (Axes(),) if input.rank is None or linear_weight.rank is None else (*batch, *outputs)

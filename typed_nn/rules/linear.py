@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typed_nn.rules.basics import ranked, size_at, trailing
+from typed_nn.rules.basics import ranked, trailing
 from typed_nn.rules.broadcasting import same_shape, stretch_to
 from typed_nn.rules.layer_arguments import as_flag, as_size, at_least, counted, takes, wrong_rank
 from typed_nn.rules.needs import Fault, Needs, Violation
@@ -11,11 +11,7 @@ from typed_nn.rules.values import Tensor
 from typed_nn.rules.weights import MaybeTensor, applied, factory, has_shape, shared_device
 from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape
 from typed_nn.shapes.dtypes import FLOATING
-from typed_nn.shapes.sizes import Dim, Traced, origin_of
-
-
-class LoneOutput(Traced):
-    """The 1 that a linear layer with one output leaves, as against the 1 of a short batch or sequence."""
+from typed_nn.shapes.sizes import Dim
 
 
 def linear(needs: Needs, input: Tensor, weight: Tensor, bias: MaybeTensor = None) -> Tensor:
@@ -25,10 +21,6 @@ def linear(needs: Needs, input: Tensor, weight: Tensor, bias: MaybeTensor = None
     if weight.rank is None:
         # A weight of unknown rank may be a vector, which leaves no axis of features.
         outputs = ranked(weight, 2)[:1] if len(weight.shape) > 2 else (Axes(),)
-    elif outputs == (1,):
-        lone = LoneOutput(1)
-        lone.origin = origin_of(size_at(weight, 0))
-        outputs = (lone,)
     batch = features(needs, input, wanted)
     shape = (*batch, *outputs) if rank_of(outputs) is not None or rank_of(batch) is not None else outputs
     if isinstance(bias, Tensor) and bias.shape != outputs:

@@ -47,6 +47,8 @@ def batch_norm(
     rank: object = None,
 ) -> Tensor:
     """`rank` is the 1, 2 or 3 in a layer's name. Anything else allows any number of sides."""
+    if input.shape == (0,) and rank is None:
+        return input  # The function gives an empty input back before it looks for channels.
     vectors = (weight, bias, running_mean, running_var)
     shape = _with_channels(needs, input, _vector_size(needs, vectors), _BATCH_RANKS.get(rank, ()))
     # Without running statistics, a layer uses those of the batch in evaluation too.
@@ -128,7 +130,7 @@ def rms_norm(needs: Needs, input: Tensor, normalized_shape: object, weight: Mayb
 def local_response_norm(needs: Needs, input: Tensor) -> Tensor:
     if input.rank is not None and input.rank < 3:
         raise wrong_rank(input, "[N, C, L, ...]")
-    return input.with_dtype(to_floating(needs, input.dtype))
+    return input if 0 in input.shape else input.with_dtype(to_floating(needs, input.dtype))
 
 
 def normalize(needs: Needs, input: Tensor, dim: object = 1) -> Tensor:

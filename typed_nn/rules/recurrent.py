@@ -73,7 +73,7 @@ def construct(
         needs.require(
             proj_size < hidden_size,
             lambda: Fault(
-                f"needs proj_size below hidden_size={show_size(hidden_size)}, but gets {show_size(proj_size)}",
+                f"needs proj_size below {show_size(hidden_size)}, but gets {show_size(proj_size)}",
                 (proj_size, hidden_size),
             ),
         )

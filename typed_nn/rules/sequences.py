@@ -55,7 +55,7 @@ def unpack(
     if total_length is not None:
         longest, steps = steps, as_size(total_length, "total_length")
         if needs.decide(steps >= longest) is False:
-            text = f"gets total_length={show_size(steps)}, but its longest sequence has {counted(longest, 'step')}"
+            text = f"gets total_length={show_size(steps)}, but a sequence has {counted(longest, 'step')}"
             raise Violation(Fault(text, (steps,)))
     # The outputs of a recurrent layer on an unknown input are all that is known here as [..., features].
     rest = data.shape[1:] if open_at(data.shape) != 0 else data.shape
