@@ -173,6 +173,15 @@ def test_proves_the_claim_and_disproves_its_negation(facts, claim):
     assert given(facts).decide(negate(read(claim))) is False
 
 
+@pytest.mark.parametrize(("facts", "claim"), PROVED)
+def test_proves_the_claim_among_many_other_facts(facts, claim):
+    crowd = given(facts)
+    for symbol in 3 * list(SYMBOLS.values()):
+        limit = Symbol("limit", Role.CONSTRUCTOR, axis=False)
+        crowd = crowd.assume(limit >= 1).assume(symbol <= limit).assume(eq(limit % 2, 0))
+    assert crowd.decide(read(claim)) is True
+
+
 @pytest.mark.parametrize(("facts", "claim"), OPEN)
 def test_leaves_open_what_depends_on_the_sizes(facts, claim):
     assert given(facts).decide(read(claim)) is None

@@ -26,7 +26,7 @@ class Test(Enum):
 class Cond:
     """A claim about sizes that its form alone does not settle."""
 
-    __slots__ = ("_hash", "parts", "poly", "test", "variables")
+    __slots__ = ("_hash", "parts", "poly", "test", "variables", "weight")
 
     def __init__(self, test: Test, poly: Poly = ZERO, parts: tuple[Cond, ...] = ()) -> None:
         self.test = test
@@ -35,6 +35,7 @@ class Cond:
         self.variables: frozenset[Atom] = (
             frozenset().union(*[part.variables for part in parts]) if parts else polys.variables_of(poly)
         )
+        self.weight: int = sum(part.weight for part in parts) if parts else polys.weight(poly)
         self._hash = hash((frozenset(parts) if parts else poly, test is Test.ZERO))
 
     @property

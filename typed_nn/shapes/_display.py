@@ -20,6 +20,9 @@ class _Summand(NamedTuple):
     coefficient: int
     factors: tuple[_Factor, ...]
 
+    def is_division(self) -> bool:
+        return abs(self.coefficient) == len(self.factors) == 1 and self.factors[0].divides
+
     def unsigned(self) -> str:
         size = abs(self.coefficient)
         if size == 1 and len(self.factors) == 1:
@@ -40,6 +43,8 @@ def show_comparison(poly: Poly, operator: str) -> str:
     right = [_Summand(-coefficient, factors) for coefficient, factors in varying if coefficient < 0]
     if not left:
         return f"{_show_sum(right, 0)} {'<=' if operator == '>=' else operator} {offset}"
+    if operator == ">=" and len(left) == len(right) == 1 and varying[0].coefficient < 0 and offset in (0, -1):
+        return f"{_show_sum(right, 0)} {'<' if offset else '<='} {_show_sum(left, 0)}"
     if right and offset == -1 and operator == ">=":
         return f"{_show_sum(left, 0)} > {_show_sum(right, 0)}"
     if right and offset > 0:
@@ -56,7 +61,7 @@ def _show_sum(varying: list[_Summand], offset: int) -> str:
         summands.insert(0 if leads else len(summands), _Summand(offset, ()))
     first, *others = summands
     text = first.unsigned()
-    if first.coefficient == -1 and len(first.factors) == 1 and first.factors[0].divides:
+    if first.coefficient < 0 and first.is_division():
         text = f"({text})"
     parts = [f"-{text}" if first.coefficient < 0 else text]
     parts += [f"{'-' if summand.coefficient < 0 else '+'} {summand.unsigned()}" for summand in others]
@@ -84,7 +89,7 @@ def _take_remainder(poly: Poly) -> tuple[Poly, _Summand] | None:
                 continue
             whole = polys.multiply(divisor, polys.of_atom(quotient))
             taken = polys.multiply(times, polys.subtract(dividend, whole))
-            if all(term in poly for term in taken if term[0]):
+            if all(term in poly for term in taken if term[0] or len(taken) == 2):
                 factor = _Factor(f"{_dividend(dividend)} % {_operand(divisor)}", divides=True)
                 return polys.subtract(poly, taken), _Summand(times[0][1], (*_factors(times[0][0]), factor))
     return None
@@ -122,9 +127,13 @@ def _atom(atom: Atom) -> _Factor:
 
 
 def _dividend(poly: Poly) -> str:
-    atom = polys.as_atom(poly)
-    bare = len(poly) == 1 and poly[0][1] > 0 and (atom is None or atom.kind is not Kind.QUOTIENT)
-    return show(poly) if bare else f"({show(poly)})"
+    varying, offset = _summands(poly)
+    text = _show_sum(varying, offset)
+    if not varying:
+        return text if offset > 0 else f"({text})"
+    first = varying[0]
+    bare = len(varying) == 1 and not offset and first.coefficient > 0 and not first.is_division()
+    return text if bare else f"({text})"
 
 
 def _operand(poly: Poly) -> str:

@@ -6,6 +6,7 @@ each step, so "no solution" is certain and anything else is only a bound.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from math import inf
 from typing import TypeAlias
 
@@ -17,12 +18,24 @@ Bound: TypeAlias = float
 Interval: TypeAlias = tuple[Bound, Bound]
 
 EVERYTHING: Interval = (-inf, inf)
-_MAX_STEPS = 1500
-_MAX_NEW_ROWS = 120
+_MAX_NEW_ROWS = 60
 
 
 class Infeasible(Exception):
     """The constraints have no solution."""
+
+
+class Budget:
+    """Steps left for one question. A step is about one visit to one term."""
+
+    __slots__ = ("steps",)
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+    def affords(self, steps: int) -> bool:
+        self.steps -= steps
+        return self.steps >= 0
 
 
 def floor_bound(bound: Bound, divisor: int) -> Bound:
@@ -35,7 +48,10 @@ def ceil_bound(bound: Bound, divisor: int) -> Bound:
 
 def primitive(varying: Poly) -> tuple[Poly, int]:
     """A polynomial with coprime coefficients, the first positive, and the factor that was taken out."""
-    factor = polys.content(varying) if varying[0][1] > 0 else -polys.content(varying)
+    lead = varying[0][1]
+    if lead == 1:
+        return varying, 1
+    factor = polys.content(varying) if lead > 0 else -polys.content(varying)
     return polys.shrink(varying, factor), factor
 
 
@@ -61,17 +77,17 @@ class Rows(dict[Poly, Interval]):
         return True
 
 
-def eliminate(rows: Rows, keep: Monomial = ()) -> None:
-    """Removes every monomial but `keep`, as far as the step budget goes. Raises Infeasible."""
-    steps = _MAX_STEPS
-    while steps > 0:
-        steps -= len(rows) // 4 + 1
+def eliminate(rows: Rows, budget: Budget, keep: Monomial = ()) -> None:
+    """Removes every monomial but `keep`, as far as the budget goes. Raises Infeasible."""
+    while budget.affords(sum(map(len, rows))):
         if _eliminate_equation(rows, keep):
             continue
-        victim = _cheapest(rows, keep)
-        if victim is None:
+        victims = _cheapest(rows, keep)
+        if not victims:
             return
-        steps -= _eliminate_monomial(rows, victim)
+        for victim in victims:
+            if not budget.affords(_eliminate_monomial(rows, victim)):
+                return
 
 
 def _take_rows(rows: Rows, monomial: Monomial) -> list[tuple[Poly, int, Interval]]:
@@ -100,24 +116,26 @@ def _eliminate_equation(rows: Rows, keep: Monomial) -> bool:
     return False
 
 
-def _cheapest(rows: Rows, keep: Monomial) -> Monomial | None:
-    """The monomial whose elimination adds fewest rows, among those for which it loses nothing."""
-    tallies: dict[Monomial, list[int]] = {}
+def _cheapest(rows: Rows, keep: Monomial) -> list[Monomial]:
+    """The monomials whose elimination loses nothing and adds no row, or else the one that comes closest."""
+    lower: defaultdict[Monomial, list[int]] = defaultdict(list)
+    upper: defaultdict[Monomial, list[int]] = defaultdict(list)
     for row, (low, high) in rows.items():
+        has_low, has_high = low != -inf, high != inf
         for monomial, coefficient in row:
-            tally = tallies.setdefault(monomial, [0, 0, 1, 1])
-            below = coefficient < 0
-            for side, bound in ((below, low), (not below, high)):
-                if isinstance(bound, int):
-                    tally[side] += 1
-                    tally[2 + side] = max(tally[2 + side], abs(coefficient))
-    tallies.pop(keep, None)
-
-    def cost(monomial: Monomial) -> tuple[bool, int, int]:
-        lower, upper, lower_scale, upper_scale = tallies[monomial]
-        return min(lower_scale, upper_scale) > 1, lower * upper - lower - upper, lower_scale * upper_scale
-
-    return min(tallies, key=cost, default=None)
+            if has_low:
+                (lower if coefficient > 0 else upper)[monomial].append(abs(coefficient))
+            if has_high:
+                (upper if coefficient > 0 else lower)[monomial].append(abs(coefficient))
+    costs: dict[Monomial, tuple[bool, int, int]] = {}
+    for monomial in dict.fromkeys([*lower, *upper]):
+        if monomial != keep:
+            below, above = lower[monomial], upper[monomial]
+            scales = max(below, default=1), max(above, default=1)
+            growth = len(below) * len(above) - len(below) - len(above)
+            costs[monomial] = 1 not in scales, growth, scales[0] * scales[1]
+    free = [monomial for monomial, (lossy, growth, _) in costs.items() if not lossy and growth < 0]
+    return free or sorted(costs, key=costs.__getitem__)[:1]
 
 
 def _eliminate_monomial(rows: Rows, monomial: Monomial) -> int:
@@ -134,4 +152,4 @@ def _eliminate_monomial(rows: Rows, monomial: Monomial) -> int:
         del pairs[_MAX_NEW_ROWS:]
     for (below, below_scale), (above, above_scale) in pairs:
         rows.narrow(polys.add(polys.scale(below, above_scale), polys.scale(above, below_scale)), 0)
-    return len(pairs)
+    return len(rows) + 2 * sum(len(below) + len(above) for (below, _), (above, _) in pairs)

@@ -13,7 +13,6 @@ from typed_nn.shapes._conditions import (
     Claim,
     Cond,
     Test,
-    holds,
     is_negative,
     is_non_negative,
     is_positive,
@@ -21,33 +20,38 @@ from typed_nn.shapes._conditions import (
     negate,
     with_poly,
 )
-from typed_nn.shapes._linear import EVERYTHING, Infeasible, Interval, Rows, eliminate
+from typed_nn.shapes._linear import EVERYTHING, Budget, Infeasible, Interval, Rows, eliminate
 from typed_nn.shapes._polynomials import Atom, Kind, Poly
 from typed_nn.shapes._ranges import Ranges, ranges_of
 from typed_nn.shapes._relaxation import add_products, bound_monomials, relax
+from typed_nn.shapes._samples import satisfiable_at_a_glance
 from typed_nn.shapes._system import System
 
-_MAX_CASES = 40
+_PROOF_STEPS = 12_000
+_BOUND_STEPS = 3_000
+_STEPS_PER_CASE = 100
+_STEPS_PER_WEIGHT = 4
 _MAX_VALUES_TRIED = 4
 _PRODUCT_ROUNDS = 2
-# A sample point puts the n-th variable `start + n * step` above its least positive value.
-_SAMPLES = ((1, 2), (0, 0), (1000, -37), (58, 35))
 
 
-@lru_cache(maxsize=4096)
 def decide(constraints: tuple[Cond, ...], goal: Cond) -> bool | None:
     judged = ranges_of(constraints).judge(goal)
     if not isinstance(judged, Cond):
         return judged
-    system = System(reversed(constraints))
-    if _Search().refutes(system.assume(negate(judged))):
+    if proves(constraints, judged):
         return True
-    return False if _Search().refutes(system.assume(judged)) else None
+    return False if proves(constraints, negate(judged)) else None
+
+
+@lru_cache(maxsize=4096)
+def proves(constraints: tuple[Cond, ...], goal: Claim) -> bool:
+    return _refutes(System(reversed(constraints)).assume(negate(goal)), Budget(_PROOF_STEPS))
 
 
 @lru_cache(maxsize=1024)
 def contradict(constraints: tuple[Cond, ...]) -> bool:
-    return _Search().refutes(System(reversed(constraints)))
+    return _refutes(System(reversed(constraints)), Budget(_PROOF_STEPS))
 
 
 @lru_cache(maxsize=1024)
@@ -63,55 +67,36 @@ def bounds(constraints: tuple[Cond, ...], poly: Poly) -> Interval:
         rows.narrow(polys.subtract(poly, ((result, 1),)), 0, 0)
         rows.narrow(((result, 1),), low, high)
         bound_monomials(rows, ranges)
-        eliminate(rows, keep=result)
+        eliminate(rows, Budget(_BOUND_STEPS), keep=result)
     except Infeasible:
         return EVERYTHING
     return rows.get(((result, 1),), EVERYTHING)
 
 
-class _Search:
-    __slots__ = ("_cases_left",)
-
-    def __init__(self) -> None:
-        self._cases_left = _MAX_CASES
-
-    def refutes(self, system: System) -> bool:
-        if system.impossible:
-            return True
-        self._cases_left -= 1
-        if self._cases_left < 0:
-            return False
-        constraints = tuple(reversed(system.constraints.values()))
-        ranges = ranges_of(constraints)
-        if ranges.empty:
-            return True
-        variables = sorted(frozenset().union(*[cond.variables for cond in constraints]))
-        if _holds_at_a_sample(constraints, variables, ranges):
-            return False
-        settled = [_settled(cond, ranges) for cond in constraints]
-        pinned = [_pinned(variable, ranges) for variable in variables]
-        if any(claim is not True for claim in pinned) or tuple(settled) != constraints:
-            return self.refutes(System().assume(*reversed(settled), *pinned))
-        if _linearly_infeasible(constraints, ranges):
-            return True
-        refuted = False
-        for case in _cases(constraints, ranges):
-            refuted = self.refutes(case)
-            if not refuted:
-                break
-        return refuted
-
-
-def _holds_at_a_sample(constraints: tuple[Cond, ...], variables: list[Atom], ranges: Ranges) -> bool:
-    intervals = [ranges.of_atom(variable) for variable in variables]
-    for start, step in _SAMPLES:
-        point = {
-            variable: int(min(max(low, 1) + abs(start + at * step), high))
-            for at, (variable, (low, high)) in enumerate(zip(variables, intervals, strict=True))
-        }
-        if all(holds(cond, point) for cond in constraints):
-            return True
-    return False
+def _refutes(system: System, budget: Budget) -> bool:
+    if system.impossible:
+        return True
+    constraints = tuple(reversed(system.constraints.values()))
+    if not budget.affords(_STEPS_PER_CASE + _STEPS_PER_WEIGHT * sum(cond.weight for cond in constraints)):
+        return False
+    ranges = ranges_of(constraints)
+    if ranges.empty:
+        return True
+    variables = sorted(frozenset().union(*[cond.variables for cond in constraints]))
+    if satisfiable_at_a_glance(constraints, variables, ranges):
+        return False
+    settled = [_settled(cond, ranges) for cond in constraints]
+    pinned = [_pinned(variable, ranges) for variable in variables]
+    if any(claim is not True for claim in pinned) or tuple(settled) != constraints:
+        return _refutes(System().assume(*reversed(settled), *pinned), budget)
+    if _linearly_infeasible(constraints, ranges, budget):
+        return True
+    refuted = False
+    for case in _cases(constraints, ranges):
+        refuted = _refutes(case, budget)
+        if not refuted:
+            break
+    return refuted
 
 
 def _settled(cond: Cond, ranges: Ranges) -> Claim:
@@ -124,16 +109,21 @@ def _pinned(variable: Atom, ranges: Ranges) -> Claim:
     return low != high or is_zero(polys.shift(polys.of_atom(variable), -int(low)))
 
 
-def _linearly_infeasible(constraints: tuple[Cond, ...], ranges: Ranges) -> bool:
+def _linearly_infeasible(constraints: tuple[Cond, ...], ranges: Ranges, budget: Budget) -> bool:
+    # Half is kept back for the cases.
+    share = Budget(budget.steps // 2)
+    budget.steps -= share.steps
     try:
         rows = relax(ranges, [cond.poly for cond in constraints if cond.test is not Test.NONZERO])
-        eliminate(Rows(rows))
+        eliminate(Rows(rows), share)
         for _ in range(_PRODUCT_ROUNDS):
-            if not add_products(rows, ranges):
+            if not share.affords(10 * len(rows)) or not add_products(rows, ranges):
                 break
-            eliminate(Rows(rows))
+            eliminate(Rows(rows), share)
     except Infeasible:
         return True
+    finally:
+        budget.steps += share.steps
     return False
 
 

@@ -90,7 +90,7 @@ class Ranges:
 
     def of_monomial(self, monomial: Monomial) -> Interval:
         if len(monomial) == 1:
-            return self.of_atom(monomial[0])
+            return self._atoms.get(monomial[0]) or self.of_atom(monomial[0])
         interval: Interval = (1, 1)
         for atom in dict.fromkeys(monomial):
             factor = power = self.of_atom(atom)

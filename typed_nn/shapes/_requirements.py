@@ -7,7 +7,7 @@ from functools import reduce
 from math import lcm
 
 from typed_nn.shapes import _polynomials as polys
-from typed_nn.shapes._conditions import Claim, Cond, comparisons, conjuncts, holds
+from typed_nn.shapes._conditions import Claim, Cond, conjuncts, holds
 from typed_nn.shapes._operations import evaluate
 from typed_nn.shapes._polynomials import Atom, Kind, Poly
 from typed_nn.shapes.claims import all_of, eq
@@ -21,7 +21,7 @@ def restate(claims: Iterable[Claim]) -> list[Cond]:
     for variable in sorted({variable for cond in conds for variable in cond.variables}):
         conds = _merge_remainders(conds, variable)
     conds = _taken_apart(map(_as_range, conds))
-    for cond in sorted(conds, key=_length)[::-1]:
+    for cond in sorted(conds, key=lambda cond: cond.weight)[::-1]:
         others = [other for other in conds if other is not cond]
         near = [other for other in others if not other.variables.isdisjoint(cond.variables)]
         facts = reduce(Facts.assume, near, Facts())
@@ -34,10 +34,6 @@ def _taken_apart(claims: Iterable[Claim]) -> list[Cond]:
     return list(
         dict.fromkeys(cond for claim in claims if isinstance(claim, Cond) for cond in conjuncts(claim))
     )
-
-
-def _length(cond: Cond) -> int:
-    return sum(polys.weight(comparison.poly) for comparison in comparisons(cond))
 
 
 def _as_range(cond: Cond) -> Claim:

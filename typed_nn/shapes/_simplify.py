@@ -36,12 +36,13 @@ def learn_alias(aliases: Substitution, cond: Cond) -> Substitution:
 
 def simplify(system: System, aliases: Substitution, poly: Poly) -> Poly:
     named = aliases(poly)
-    normal = _normal_form(system, named)
+    simplifier = _Simplifier(system, named)
+    normal = simplifier.normal_form(named)
     if polys.as_constant(normal) is not None:
         return normal
-    best = min(_reduce(system, named), named, key=_cost)
+    best = min(simplifier.reduce(named), named, key=_cost)
     if normal != named and _cost(best) > (0, 1):
-        best = min(best, _reduce(system, _in_own_names(system, normal, named)), key=_cost)
+        best = min(best, simplifier.reduce(simplifier.in_own_names(normal, named)), key=_cost)
     return best
 
 
@@ -53,90 +54,96 @@ def _cost(poly: Poly) -> tuple[int, int]:
     return sum(map(_is_unknown, polys.variables_of(poly))), polys.weight(poly)
 
 
-def _normal_form(system: System, poly: Poly) -> Poly:
-    normal = system.solved(poly)
-    ranges = ranges_of(system.related(polys.variables_of(normal)))
-    normal = ranges.settle(normal)
-    low, high = ranges.of(normal)
-    return polys.constant(int(low)) if low == high else normal
+class _Simplifier:
+    """Rewrites the parts of one size, under the constraints that bear on it."""
 
+    __slots__ = ("_constraints", "_ranges", "_system")
 
-def _in_own_names(system: System, normal: Poly, original: Poly) -> Poly:
-    names: dict[Atom, Poly] = {}
-    own = polys.variables_of(original)
-    for variable in sorted(own):
-        if _is_unknown(variable):
-            continue
-        solved = system.solved(polys.of_atom(variable))
-        if solved == normal:
-            return polys.of_atom(variable)
-        twin = polys.as_atom(solved)
-        if twin is not None and twin not in own:
-            names.setdefault(twin, polys.of_atom(variable))
-    return system.meanings(Substitution(names)(normal))
+    def __init__(self, system: System, poly: Poly) -> None:
+        solved = [system.solved(polys.of_atom(variable)) for variable in polys.variables_of(poly)]
+        self._system = system
+        self._constraints = system.related(frozenset().union(*map(polys.variables_of, solved)))
+        self._ranges = ranges_of(self._constraints)
 
+    def normal_form(self, poly: Poly) -> Poly:
+        normal = self._ranges.settle(self._system.solved(poly))
+        low, high = self._ranges.of(normal)
+        return polys.constant(int(low)) if low == high else normal
 
-def _proves(system: System, claim: Claim) -> bool:
-    goal = system.rewrite(claim) if isinstance(claim, Cond) else claim
-    return (prover.decide(system.related(goal.variables), goal) if isinstance(goal, Cond) else goal) is True
+    def in_own_names(self, normal: Poly, original: Poly) -> Poly:
+        names: dict[Atom, Poly] = {}
+        own = polys.variables_of(original)
+        for variable in sorted(own):
+            if _is_unknown(variable):
+                continue
+            solved = self._system.solved(polys.of_atom(variable))
+            if solved == normal:
+                return polys.of_atom(variable)
+            twin = polys.as_atom(solved)
+            if twin is not None and twin not in own:
+                names.setdefault(twin, polys.of_atom(variable))
+        return self._system.meanings(Substitution(names)(normal))
 
+    def reduce(self, poly: Poly) -> Poly:
+        poly = operations.map_atoms(poly, self._reduce_atom)
+        for _ in range(_MAX_PASSES):
+            cancelled = polys.collect(part for term in poly for part in self._cancel(term))
+            if cancelled == poly:
+                break
+            poly = cancelled
+        return poly
 
-def _gap(system: System, left: Poly, right: Poly) -> int | None:
-    """`left - right`, if the equations make that a number."""
-    difference = _normal_form(system, polys.subtract(left, right))
-    number = polys.as_constant(difference)
-    if number is not None:
-        return number
-    unsolved = any(cond.test is Test.ZERO for cond in system.related(polys.variables_of(difference)))
-    return 0 if unsolved and _proves(system, is_zero(difference)) else None
+    def _reduce_atom(self, atom: Atom) -> Poly | None:
+        itself = polys.of_atom(atom)
+        normal = self.normal_form(itself)
+        if polys.as_constant(normal) is not None:
+            return normal
+        if atom.kind is Kind.VARIABLE:
+            return None
+        left, right = self.reduce(atom.left), self.reduce(atom.right)
+        if atom.kind is Kind.MINIMUM or atom.kind is Kind.MAXIMUM:
+            for low, high in ((left, right), (right, left)):
+                if self._proves(is_non_negative(polys.subtract(high, low))):
+                    return low if atom.kind is Kind.MINIMUM else high
+        unchanged = left == atom.left and right == atom.right
+        rebuilt = itself if unchanged else operations.apply(atom.kind, left, right)
+        if atom.kind is Kind.QUOTIENT:
+            varying, offset = polys.split_constant(left)
+            if offset:  # (h + 1) // 2 is h // 2 for an even h
+                plain = operations.floor_divide(varying, right)
+                gap = self._gap(itself, plain)
+                if gap is not None and gap <= 0:
+                    return polys.shift(plain, gap)
+            if polys.as_constant(right) is None and normal != itself:  # d // (d // heads) is heads
+                return min(rebuilt, self.in_own_names(normal, itself), key=_cost)
+        return None if unchanged else rebuilt
 
+    def _cancel(self, term: Term) -> Poly:
+        """`g * (n // (g * d))` is `n // d` where the division is exact."""
+        monomial, coefficient = term
+        for at, atom in enumerate(monomial):
+            if atom.kind is not Kind.QUOTIENT:
+                continue
+            rest = ((monomial[:at] + monomial[at + 1 :], coefficient),)
+            factor, number = polys.common_factor(rest + atom.right), polys.content(rest + atom.right)
+            if not factor and number == 1:
+                continue
+            divisor = polys.shrink(polys.cofactor(atom.right, factor), number)
+            coarser = operations.floor_divide(atom.left, divisor)
+            if self._gap(polys.multiply(((factor, number),), polys.of_atom(atom)), coarser) == 0:
+                return polys.multiply(polys.shrink(polys.cofactor(rest, factor), number), coarser)
+        return (term,)
 
-def _reduce(system: System, poly: Poly) -> Poly:
-    poly = operations.map_atoms(poly, lambda atom: _reduce_atom(system, atom))
-    for _ in range(_MAX_PASSES):
-        cancelled = polys.collect(part for term in poly for part in _cancel(system, term))
-        if cancelled == poly:
-            break
-        poly = cancelled
-    return poly
+    def _gap(self, left: Poly, right: Poly) -> int | None:
+        """`left - right`, if the equations make that a number."""
+        difference = self.normal_form(polys.subtract(left, right))
+        number = polys.as_constant(difference)
+        if number is not None:
+            return number
+        variables = polys.variables_of(difference)
+        unsolved = any(cond.test is Test.ZERO and cond.variables <= variables for cond in self._constraints)
+        return 0 if unsolved and self._proves(is_zero(difference)) else None
 
-
-def _reduce_atom(system: System, atom: Atom) -> Poly | None:
-    itself = polys.of_atom(atom)
-    normal = _normal_form(system, itself)
-    if polys.as_constant(normal) is not None:
-        return normal
-    if atom.kind is Kind.VARIABLE:
-        return None
-    left, right = _reduce(system, atom.left), _reduce(system, atom.right)
-    if atom.kind is Kind.MINIMUM or atom.kind is Kind.MAXIMUM:
-        for low, high in ((left, right), (right, left)):
-            if _proves(system, is_non_negative(polys.subtract(high, low))):
-                return low if atom.kind is Kind.MINIMUM else high
-    rebuilt = operations.apply(atom.kind, left, right)
-    if atom.kind is Kind.QUOTIENT:
-        varying, offset = polys.split_constant(left)
-        if offset:  # (h + 1) // 2 is h // 2 for an even h
-            plain = operations.floor_divide(varying, right)
-            gap = _gap(system, itself, plain)
-            if gap is not None and gap <= 0:
-                return polys.shift(plain, gap)
-        if polys.as_constant(right) is None and normal != itself:  # d // (d // heads) is heads
-            return min(rebuilt, _in_own_names(system, normal, itself), key=_cost)
-    return None if rebuilt == itself else rebuilt
-
-
-def _cancel(system: System, term: Term) -> Poly:
-    """`g * (n // (g * d))` is `n // d` where the division is exact."""
-    monomial, coefficient = term
-    for at, atom in enumerate(monomial):
-        if atom.kind is not Kind.QUOTIENT:
-            continue
-        rest = ((monomial[:at] + monomial[at + 1 :], coefficient),)
-        factor, number = polys.common_factor(rest + atom.right), polys.content(rest + atom.right)
-        if not factor and number == 1:
-            continue
-        coarser = operations.floor_divide(atom.left, polys.shrink(polys.cofactor(atom.right, factor), number))
-        if _gap(system, polys.multiply(((factor, number),), polys.of_atom(atom)), coarser) == 0:
-            return polys.multiply(polys.shrink(polys.cofactor(rest, factor), number), coarser)
-    return (term,)
+    def _proves(self, claim: Claim) -> bool:
+        goal = self._system.rewrite(claim) if isinstance(claim, Cond) else claim
+        return prover.proves(self._constraints, goal) if isinstance(goal, Cond) else goal

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from typed_nn.shapes import _polynomials as polys
-from typed_nn.shapes._conditions import Cond, comparisons, holds, is_zero
+from typed_nn.shapes._conditions import Cond, Test, comparisons, holds, is_zero
 from typed_nn.shapes._operations import evaluate
-from typed_nn.shapes._polynomials import Atom, Poly
+from typed_nn.shapes._polynomials import Atom, Kind, Poly
 from typed_nn.shapes._ranges import Ranges
 from typed_nn.shapes._system import System
 
@@ -39,11 +39,11 @@ class Solver:
         for variable in order:
             if variable in self.values:
                 continue
-            constraints = self._system.related(variable.variables, len(self._system.constraints))
+            constraints = tuple(self._system.linked(variable.variables))
             linked = variable.variables.union(*[cond.variables for cond in constraints])
             group = [other for other in dict.fromkeys([*order, *sorted(linked)]) if other in linked]
             self._dead_ends = self._evaluations = 0
-            if len(group) > _MAX_DEPTH or not self._assign(System(constraints), group):
+            if len(group) > _MAX_DEPTH or not self._assign(System(reversed(constraints)), group):
                 return False
         return True
 
@@ -110,6 +110,8 @@ class Solver:
             yield from islice(fitting(upwards(edge - 1, _NEAR)), 1)
         if not tried:
             yield from islice(fitting(chain(upwards(start, _FAR), range(start, start - _NEAR, -1))), 2)
+        if stride := _equation_stride(constraints, variable):
+            yield from fitting(range(start, start + _NEAR * stride, stride))
         for leap in _LEAPS:
             yield from islice(fitting(upwards(start + -start % leap, _NEAR)), 1)
 
@@ -118,6 +120,18 @@ def _with_value(system: System, variable: Atom, value: int) -> System:
     if variable not in system.solved.values:
         return system.bind(variable, polys.constant(value))
     return system.assume(is_zero(polys.shift(polys.of_atom(variable), -value)))
+
+
+def _equation_stride(constraints: tuple[Cond, ...], variable: Atom) -> int | None:
+    """How far the variable must move to change the unsolved equations that it is in, if there are any."""
+    equations = [cond.poly for cond in constraints if cond.test is Test.ZERO and variable in cond.variables]
+    divisors = [
+        polys.as_constant(atom.right) or 1
+        for poly in equations
+        for atom in polys.operations_in(poly)
+        if atom.kind is Kind.QUOTIENT and variable in atom.variables
+    ]
+    return max(divisors, default=1) if equations else None
 
 
 def _edges(constraints: list[Cond], variable: Atom, start: int) -> list[int]:

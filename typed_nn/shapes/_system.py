@@ -6,7 +6,7 @@ An equation removes a variable from all the others. Divisibility does too: `d % 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from typed_nn.shapes import _polynomials as polys
 from typed_nn.shapes._conditions import (
@@ -26,7 +26,7 @@ from typed_nn.shapes._polynomials import Atom, Kind, Poly, Unrepresentable
 from typed_nn.shapes._ranges import ranges_of
 from typed_nn.shapes.sizes import Role, unknown_size
 
-_MAX_RELATED = 32
+_MAX_RELATED_WEIGHT = 150
 _NOTHING = Substitution({})
 
 
@@ -41,7 +41,7 @@ class System:
         # What each new variable stands for, in terms of the original ones.
         self.meanings = _NOTHING
         self.impossible = False
-        self._related: dict[tuple[frozenset[Atom], int], tuple[Cond, ...]] = {}
+        self._related: dict[frozenset[Atom], tuple[Cond, ...]] = {}
 
     def assume(self, *claims: Claim) -> System:
         system = self._copy()
@@ -60,25 +60,27 @@ class System:
             return cond
         return map_comparisons(cond, lambda comparison: with_poly(comparison, self.solved(comparison.poly)))
 
-    def related(self, variables: frozenset[Atom], limit: int = _MAX_RELATED) -> tuple[Cond, ...]:
-        """The constraints linked to these variables, the nearest and newest first."""
-        found = self._related.get((variables, limit))
+    def related(self, variables: frozenset[Atom]) -> tuple[Cond, ...]:
+        """As many of the linked constraints as a proof can afford to look at."""
+        found = self._related.get(variables)
         if found is None:
-            found = self._related[variables, limit] = self._reach(variables, limit)
+            kept, room = [], _MAX_RELATED_WEIGHT
+            for cond in self.linked(variables):
+                kept.append(cond)
+                # Bounds on the very sizes in question are always worth their place.
+                room -= 0 if cond.weight <= 3 and cond.variables <= variables else cond.weight
+                if room < 0:
+                    break
+            found = self._related[variables] = tuple(kept)
         return found
 
-    def _reach(self, variables: frozenset[Atom], limit: int) -> tuple[Cond, ...]:
-        found: list[Cond] = []
+    def linked(self, variables: frozenset[Atom]) -> Iterator[Cond]:
+        """The constraints linked to these variables, the nearest, simplest and newest first."""
         others = list(reversed(self.constraints.values()))
-        while len(found) < limit:
-            near = [cond for cond in others if not variables.isdisjoint(cond.variables)]
-            if not near:
-                break
+        while near := [cond for cond in others if not variables.isdisjoint(cond.variables)]:
             others = [cond for cond in others if variables.isdisjoint(cond.variables)]
-            near.sort(key=lambda cond: len(cond.variables - variables))
-            found += near
+            yield from sorted(near, key=lambda cond: (len(cond.variables - variables), cond.weight > 3))
             variables = variables.union(*[cond.variables for cond in near])
-        return tuple(found[:limit])
 
     def _copy(self) -> System:
         system = System()

@@ -61,6 +61,11 @@ class Expr:
     def symbols(self) -> frozenset[Symbol]:
         return frozenset(variable.symbol for variable in polys.variables_of(self.poly))
 
+    @property
+    def has_extremum(self) -> bool:
+        """Whether a min or a max occurs anywhere in it."""
+        return any(atom.kind in (Kind.MINIMUM, Kind.MAXIMUM) for atom in polys.operations_in(self.poly))
+
     __add__ = __radd__ = _arithmetic(polys.add)
     __mul__ = __rmul__ = _arithmetic(polys.multiply)
     __sub__ = _arithmetic(polys.subtract)

@@ -1,0 +1,62 @@
+"""A quick try at a point that satisfies constraints. Most open questions end here, without a proof search."""
+
+from __future__ import annotations
+
+from typed_nn.shapes._conditions import Cond, holds
+from typed_nn.shapes._polynomials import Atom
+from typed_nn.shapes._ranges import Ranges
+
+# A sample puts the n-th variable `start + n * step` above its least positive value.
+_SAMPLES = ((1, 2), (0, 0), (1000, -37))
+_MAX_MOVES = 60
+
+
+def satisfiable_at_a_glance(constraints: tuple[Cond, ...], variables: list[Atom], ranges: Ranges) -> bool:
+    points = [
+        {variable: _clamp(variable, abs(start + at * step), ranges) for at, variable in enumerate(variables)}
+        for start, step in _SAMPLES
+    ]
+    for point in points:
+        values = point.copy()
+        if all(holds(cond, values) for cond in constraints):
+            return True
+    return _repair(constraints, points[0], ranges)
+
+
+def _clamp(variable: Atom, distance: int, ranges: Ranges) -> int:
+    low, high = ranges.of_atom(variable)
+    return int(min(max(low, 1) + distance, high))
+
+
+def _repair(constraints: tuple[Cond, ...], point: dict[Atom, int], ranges: Ranges) -> bool:
+    """Moves one variable at a time to mend a broken constraint, without breaking one mended before."""
+    moves_left = _MAX_MOVES
+    mended: list[Cond] = []
+    while True:
+        values = point.copy()
+        broken = next((cond for cond in reversed(constraints) if not holds(cond, values)), None)
+        if broken is None:
+            return True
+        mended.insert(0, broken)
+        moves = (
+            (variable, value)
+            for variable in sorted(broken.variables, reverse=True)
+            for value in _moves(variable, point, ranges)
+        )
+        for variable, value in moves:
+            moves_left -= 1
+            if moves_left < 0:
+                return False
+            values = {**point, variable: value}
+            if all(holds(cond, values) for cond in mended if variable in cond.variables):
+                point[variable] = value
+                break
+        else:
+            return False
+
+
+def _moves(variable: Atom, point: dict[Atom, int], ranges: Ranges) -> list[int]:
+    low, high = ranges.of_atom(variable)
+    large = 12 * max(map(abs, point.values()))
+    options = (int(max(low, min(0, high))), int(min(large, high)), point[variable] + 1, 1)
+    return [value for value in dict.fromkeys(options) if low <= value <= high and value != point[variable]]
