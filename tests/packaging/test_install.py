@@ -25,7 +25,7 @@ class Down[In: int, Out: int](nn.Module):
         super().__init__()
         self.conv = nn.Conv2d(channels, filters, 3, stride=2, padding=1)
 
-    def forward[B: int, H: int](self, x: Tensor[B, In, H, H]) -> Tensor[B, Out, "(H + 1) // 2", "(H + 1) // 2"]:
+    def forward[B: int, H: int](self, x: Tensor[B, In, H, 8]) -> Tensor[B, Out, "(H + 1) // 2", 4]:
         return self.conv(x)
 
 def right[B: int](x: Image[B]) -> Tensor[B, 16, 4, 4]:

@@ -53,6 +53,14 @@ def test_damaged_reports_only_cost_time(chain):
     assert chain.mypy("main.py").errors == IN_MAIN
 
 
+def test_many_files_are_checked_ahead_with_the_same_findings(chain):
+    chain.write("leaf.py", LEAF.format(width=3))
+    names = [f"main_{number:02}.py" for number in range(20)]
+    for name in names:
+        chain.write(name, MAIN)
+    assert chain.mypy(*names).errors == [(name, 4, "shape") for name in names]
+
+
 def test_a_mistake_in_another_file_is_told_once(blind):
     blind.write(
         "layers.py",

@@ -34,7 +34,7 @@ class ShapePlugin(Plugin):
 
     def set_modules(self, modules: dict[str, MypyFile]) -> None:
         super().set_modules(modules)
-        self._session.modules = modules
+        self._session.begin(modules)
 
     def report_config_data(self, ctx: ReportConfigContext) -> str | None:
         return self._session.cache_token(ctx)

@@ -36,8 +36,8 @@ class Reports:
         self._search_path = [os.path.abspath(each) for each in (*mypy_path(), *options.mypy_path, *folders)]
         self._libraries = (_PRODUCT, *(os.path.join(folder, "") for folder in site_packages))
         self._shadows = {os.path.abspath(path): shadow for path, shadow in options.shadow_file or ()}
-        stores = options.cache_dir != os.devnull and not options.fine_grained_incremental
-        self._folder = Path(options.cache_dir, "typed_nn") if stores else None
+        self.are_stored = options.cache_dir != os.devnull and not options.fine_grained_incremental
+        self._folder = Path(options.cache_dir, "typed_nn") if self.are_stored else None
         self._known: dict[str, Report] = {}
         self._stored: set[str] = set()
 

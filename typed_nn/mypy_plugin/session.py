@@ -10,6 +10,7 @@ from mypy.nodes import Block, MypyFile
 from mypy.options import Options
 from mypy.plugin import AnalyzeTypeContext, ReportConfigContext
 
+from typed_nn.mypy_plugin.ahead import check_ahead
 from typed_nn.mypy_plugin.excuses import Excuses
 from typed_nn.mypy_plugin.internals import Log, Module, starts_a_module
 from typed_nn.mypy_plugin.messages import Writer, is_reveal_note, reveals_at
@@ -28,11 +29,19 @@ class Session:
         self._settings = _find_settings(options)
         self._reports = Reports(options, self._settings)
         self._is_daemon = options.fine_grained_incremental
+        self._has_workers = options.num_workers > 0
         self._log: Log | None = None
         self._excuses: dict[str, Excuses] = {}
         self._followed: dict[str, Module] = {}
         self._last_said: dict[str, ErrorInfo | None] = {}
         self._versions: dict[str, tuple[int, int] | None] = {}
+
+    def begin(self, modules: dict[str, MypyFile]) -> None:
+        """So far `modules` holds just those that mypy has parsed because its cache lacks them."""
+        self.modules = modules
+        if self._reports.are_stored and not self._has_workers:
+            paths = sorted(os.path.abspath(tree.path) for tree in modules.values())
+            check_ahead(list(filter(self._reports.is_own, paths)), self._reports.token)
 
     @property
     def must_observe(self) -> bool:
@@ -56,8 +65,7 @@ class Session:
             return
         module = self._log.current_module()
         assert module.name == tree.fullname, "the typed_nn plugin does not fit this version of mypy"
-        if self._write(self._log, module) and not self._is_daemon:
-            self._log.keep_notes_with_errors(module)
+        self._write(self._log, module)
         self._excuses.pop(module.name, None)
 
     def cache_token(self, ctx: ReportConfigContext) -> str | None:
@@ -78,11 +86,11 @@ class Session:
             return False
         return self._reports.is_own(os.path.abspath(module.path))
 
-    def _write(self, log: Log, module: Module) -> bool:
-        """Write the module's report unless it stands already. Tell whether the module has one."""
+    def _write(self, log: Log, module: Module) -> None:
+        """Write the module's report, unless it stands already."""
         if not self._is_checked(log, module):
             self._followed.pop(module.name, None)
-            return False
+            return
         self._followed[module.name] = module
         said = self._last_said.get(module.name)
         if said is None or not log.holds(module, said):
@@ -93,7 +101,7 @@ class Session:
                 self._versions |= {
                     path: _version(path) for path in self._reports.inputs() - self._versions.keys()
                 }
-        return True
+        log.keep_notes_with_errors(module)
 
     def _catch_up(self, log: Log) -> None:
         changed = {path for path, version in self._versions.items() if _version(path) != version}
@@ -101,6 +109,7 @@ class Session:
         if changed:
             self._reports.forget(changed)
         self._excuses.clear()
+        # The module that is being analysed may have new options, and `observe` comes to it next.
         for module in list(self._followed.values()):
             if module.name != log.current_module().name:
                 self._write(log, module)
