@@ -9,6 +9,7 @@ from types import GenericAlias, UnionType
 from typing import Annotated, Any, ForwardRef, Literal, NewType, TypeVar, TypeVarTuple, get_args, get_origin
 
 import typing_extensions
+from typing_extensions import NoDefault
 
 from typed_nn.shapes.patterns import (
     AnySize,
@@ -25,7 +26,7 @@ _ALIAS_TYPES: tuple[type, ...] = (
     typing_extensions.TypeAliasType,
     getattr(typing, "TypeAliasType", typing_extensions.TypeAliasType),
 )
-_UNPACKS = (typing.Unpack, typing_extensions.Unpack)
+UNPACKS = (typing.Unpack, typing_extensions.Unpack)
 # Subscripted with values at run time, which mypy allows only on an Any.
 _LITERAL: Any = Literal
 _UNION: Any = typing.Union
@@ -46,10 +47,11 @@ class SizedAlias(GenericAlias):
 
 
 def stored_sizes(arguments: object) -> tuple[object, ...]:
-    """Size arguments in one form each. Strings go inside `Literal`, or `get_type_hints` would evaluate them."""
+    """One form for each size. Strings go inside `Literal`, or `get_type_hints` would evaluate them."""
     stored: list[object] = []
     for argument in arguments if isinstance(arguments, tuple) else (arguments,):
-        if get_origin(argument) is tuple and getattr(argument, "__unpacked__", False):
+        origin: object = get_origin(argument)
+        if origin is tuple and getattr(argument, "__unpacked__", False):
             inner = get_args(argument)
             stored += [...] if ... in inner else stored_sizes(inner)
         else:
@@ -74,9 +76,13 @@ def _stored_size(argument: Any) -> object:
     return None if argument is type(None) else argument
 
 
+def is_unpacked(argument: object) -> bool:
+    return get_origin(argument) in UNPACKS or getattr(argument, "__unpacked__", False)
+
+
 def unpacked_variable(argument: object) -> TypeVarTuple | None:
     """`Batch`, if this is `*Batch`."""
-    inner = get_args(argument)[0] if get_origin(argument) in _UNPACKS else None
+    inner = get_args(argument)[0] if get_origin(argument) in UNPACKS else None
     return inner if isinstance(inner, TypeVarTuple) else None
 
 
@@ -116,6 +122,8 @@ def bind_parameters(
     generic: object, parameters: Sequence[Any], arguments: Sequence[object]
 ) -> dict[str, tuple[object, ...]]:
     """The arguments that each type parameter takes, by name: one each, and the rest for a `*Batch`."""
+    left_out = (getattr(parameter, "__default__", NoDefault) for parameter in parameters[len(arguments) :])
+    arguments = (*arguments, *(default for default in left_out if default is not NoDefault))
     spare = len(arguments) - len(parameters)
     variadic = any(isinstance(parameter, TypeVarTuple) for parameter in parameters)
     if spare < -1 if variadic else spare != 0:

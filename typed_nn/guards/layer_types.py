@@ -27,11 +27,12 @@ class SizedLayer:
     __slots__ = ()
 
     def __class_getitem__(cls, sizes: object) -> Any:
-        stored = stored_sizes(sizes)
         name = layer_name(cls)
-        parameters = type_parameters(cls) if name is None else LAYER_TYPES[name].parameters
-        if len(stored) > len(parameters):
-            names = ", ".join(getattr(parameter, "__name__", str(parameter)) for parameter in parameters)
+        if name is None:
+            return super().__class_getitem__(sizes)  # type: ignore[misc]
+        stored = stored_sizes(sizes)
+        if len(stored) > len(LAYER_TYPES[name].parameters):
+            names = ", ".join(LAYER_TYPES[name].parameters)
             raise TypeError(f"{cls.__name__}[...] takes at most ({names}), but gets {len(stored)} sizes")
         for argument in stored:
             _read_argument(argument)
@@ -41,7 +42,8 @@ class SizedLayer:
 class _LayerAlias(SizedAlias):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         # GenericAlias would leave itself on the instance, which then could not be pickled.
-        return self.__origin__(*args, **kwargs)
+        cls: Any = self.__origin__
+        return cls(*args, **kwargs)
 
 
 def layer_name(cls: type) -> str | None:
@@ -49,7 +51,7 @@ def layer_name(cls: type) -> str | None:
     for base in cls.__mro__:
         if base.__name__ in LAYER_TYPES and base.__module__.startswith(("typed_nn.", "torch.")):
             return base.__name__
-        if base is not SizedLayer and type_parameters(base):
+        if type_parameters(base):
             return None
     return None
 

@@ -18,6 +18,7 @@ from typed_nn.shapes.dtypes import ANY_DTYPE, dtype
 __all__ = ["SizedLayer", "describe", "enforce", "guarding", "layer_type_of", "pattern_of", "unaliased"]
 
 _DTYPES = {getattr(torch, name): dtype(name) for name in ANY_DTYPE.names}
+_LAZY = (torch.nn.UninitializedParameter, torch.nn.UninitializedBuffer)
 
 
 def describe(tensor: torch.Tensor) -> values.Tensor:
@@ -33,7 +34,7 @@ def guarding(*inputs: object) -> bool:
         return False
     for value in inputs:
         if isinstance(value, torch.Tensor):
-            if value.is_nested or isinstance(value, torch.nn.parameter.UninitializedTensorMixin):
+            if value.is_nested or isinstance(value, _LAZY):
                 return False
             for size in value.shape:
                 if type(size) is not int:

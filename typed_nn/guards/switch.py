@@ -28,7 +28,7 @@ def resting() -> bool:
 
 @contextmanager
 def guards(enabled: bool) -> Iterator[None]:
-    """Turn the guards on or off for this thread or task. `TYPED_NN_GUARDS=0` keeps them off whatever is said."""
+    """Turn the guards on or off for this thread or task. `TYPED_NN_GUARDS=0` keeps them off regardless."""
     if is_dynamo_compiling():
         yield
         return

@@ -28,15 +28,12 @@ else:
             return issubclass(other, torch.Tensor) if cls is Tensor else super().__subclasscheck__(other)
 
     class Tensor(torch.Tensor, metaclass=_AnyTensor):
-        """`torch.Tensor`, with sizes as arguments: `Tensor[B, 3, "H // 2"]`, `Tensor[*Batch, D]`, `Tensor[()]`."""
+        """`torch.Tensor`, with sizes as arguments: `Tensor[B, 3, "H // 2"]`, `Tensor[*Batch, D]`."""
 
         __module__ = "typed_nn"
 
         def __new__(cls, *args, **kwargs):
             return torch.Tensor.__new__(torch.Tensor if cls is Tensor else cls, *args, **kwargs)
-
-        def __init__(self, *args, **kwargs):
-            pass
 
         def __class_getitem__(cls, sizes):
             stored = stored_sizes(sizes)

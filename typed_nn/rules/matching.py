@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from typed_nn.rules.broadcasting import broadcast_shapes, stretch_to
-from typed_nn.rules.needs import Fault, Needs, Undecided, Violation, Why
+from typed_nn.rules.broadcasting import broadcast_shapes, same_shape, stretch_to
+from typed_nn.rules.needs import Fault, Needs, Violation, Why
 from typed_nn.rules.values import ANY_DEVICE, CPU, Tensor
 from typed_nn.shapes.axes import Axes, Shape, show_shape, show_size
 from typed_nn.shapes.dtypes import ANY_DTYPE
@@ -29,8 +29,7 @@ def mismatch(what: str, wanted: object, got: object) -> str:
     """Words a value that is unlike its annotation, to follow the function's name."""
     if not what.startswith(RESULT):
         return f"takes {what}: {wanted}, but gets {got}"
-    part = what.removeprefix(RESULT)
-    return f"returns {got}{f' at {part.strip()}' if part else ''}, not {wanted}"
+    return f"returns {got}, not {wanted}" + ("" if what == RESULT else f", in {what}")
 
 
 class Bindings:
@@ -60,11 +59,10 @@ class Bindings:
         return other
 
     def told(self, name: str) -> str:
-        """One binding for a reader: "B = 4, from x"."""
-        source = f", from {self.sources[name]}" if name in self.sources else ""
-        if name in self.sizes:
-            return f"{name} = {show_size(self.sizes[name])}{source}"
-        return f"*{name} = {show_shape(self.axes[name])}{source}"
+        """One binding for a reader: "B = 4, from x". A run of axes is asked for as "*batch"."""
+        bare = name.removeprefix("*")
+        value = show_size(self.sizes[name]) if bare == name else show_shape(self.axes[bare])
+        return f"{name} = {value}" + (f", from {self.sources[bare]}" if bare in self.sources else "")
 
 
 def _unknown_braced(_: str) -> Dim:
@@ -253,7 +251,7 @@ def _stretch_name(needs: Needs, item: _Item, axis: Named, size: Dim, bindings: B
 def _why_run(item: _Item, name: str, bindings: Bindings) -> Why:
     def why() -> Fault:
         obvious = show_shape(bindings.axes[name]) == f"[*{name}]"
-        return item.fault() if obvious else item.fault(bindings.told(name))
+        return item.fault() if obvious else item.fault(bindings.told(f"*{name}"))
 
     return why
 
@@ -262,14 +260,14 @@ def _match_run(needs: Needs, item: _Item, name: str, run: Shape, bindings: Bindi
     bound = bindings.axes.get(name)
     if bound is not None and f"*{name}" in bindings.loose:
         bindings.loose.remove(f"*{name}")
-        _stretch_shape(needs, bound, run, _why_run(item, name, bindings))
+        stretch_to(needs, bound, run, _why_run(item, name, bindings))
     elif bound is not None:
         if bound == run:
             return
         why = _why_run(item, name, bindings)
         if item.what.startswith(RESULT) and _loses_run(bound, run):
             raise Violation(why())
-        run = _unify(needs, run, bound, why)
+        run = same_shape(needs, run, bound, why)
         if run == bound:
             return
     bindings.axes[name] = run
@@ -286,52 +284,13 @@ def _loses_run(bound: Shape, run: Shape) -> bool:
     return flattened or all(map(is_known, sizes))
 
 
-def _unify(needs: Needs, got: Shape, wanted: Shape, why: Why) -> Shape:
-    """Two runs that must be the same. Returns the better known."""
-
-    def same(size: Dim, other: Dim) -> Dim:
-        if size != other:
-            needs.equal(size, other, lambda: why()._replace(sizes=(other, size)))
-        return other if is_known(other) or not is_known(size) else size
-
-    got_head, got_open, got_tail = _split(got)
-    head, wanted_open, tail = _split(wanted)
-    if got_open is None and wanted_open is None:
-        if len(got) != len(wanted):
-            raise Violation(why())
-        return tuple(map(same, got_head, head))
-    if got_open is None or wanted_open is None:
-        closed, other = (got, wanted) if got_open is None else (wanted, got)
-        if len(closed) < len(other) - 1:
-            raise Violation(why())
-    for size, bound in zip(got_head, head, strict=False):
-        same(size, bound)
-    last = zip(
-        reversed(got_tail if got_open else got_head), reversed(tail if wanted_open else head), strict=False
-    )
-    for size, bound in last:
-        same(size, bound)
-    vague = wanted_open is not None and wanted_open.name is None
-    return got if vague and (got_open is None or got_open.name) else wanted
-
-
-def _stretch_shape(needs: Needs, shape: Shape, target: Shape, why: Why) -> None:
-    try:
-        stretch_to(needs, shape, target, why)
-    except Undecided:
-        return
-
-
 def _stretch_run(needs: Needs, item: _Item, name: str, run: Shape, bindings: Bindings) -> None:
     bound = bindings.axes.get(name)
     why = _why_run(item, name, bindings)
     if bound is not None and f"*{name}" not in bindings.loose:
-        _stretch_shape(needs, run, bound, why)
+        stretch_to(needs, run, bound, why)
         return
-    try:
-        grown = run if bound is None else broadcast_shapes(needs, (bound, run), why)
-    except Undecided:
-        grown = (Axes(),)
+    grown = run if bound is None else broadcast_shapes(needs, (bound, run), why)
     if grown != bound:
         bindings.axes[name] = grown
         bindings.sources[name] = item.what

@@ -1,4 +1,4 @@
-"""The arithmetic inside a shape annotation, such as `(h + 1) // 2` or `2 * {self.dim}`. It is never `eval`ed."""
+"""The arithmetic inside a shape annotation, such as `(h + 1) // 2` or `2 * {self.dim}`."""
 
 from __future__ import annotations
 

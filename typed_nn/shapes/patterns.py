@@ -208,7 +208,7 @@ _EXACT_CLASSES = (
 )
 # The rules know none of these element types, so statically they promise nothing.
 _EXOTIC_CLASSES = (
-    *("UInt2", "UInt4", "Int2", "Int4", "Key", "Float4e2m1fn"),
+    *("UInt2", "UInt4", "Int2", "Int4", "Key"),
     *("Float8e4m3b11fnuz", "Float8e4m3fn", "Float8e4m3fnuz", "Float8e5m2", "Float8e5m2fnuz"),
 )
 
