@@ -29,7 +29,7 @@ docs: $(VENV)/.tools
 	$(BIN)/python -m pytest tests/test_docs.py
 
 bench: $(VENV)/.tools
-	$(BIN)/python benchmarks/checker.py
+	$(BIN)/python benchmarks/guards.py; guards=$$?; $(BIN)/python benchmarks/checker.py && exit $$guards
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

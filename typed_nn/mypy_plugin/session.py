@@ -39,9 +39,11 @@ class Session:
     def begin(self, modules: dict[str, MypyFile]) -> None:
         """So far `modules` holds just those that mypy has parsed because its cache lacks them."""
         self.modules = modules
-        if self._reports.are_stored and not self._has_workers:
-            paths = sorted(os.path.abspath(tree.path) for tree in modules.values())
-            check_ahead(list(filter(self._reports.is_own, paths)), self._reports.token)
+        paths = sorted(os.path.abspath(tree.path) for tree in modules.values())
+        root = os.path.join(self._settings.root, "")
+        own = [path for path in paths if path.startswith(root) and self._reports.is_own(path)]
+        if own and not self._has_workers and self._reports.store:
+            check_ahead(own, self._reports.to_show)
 
     @property
     def must_observe(self) -> bool:
@@ -71,14 +73,14 @@ class Session:
     def cache_token(self, ctx: ReportConfigContext) -> str | None:
         """Mypy asks before it knows whether it will show a module's errors. The last run's answer stands."""
         path = os.path.abspath(ctx.path)
-        if not self._reports.is_own(path):
+        if not self._reports.is_own(path) or not (store := self._reports.store):
             return None
         if ctx.is_check:
-            return self._reports.token(path) if self._reports.was_checked(path) else None
-        if self._log and self._log.is_silenced(ctx.path):
-            self._reports.discard(path)
-            return None
-        return self._reports.token(path)
+            shown = store.was_shown(path)
+        else:
+            shown = self._log is None or not self._log.is_silenced(ctx.path)
+            store.set_shown(path, shown)
+        return self._reports.token(path) if shown else None
 
     def _is_checked(self, log: Log, module: Module) -> bool:
         tree = self.modules.get(module.name)

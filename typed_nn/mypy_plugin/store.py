@@ -1,0 +1,51 @@
+"""Reports kept in mypy's cache folder. Whatever goes wrong with them only costs time."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from typed_nn.checker.report import Report
+from typed_nn.stamps import DAMAGE, Entry, Stamps, digest
+
+_VERSION = 1
+
+
+class Store:
+    """A file for each module, since mypy may run several workers and tells no plugin when it ends."""
+
+    def __init__(self, folder: Path, stamps: Stamps) -> None:
+        self._folder = folder
+        self._stamps = stamps
+
+    def load(self, path: str) -> Report | None:
+        with suppress(*DAMAGE):
+            content = json.loads(self._file(path, "json").read_bytes())
+            if content["version"] == _VERSION:
+                return self._stamps.unpack(path, Entry(*content["entry"]))
+        return None
+
+    def save(self, path: str, report: Report) -> None:
+        """A torn write leaves an entry that fails its stamp."""
+        if entry := self._stamps.pack(path, report):
+            self._write(self._file(path, "json"), json.dumps({"version": _VERSION, "entry": entry}))
+
+    def was_shown(self, path: str) -> bool:
+        """Whether mypy showed the module's errors when it last analysed it."""
+        return self._file(path, "shown").exists()
+
+    def set_shown(self, path: str, shown: bool) -> None:
+        if shown:
+            self._write(self._file(path, "shown"), "")
+        else:
+            with suppress(OSError):
+                self._file(path, "shown").unlink()
+
+    def _write(self, file: Path, text: str) -> None:
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(text.encode())
+
+    def _file(self, path: str, suffix: str) -> Path:
+        return self._folder / f"{digest([path])[:32]}.{suffix}"
