@@ -63,14 +63,14 @@ def nll(
 ) -> Tensor:
     element = require_dtype(needs, input, FLOATING, "floating scores")
     scores = input
-    if input.rank is None and target.rank and needs.decide(eq(numel(target.shape), 1)) is False:
+    if input.rank is None and target.rank and not _may_be_one_index(needs, target):
         scores = input.with_shape(ranked(input, target.rank + 1))
     if scores.rank is None:
-        shape = (Axes(),) if target.shape == (1,) else target.shape
+        shape = (Axes(),) if _may_be_one_index(needs, target) else target.shape
     else:
         wanted, classes = _split_classes(scores)
         # One row of scores also takes its index as a vector of one.
-        given = () if not wanted and target.shape == (1,) else target.shape
+        given = () if not wanted and _may_be_one_index(needs, target) else target.shape
         shape = same_shape(needs, given, wanted, lambda: _wrong_target(input, target, wanted))
         _check_weight(needs, input, weight, classes)
         if isinstance(ignore_index, int) and isinstance(target.peak, int) and target.peak != ignore_index:
@@ -185,6 +185,11 @@ def adaptive_softmax(needs: Needs, input: Tensor, target: Tensor, weight: Tensor
     shape = same_shape(needs, target.shape, rows, lambda: _wrong_target(input, target, rows))
     output = applied(needs, shape, input, weight)
     return output, output.with_shape(())
+
+
+def _may_be_one_index(needs: Needs, target: Tensor) -> bool:
+    sizes = sizes_in(target.shape)
+    return len(sizes) == 1 and needs.decide(eq(sizes[0], 1)) is not False
 
 
 def _split_classes(input: Tensor) -> tuple[Shape, Dim]:

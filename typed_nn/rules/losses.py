@@ -150,8 +150,8 @@ def gaussian_nll(
     needs: Needs, input: Tensor, target: Tensor, var: object, reduction: object = "mean"
 ) -> Tensor:
     losses = _compared(needs, input, target, reduction)
-    if isinstance(var, Tensor):
-        if input.rank is not None and var.rank == input.rank - 1:
+    if isinstance(var, Tensor) and input.rank is not None and var.rank is not None:
+        if var.rank == input.rank - 1:
             has_shape(needs, var, input.shape[:-1], "one variance for each row, as")
         else:
             same_rank(input, var, "var")
