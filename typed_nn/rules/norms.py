@@ -28,7 +28,7 @@ from typed_nn.rules.windows import split_image
 from typed_nn.shapes.axes import Axes, Shape, numel, rank_of, show_shape
 from typed_nn.shapes.claims import any_of, eq
 from typed_nn.shapes.dtypes import FLOAT32, FLOATING, INT64, DType, dtype
-from typed_nn.shapes.sizes import Dim
+from typed_nn.shapes.sizes import Dim, unknown_size
 
 _HALVES = dtype("float16", "bfloat16")
 _LAYOUTS = {2: "[N, C]", 3: "[N, C, L]", 4: "[N, C, H, W]", 5: "[N, C, D, H, W]"}
@@ -125,6 +125,36 @@ def rms_norm(needs: Needs, input: Tensor, normalized_shape: object, weight: Mayb
     shape = _ending_in(needs, input, as_shape(normalized_shape, "normalized_shape"), weight, None)
     require_dtype(needs, input, INEXACT, "a floating input")
     return Tensor(shape, _result_dtype(needs, input, INEXACT), shared_device(needs, input, weight))
+
+
+def native_batch_norm(
+    needs: Needs,
+    input: Tensor,
+    weight: MaybeTensor,
+    bias: MaybeTensor,
+    running_mean: MaybeTensor,
+    running_var: MaybeTensor,
+    training: object,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """With the batch's statistics, whose size in evaluation depends on the backend."""
+    result = per_channel(needs, input, running_mean, running_var, weight, bias)
+    counted_up = as_flag(training) and result.rank is not None
+    return _with_statistics(result, result.shape[1:2] if counted_up else (unknown_size(),))
+
+
+def native_group_norm(
+    needs: Needs, input: Tensor, weight: MaybeTensor, bias: MaybeTensor, N: Dim, group: Dim
+) -> tuple[Tensor, Tensor, Tensor]:
+    return _with_statistics(per_channel(needs, input, None, None, weight, bias), (N, group))
+
+
+def native_layer_norm(
+    needs: Needs, input: Tensor, normalized_shape: object, weight: MaybeTensor, bias: MaybeTensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    result = layer_norm(needs, input, normalized_shape, weight, bias)
+    count = rank_of(as_shape(normalized_shape, "normalized_shape"))
+    shape = (Axes(),) if count is None else (*trailing(result, count)[0], *(1,) * count)
+    return _with_statistics(result, shape)
 
 
 def local_response_norm(needs: Needs, input: Tensor) -> Tensor:
@@ -259,6 +289,12 @@ def _ending_in(needs: Needs, input: Tensor, ending: Shape, weight: MaybeTensor, 
         raise Violation(Fault(text))
     batch, sizes = trailing(input, len(wanted))
     return (*batch, *(same_size(needs, got, size, text) for got, size in zip(sizes, wanted, strict=True)))
+
+
+def _with_statistics(result: Tensor, shape: Shape) -> tuple[Tensor, Tensor, Tensor]:
+    """Statistics of a half-precision input may be kept in float32."""
+    kept = result.dtype.union(FLOAT32) if result.dtype.may_be(_HALVES) else result.dtype
+    return result, Tensor(shape, kept, result.device), Tensor(shape, kept, result.device)
 
 
 def _all_ones(shape: Shape) -> bool:

@@ -3,6 +3,7 @@ from typed_nn import rules
 from .nn.functional import adaptive_avg_pool1d as adaptive_avg_pool1d
 from .nn.functional import avg_pool1d as avg_pool1d
 from .nn.functional import bilinear as bilinear
+from .nn.functional import celu as celu
 from .nn.functional import channel_shuffle as channel_shuffle
 from .nn.functional import conv1d as conv1d
 from .nn.functional import conv2d as conv2d
@@ -12,6 +13,7 @@ from .nn.functional import conv_transpose1d as conv_transpose1d
 from .nn.functional import conv_transpose2d as conv_transpose2d
 from .nn.functional import conv_transpose3d as conv_transpose3d
 from .nn.functional import cosine_similarity as cosine_similarity
+from .nn.functional import hardshrink as hardshrink
 from .nn.functional import max_pool1d as max_pool1d
 from .nn.functional import max_pool1d_with_indices as max_pool1d_with_indices
 from .nn.functional import max_pool2d as max_pool2d
@@ -22,6 +24,9 @@ from .nn.functional import pixel_shuffle as pixel_shuffle
 from .nn.functional import pixel_unshuffle as pixel_unshuffle
 from .nn.functional import prelu as prelu
 from .nn.functional import rms_norm as rms_norm
+from .nn.functional import rrelu as rrelu
+from .nn.functional import selu as selu
+from .nn.functional import threshold as threshold
 
 def convolution(
     input: Tensor,
@@ -87,3 +92,36 @@ def dropout(input: Tensor, p: Any, train: Any) -> rules.pointwise.unary: ...
 def feature_dropout(input: Tensor, p: Any, train: Any) -> rules.pointwise.unary: ...
 def alpha_dropout(input: Tensor, p: Any, train: Any) -> rules.pointwise.unary: ...
 def feature_alpha_dropout(input: Tensor, p: Any, train: Any) -> rules.pointwise.unary: ...
+def native_batch_norm(
+    input: Tensor,
+    weight: Tensor | None | Unknown,
+    bias: Tensor | None | Unknown,
+    running_mean: Tensor | None | Unknown,
+    running_var: Tensor | None | Unknown,
+    training: Any,
+    momentum: Any,
+    eps: Any,
+) -> rules.norms.native_batch_norm: ...
+def native_group_norm(
+    input: Tensor,
+    weight: Tensor | None | Unknown,
+    bias: Tensor | None | Unknown,
+    N: Size,
+    C: Any,
+    HxW: Any,
+    group: Size,
+    eps: Any,
+) -> rules.norms.native_group_norm: ...
+def native_layer_norm(
+    input: Tensor,
+    normalized_shape: Any,
+    weight: Tensor | None | Unknown,
+    bias: Tensor | None | Unknown,
+    eps: Any,
+) -> rules.norms.native_layer_norm: ...
+def grid_sampler(
+    input: Tensor, grid: Tensor, interpolation_mode: Any, padding_mode: Any, align_corners: Any
+) -> rules.resampling.grid_sample: ...
+
+grid_sampler_2d = grid_sampler
+grid_sampler_3d = grid_sampler
