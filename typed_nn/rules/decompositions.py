@@ -127,6 +127,10 @@ def lu_factor(needs: Needs, input: Tensor, get_infos: bool = False, name: str = 
     return Fields.of(**parts, info=like(source, batch, INT32)) if get_infos else Fields.of(**parts)
 
 
+def legacy_lu(needs: Needs, input: Tensor, get_infos: bool) -> tuple[object, ...]:
+    return tuple(lu_factor(needs, input, get_infos))
+
+
 def ldl_factor(needs: Needs, input: Tensor, get_infos: bool = False) -> Fields:
     square(needs, input)
     return lu_factor(needs, input, get_infos, "LD")

@@ -13,7 +13,7 @@ from typed_nn.rules.linalg import square
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.products import broadcast_batches
 from typed_nn.rules.promotion import common_device, promote, to_floating
-from typed_nn.rules.values import Tensor, unknown_tensor
+from typed_nn.rules.values import Tensor, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Shape, show_shape, show_size
 from typed_nn.shapes.dtypes import FLOATING, DType
 from typed_nn.shapes.sizes import Dim, Expr
@@ -29,7 +29,7 @@ def _tensors_among(values: Sequence[object]) -> list[Tensor]:
     return [
         value if isinstance(value, Tensor) else unknown_tensor()
         for value in values
-        if not isinstance(value, int | float | Expr)
+        if not isinstance(value, int | float | Expr | UnknownFloat)
     ]
 
 

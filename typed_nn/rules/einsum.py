@@ -16,7 +16,7 @@ from typed_nn.rules.promotion import common_device, same_dtype, to_accumulated
 from typed_nn.rules.values import Tensor, Unknown, unknown_tensor
 from typed_nn.shapes.axes import Shape, show_shape, show_size
 from typed_nn.shapes.dtypes import ANY_DTYPE, FLOATING, DType
-from typed_nn.shapes.sizes import Dim
+from typed_nn.shapes.sizes import Dim, is_known
 
 ELLIPSIS = "..."
 _SUBLIST_LABELS = ascii_uppercase + ascii_lowercase
@@ -147,7 +147,7 @@ def summation(needs: Needs, equation: Equation, operands: Sequence[Tensor]) -> S
             if label not in sizes or sizes[label] == 1:
                 sizes[label], owners[label] = size, operand
                 continue
-            contracts |= label not in equation.output and size != 1
+            contracts |= label not in equation.output and size != 1 and is_known(size * sizes[label])
             why = _clash(equation, label, sizes[label], owners[label], size, operand)
             sizes[label] = needs.broadcast(sizes[label], size, why)
 

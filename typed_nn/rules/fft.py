@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from typed_nn.rules.basics import check_dim, distinct_axes, fixed, ranked, reach, size_at, trailing
+from typed_nn.rules.basics import axis, check_dim, distinct_axes, fixed, ranked, reach, size_at, trailing
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.promotion import (
+    INEXACT,
     REAL,
     common_device,
+    dtype_fault,
     promote,
     require_dtype,
     to_complex,
@@ -19,7 +21,7 @@ from typed_nn.rules.promotion import (
 from typed_nn.rules.values import CPU, Device, Library, Tensor
 from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.claims import any_of, eq
-from typed_nn.shapes.dtypes import COMPLEX, FLOAT64, FLOATING, DType
+from typed_nn.shapes.dtypes import COMPLEX, FLOAT32, FLOAT64, FLOATING, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
 
 Half = Literal["result", "input"] | None
@@ -27,11 +29,15 @@ Half = Literal["result", "input"] | None
 
 
 def _spectrum_dtype(needs: Needs, input: Tensor, half: Half) -> DType:
-    if half == "result" and input.library == "torch":
-        require_dtype(needs, input, REAL, "a real tensor")
-    floating = to_floating(needs, input.dtype, input.library)
-    if needs.autocast or input.library == "numpy":
-        floating = floating.union(FLOATING if input.dtype != FLOAT64 else FLOAT64)
+    if input.library == "numpy":
+        # numpy 1 always works in double precision.
+        floating = FLOAT64.union(DType(input.dtype.names & INEXACT.names))
+        floating = floating.union(FLOAT32) if "float16" in floating.names else floating
+    else:
+        if half == "result":
+            require_dtype(needs, input, REAL, "a real tensor")
+        floating = to_floating(needs, input.dtype)
+        floating = floating.union(FLOATING) if needs.autocast else floating
     return to_real(floating) if half == "input" else to_complex(floating)
 
 
@@ -47,11 +53,9 @@ def _transform(
         raise Violation(Fault(f"takes a length for each of the axes {tuple(dims)}, but gets {len(lengths)}"))
     if half and not dims:
         raise Violation(Fault(f"has no axis of {input} to transform"))
-    if input.library == "numpy" and (
-        len(set(dims)) < len(dims) or min(dims, default=0) < 0 <= max(dims, default=0)
-    ):
-        raise Undecided("an axis may be transformed twice")
     source = reach(input, *dims)
+    if input.library == "numpy" and len({axis(needs, source, dim) for dim in dims}) < len(dims):
+        raise Undecided("an axis is transformed twice")
     shape = list(source.shape)
     positions = distinct_axes(needs, source, dims)
     for position, length in zip(positions, lengths, strict=True):
@@ -105,6 +109,8 @@ def samples(
     if library == "numpy":
         return Tensor(shape, FLOAT64, CPU, library)
     needs.require(n >= 0, lambda: Fault(f"takes a length of at least 0, but gets {show_size(n)}", (n,)))
+    if dtype is not None and not dtype.may_be(INEXACT):
+        raise dtype_fault(f"takes a floating-point dtype, but gets {dtype}")
     return Tensor(shape, dtype or needs.default_dtype, device or needs.default_device)
 
 

@@ -116,7 +116,7 @@ def _holds_vectors(needs: Needs, A: Tensor, B: Tensor) -> bool:
     if A.library == "torch" and A.shape[:-1] == B.shape:
         return True
     if A.rank is None or B.rank is None:
-        if len(B.shape) > 2 and len(A.shape) == len(B.shape) and A.shape[0] is B.shape[0]:
+        if isinstance(A.shape[0], Axes) and A.shape[0] is B.shape[0] and len(A.shape) == len(B.shape):
             return False
         raise Undecided("the right-hand side may hold vectors or matrices")
     if B.rank != A.rank - 1:
@@ -173,6 +173,8 @@ def lstsq(needs: Needs, input: Tensor, b: Tensor, driver: object = None) -> Fiel
     residuals: Shape = (0,) if driver == "gelsy" else (Axes(),)
     singular_values: Shape = (Axes(),)
     if isinstance(driver, str):
+        if needs.decide(rows <= columns):
+            residuals = (0,)
         rank = (0,) if driver == "gels" else own_batch
         singular_values = (0,) if driver in ("gels", "gelsy") else (*own_batch, minimum(rows, columns))
     return Fields.of(

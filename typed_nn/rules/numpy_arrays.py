@@ -10,7 +10,7 @@ from typed_nn.rules.basics import is_sequence, single_run, sizes_in
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Undecided
 from typed_nn.rules.promotion import number_dtype, promote_types
-from typed_nn.rules.values import CPU, Many, Tensor, Unknown, unknown_tensor
+from typed_nn.rules.values import CPU, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes, Shape, numel
 from typed_nn.shapes.claims import Cond, eq
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOAT64, FLOATING, INT64, INTEGER, DType, dtype
@@ -64,8 +64,8 @@ def as_array(needs: Needs, value: object, ragged: bool = False) -> Tensor:
         return value if value.library == "numpy" else new_array(value.shape, value.dtype, value.content)
     if isinstance(value, int | float | Expr):
         return new_array((), number_dtype(needs, value, "numpy"), (value,))
-    if isinstance(value, Cond):
-        return new_array((), BOOL)
+    if isinstance(value, Cond | UnknownFloat):
+        return new_array((), BOOL if isinstance(value, Cond) else FLOAT64)
     if isinstance(value, complex):
         return new_array((), dtype("complex128"))
     if value is None or isinstance(value, str | bytes):
@@ -218,7 +218,7 @@ def ndim(needs: Needs, input: object) -> Dim:
 def unknown_element(dtype: DType) -> Number | Unknown:
     if dtype.must_be(INTEGER):
         return unknown_size(axis=False)
-    return math.nan if dtype.must_be(FLOATING) else Unknown("the value of an array")
+    return (UnknownFloat if dtype.must_be(FLOATING) else Unknown)("an element of an array")
 
 
 def item(needs: Needs, input: Tensor) -> Number | Unknown:

@@ -17,7 +17,7 @@ from typed_nn.rules.numpy_arrays import (
     new_array,
     unknown_element,
 )
-from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, numel, show_shape, show_size
 from typed_nn.shapes.dtypes import FLOAT64, INT64, INTEGER, DType
 from typed_nn.shapes.sizes import Dim, Expr, ceil_div, maximum, unknown_size
@@ -86,7 +86,7 @@ def linspace(
 ) -> Tensor:
     needs.require(num >= 0, lambda: Fault(f"cannot make {show_size(num)} samples", (num,)))
     # An end that is not known is all but always a number.
-    ends = [as_array(needs, math.nan if isinstance(end, Unknown) else end) for end in (start, stop)]
+    ends = [as_array(needs, UnknownFloat() if isinstance(end, Unknown) else end) for end in (start, stop)]
     shape = (num, *broadcast_shapes(needs, [end.shape for end in ends]))
     wide = all(end.dtype.must_be(INTEGER.union(FLOAT64)) for end in ends)
     kind = as_dtype(dtype, FLOAT64 if wide else FLOAT64.union(ends[0].dtype).union(ends[1].dtype))

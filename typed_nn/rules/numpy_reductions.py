@@ -82,7 +82,7 @@ def reduce(
     fold: str | None = None,
 ) -> Result:
     if dim is None and not keepdim:
-        if isinstance(input, Unknown):
+        if type(input) is Unknown:
             return input.part(("numpy", fold)) if fold == "prod" else Unknown(input.reason)
         if fold == "prod" and dtype is None and _is_shape(input):
             return numel(as_shape(input))

@@ -28,11 +28,13 @@ from typed_nn.rules.promotion import (
     to_floating,
     to_real,
 )
-from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.values import Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOAT64, DType, dtype
 from typed_nn.shapes.sizes import Expr, maximum, minimum
 
 Kind = Literal["same", "arithmetic", "floating", "quotient", "bool", "real"]
+
+_PYTHON_NUMBER = int | float | complex | Expr | UnknownFloat
 
 
 def _power(base: Any, exponent: Any) -> object:
@@ -61,6 +63,7 @@ _ON_NUMBERS: dict[str, Callable[..., object]] = {
     **{name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
     **{name: getattr(math, name) for name in ("sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tanh")},
     **{name: _whole(getattr(math, name)) for name in ("ceil", "floor", "trunc")},
+    **{name: getattr(math, name) for name in ("isnan", "isinf", "isfinite")},
     "round": _whole(round),
     "abs": abs,
     "pow": _power,
@@ -92,7 +95,7 @@ def common_dtype(needs: Needs, operands: Sequence[object], arrays: Sequence[Tens
     """Python's numbers adapt to the arrays. So do numpy's scalars, but only before numpy 2."""
     if any(array.dtype == ANY_DTYPE for array in arrays):
         return ANY_DTYPE
-    weak = [isinstance(operand, int | float | Expr) for operand in operands]
+    weak = [isinstance(operand, _PYTHON_NUMBER) for operand in operands]
     if all(weak):
         return promote(needs, *arrays)
     result = promote(
@@ -122,7 +125,7 @@ def _is_understood(operand: object) -> bool:
     """Anything else may take the operation over, as a data frame or a torch tensor does."""
     if isinstance(operand, Tensor):
         return operand.library == "numpy"
-    return isinstance(operand, int | float | complex | Expr) or is_sequence(operand)
+    return isinstance(operand, _PYTHON_NUMBER) or is_sequence(operand)
 
 
 def apply(
@@ -189,6 +192,11 @@ def in_place(needs: Needs, input: Tensor, other: object, kind: Kind, fold: str |
     return input.with_shape(input.shape)
 
 
+def is_fraction(needs: Needs, input: object) -> bool:
+    """A float that may be a quotient of sizes, such as `h / 2`, which `math` rounds to a size."""
+    return isinstance(input, UnknownFloat)
+
+
 def rounded(needs: Needs, input: object, fold: str, decimals: object = 0) -> Result:
     """`ceil`, `floor` and `trunc` give floats for integers before numpy 2.1; the value is the same."""
     result = apply(needs, (input,), "same", fold if decimals == 0 else None)
@@ -200,15 +208,23 @@ def rounded(needs: Needs, input: object, fold: str, decimals: object = 0) -> Res
 def clip(
     needs: Needs, input: object, min: object, max: object, a_min: object = None, a_max: object = None
 ) -> Result:
-    result = apply(needs, (input,), "same", "pos")
-    for fold, bound in (("maximum", a_min), ("maximum", min), ("minimum", a_max), ("minimum", max)):
-        if isinstance(bound, Unknown) and isinstance(result, Tensor) and result.library == "numpy":
-            result = new_array(
-                broadcast_shapes(needs, (result.shape, as_array(needs, bound).shape)), ANY_DTYPE
-            )
-        elif bound is not None:
+    steps = [("maximum", a_min), ("maximum", min), ("minimum", a_max), ("minimum", max)]
+    steps = [(fold, bound) for fold, bound in steps if bound is not None]
+    bounds = [bound for _, bound in steps]
+    if all(isinstance(operand, _PYTHON_NUMBER) for operand in (input, *bounds)):
+        result = apply(needs, (input,), "same", "pos")
+        for fold, bound in steps:
             result = apply(needs, (result, bound), "same", fold)
-    return result
+        return result
+    # Whatever a bound is, the result is of the kind of the array.
+    bounds = [
+        as_array(needs, bound) if type(bound) is Unknown and _has_axes(input) else bound for bound in bounds
+    ]
+    return apply(needs, (input, *bounds), "same", None)
+
+
+def _has_axes(value: object) -> bool:
+    return isinstance(value, Tensor) and bool(value.shape)
 
 
 def where(needs: Needs, condition: object, x: object, y: object) -> Tensor:

@@ -21,6 +21,7 @@ from typed_nn.rules.needs import Fault, Needs, Undecided, Violation, Why
 from typed_nn.rules.promotion import (
     common_device,
     promote,
+    promote_types,
     require_dtype,
     same_dtype,
     to_accumulated,
@@ -29,7 +30,7 @@ from typed_nn.rules.promotion import (
 from typed_nn.rules.values import Many, Tensor
 from typed_nn.shapes.axes import Axes, Shape, show_shape, show_size
 from typed_nn.shapes.claims import any_of, eq, ne
-from typed_nn.shapes.dtypes import FLOATING
+from typed_nn.shapes.dtypes import FLOATING, INTEGER
 from typed_nn.shapes.sizes import Dim, unknown_size
 
 
@@ -151,7 +152,8 @@ def kron_shape(input: Tensor, other: Tensor) -> Shape:
 
 
 def kron(needs: Needs, input: Tensor, other: Tensor) -> Tensor:
-    return _promoted(needs, kron_shape(input, other), input, other)
+    shape = kron_shape(input, other)
+    return _promoted(needs, shape, input.with_shape(shape), other.with_shape(shape))
 
 
 def _add(needs: Needs, input: Tensor, product: Tensor) -> Shape:
@@ -278,13 +280,14 @@ def covariance(
     needs: Needs, input: Tensor, fweights: Tensor | None = None, aweights: Tensor | None = None
 ) -> Tensor:
     variables, observations = (1, 1, *ranked(input, 0, 1, 2))[-2:]
-    for weights in (fweights, aweights):
+    for weights, allowed in ((fweights, INTEGER), (aweights, FLOATING)):
         if weights is not None:
+            require_dtype(needs, weights, allowed, f"{allowed} weights")
             _require_one_weight_each(needs, input, observations, weights)
     # A single variable's 1 x 1 matrix is squeezed to a scalar.
     several = needs.decide(ne(variables, 1))
     shape: Shape = (Axes(),) if several is None else (variables, variables) if several else ()
-    dtype = input.dtype if aweights is None else input.dtype.union(aweights.dtype)
+    dtype = input.dtype if aweights is None else promote_types(input.dtype, aweights.dtype)
     return Tensor(shape, to_floating(needs, dtype), input.device)
 
 

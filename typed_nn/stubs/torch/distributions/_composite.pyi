@@ -65,7 +65,7 @@ class TransformedDistribution(Distribution):
     def __init__(self, base_distribution, transforms, validate_args=None):
         self.transforms = transforms if isinstance(transforms, list) else [transforms]
         self.base_dist = base_distribution
-        self._same_shaped = base_distribution if all([isinstance(each, _Elementwise) for each in self.transforms]) else unknown()
+        self._same_shaped = base_distribution if all(isinstance(each, _Elementwise) for each in self.transforms) else unknown()
         self._batch_shape = self._same_shaped.batch_shape
         self._event_shape = self._same_shaped.event_shape
     def sample(self, sample_shape=()):
