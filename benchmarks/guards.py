@@ -131,7 +131,7 @@ def compare_training(rounds: int) -> Comparison:
 
 
 def live_blocks(shapes: int) -> list[int]:
-    """The most memory blocks that Python holds in each tenth of a run over distinct shapes, above the start."""
+    """The most memory blocks that Python gains, in each tenth of a run over distinct shapes."""
     function, layer = checked(first), typed_nn.nn.LayerNorm(1)
     source, start = new_shapes(), sys.getallocatedblocks()
     peaks = []
@@ -151,6 +151,12 @@ def show_time(time_in_seconds: float) -> str:
     return f"{time_in_seconds * 1e3:.1f} ms" if time_in_seconds > 1e-3 else f"{time_in_seconds * 1e6:.1f} µs"
 
 
+def comparisons(rounds: int) -> Iterator[Comparison]:
+    yield compare_calls("repeated call, against jaxtyping + beartype", repeated_shapes, 0.15, rounds)
+    yield compare_calls("call with new shapes, against jaxtyping + beartype", new_shapes, 2, rounds)
+    yield compare_training(rounds)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description="Measure what the runtime guards cost.")
     parser.add_argument("--quick", action="store_true", help="fewer rounds, and 50,000 shapes for a million")
@@ -158,21 +164,14 @@ def main() -> int:
     torch.set_num_threads(1)
     print(f"Python {platform.python_version()}, torch {torch.__version__}, {platform.machine()}, one thread")
     met = []
-    for compare in (
-        lambda: compare_calls("repeated call, against jaxtyping + beartype", repeated_shapes, 0.15, rounds),
-        lambda: compare_calls("call with new shapes, against jaxtyping + beartype", new_shapes, 2, rounds),
-        lambda: compare_training(rounds),
-    ):
-        title, ours, theirs, ratio, target = compare()
+    for title, ours, theirs, ratio, target in comparisons(rounds):
         met.append(ratio <= target)
         print(
             f"{title}: {show_time(ours)} / {show_time(theirs)} = {ratio:.3f}x (at most {target}x)", flush=True
         )
     peaks = live_blocks(shapes)
     met.append(peaks[-1] <= 1.1 * peaks[0])
-    print(
-        f"live memory blocks over {shapes:,} shapes: {peaks[0]:,} in the first tenth, {peaks[-1]:,} in the last"
-    )
+    print(f"memory blocks over {shapes:,} shapes: {peaks[0]:,} in the first tenth, {peaks[-1]:,} in the last")
     return 0 if all(met) else 1
 
 

@@ -3,7 +3,9 @@
 Each name loads on first use, so that the checker starts without importing torch.
 """
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 __all__ = [
@@ -20,7 +22,7 @@ __all__ = [
     "sample",
 ]
 
-_PACKAGES = ("guards", "nn", "params")
+_PACKAGES = ("nn", "params")
 _HOMES = {
     "ShapeError": "guards.errors",
     "Tensor": "guards.tensor",
@@ -28,6 +30,7 @@ _HOMES = {
     "assert_shape": "guards.assertion",
     "checked": "guards.decorator",
     "forget_shape": "params",
+    "guards": "guards.switch",
     "install_import_hook": "guards.import_hook",
     "sample": "params",
 }
@@ -53,3 +56,11 @@ else:
 
     def __dir__():
         return sorted({*globals(), *__all__})
+
+    class _Package(ModuleType):
+        def __setattr__(self, name, value):
+            # Importing the subpackage `guards` would put it in place of the public function of that name.
+            if not (name == "guards" and isinstance(value, ModuleType)):
+                super().__setattr__(name, value)
+
+    sys.modules[__name__].__class__ = _Package

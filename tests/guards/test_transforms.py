@@ -9,6 +9,7 @@ import torch
 from jaxtyping import Float
 from torch._dynamo.testing import CompileCounter
 
+import typed_nn
 from tests.guards.common import B, D, rejected
 from typed_nn import Tensor, assert_shape, checked, guards, nn
 
@@ -86,6 +87,14 @@ def test_dynamic_shapes_compile_once():
     for x in (torch.randn(3, 4), torch.randn(5, 4)):
         assert torch.allclose(compiled(x), model(x))
     assert counter.frame_count == 1
+
+
+def test_the_switch_and_the_tensor_type_can_be_traced():
+    def f(x):
+        with typed_nn.guards(False):
+            return x + 1 if isinstance(x, Tensor) else x
+
+    assert torch.compile(f, backend="eager", fullgraph=True)(torch.zeros(1)).item() == 1
 
 
 def test_a_graph_break_in_the_body_adds_no_frames():

@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import typing
 from typing import Annotated, Literal
@@ -17,6 +18,7 @@ from typed_nn.shapes.patterns import Named
 
 def test_the_whole_public_api_loads():
     assert all(getattr(typed_nn, name) is not None for name in typed_nn.__all__)
+    assert inspect.isfunction(typed_nn.guards)
     assert set(typed_nn.__all__) <= set(dir(typed_nn))
     with pytest.raises(AttributeError, match="missing"):
         typed_nn.missing  # noqa: B018

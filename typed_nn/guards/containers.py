@@ -10,13 +10,15 @@ import torch
 import typeguard
 from torch import nn
 
-from typed_nn.guards.specs import UNSEEN, Demands, Spec, wrong_kind
+from typed_nn.guards.specs import UNSEEN, Demands, ShapedTensor, Spec, wrong_kind
 from typed_nn.rules.matching import Bindings, mismatch
 from typed_nn.rules.needs import Fault, Violation
 
 # torch's containers act as sequences and mappings without being registered as such.
 _TORCH_SEQUENCES = (nn.ModuleList, nn.ParameterList, nn.Sequential)
 _TORCH_MAPPINGS = (nn.ModuleDict, nn.ParameterDict)
+# Above `@contextmanager`, a function that is annotated as an iterator gives a context manager.
+_STREAM_METHODS = ("__iter__", "__aiter__", "__getitem__", "__enter__", "__aenter__")
 
 
 class Each(Spec):
@@ -26,13 +28,11 @@ class Each(Spec):
         self.cls = cls
         self.item = item
         abstract = cls.__module__ == "collections.abc"
-        self._accepted: Any = (cls, *_TORCH_SEQUENCES, torch.Tensor) if abstract else (cls,)
+        self._accepted: Any = (cls, *_TORCH_SEQUENCES) if abstract else (cls,)
 
     def digest(self, value: Any) -> Hashable:
         if not isinstance(value, self._accepted):
             return wrong_kind(value)
-        if isinstance(value, torch.Tensor):
-            return UNSEEN
         return tuple(map(self.item.digest, value))
 
     def state(self, digest: Any, what: str, demands: Demands) -> None:
@@ -55,10 +55,21 @@ class Stream(Spec):
         self.final = final
 
     def digest(self, value: Any) -> Hashable:
+        if not any(hasattr(type(value), method) for method in _STREAM_METHODS):
+            return wrong_kind(value)
+        if isinstance(value, torch.Tensor):
+            return self._digest_rows(value) if self.cls is Iterable else wrong_kind(value)
         held = isinstance(value, Collection) and type(value).__module__ in ("builtins", "collections")
         if self.item is None or not (held or isinstance(value, (list, tuple, *_TORCH_SEQUENCES))):
             return UNSEEN
         return tuple(map(self.item.digest, value))
+
+    def _digest_rows(self, tensor: torch.Tensor) -> Hashable:
+        whole = self.item.digest(tensor) if isinstance(self.item, ShapedTensor) else UNSEEN
+        if not isinstance(whole, tuple):
+            return UNSEEN
+        shape, element = whole
+        return ((shape[1:], element),) if shape else wrong_kind(tensor)
 
     def state(self, digest: Any, what: str, demands: Demands) -> None:
         assert self.item is not None

@@ -96,6 +96,10 @@ class Reader:
             return self.read(annotation)
         except PatternError as error:
             raise Unresolved(f"cannot resolve the annotation of {place}: {error}") from error
+        except NameError as error:
+            # The value of a `type` statement is evaluated only now.
+            self.scope.give_up(str(annotation), place, error)
+            return None
 
     def require_bound(self, also: Iterable[str] = ()) -> None:
         """An expression over a name that nothing binds could never be checked."""

@@ -38,7 +38,7 @@ class Scope:
         self.early = early
 
     def of_class(self, cls: type) -> Scope:
-        """The scope of a class's field annotations. Another package's loose ends are not the user's errors."""
+        """The scope of a class's field annotations. Another package's loose ends only draw warnings."""
         own = cls.__module__ == self.module.get("__name__")
         module = self.module if own else getattr(sys.modules.get(cls.__module__), "__dict__", {})
         same_package = cls.__module__.partition(".")[0] == str(self.module.get("__name__")).partition(".")[0]
@@ -74,11 +74,14 @@ class Scope:
         try:
             return eval(source, self.module, self)  # type: ignore[arg-type]
         except Exception as error:
-            message = f"cannot resolve the annotation {text!r} of {place}: {type(error).__name__}: {error}"
-            if self.strict or _SHAPED_TEXT.search(text):
-                raise Unresolved(message) from error
-            warnings.warn(f"{message}; it is not guarded", RuntimeWarning, stacklevel=1)
+            self.give_up(text, place, error)
             return Any
+
+    def give_up(self, text: str, place: str, error: Exception) -> None:
+        message = f"cannot resolve the annotation {text!r} of {place}: {type(error).__name__}: {error}"
+        if self.strict or _SHAPED_TEXT.search(text):
+            raise Unresolved(message) from error
+        warnings.warn(f"{message}; it is not guarded", RuntimeWarning, stacklevel=1)
 
 
 def _may_be_in_annotation(value: object) -> bool:

@@ -36,7 +36,8 @@ class Spec(ABC):
 
 
 def wrong_kind(value: Any) -> Hashable:
-    return UNSEEN if isinstance(value, Proxy) else type(value)
+    kind: Any = type(value)
+    return UNSEEN if issubclass(kind, Proxy) else kind
 
 
 class _Worded(Pattern):
@@ -197,7 +198,10 @@ class Size(Spec):
         self.axis = axis
 
     def digest(self, value: Any) -> Hashable:
-        return operator.index(value) if isinstance(value, int | numpy.integer) else UNSEEN
+        if isinstance(value, int | numpy.integer):
+            return operator.index(value)
+        # A type variable may also stand for a kernel's tuple, and tracing turns an int into other things.
+        return wrong_kind(value) if isinstance(value, torch.Tensor | numpy.ndarray) and value.ndim else UNSEEN
 
     def state(self, digest: Any, what: str, demands: Demands) -> None:
         demands.add_sizes(what, (self.axis,), (digest,), str(self), str(digest))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any, NewType, TypeVarTuple, get_args, get_origin
+from typing import TYPE_CHECKING, Any, NewType, get_args, get_origin
 
 import numpy
 import torch
@@ -13,9 +13,11 @@ from typed_nn.shapes.dtypes import ANY_DTYPE, DType
 from typed_nn.shapes.patterns import DTYPE_CLASSES, Pattern, Variadic, checked_axes, parse_axes
 
 if TYPE_CHECKING:
-    from typing_extensions import TypeAliasType
+    from typing import Unpack
 
-    _Sizes = TypeVarTuple("_Sizes")
+    from typing_extensions import TypeAliasType, TypeVarTuple
+
+    _Sizes = TypeVarTuple("_Sizes", default=Unpack[tuple[int, ...]])
     # An alias that drops its arguments is torch.Tensor both ways, to any type checker and with no plugin.
     Tensor = TypeAliasType("Tensor", torch.Tensor, type_params=(_Sizes,))
 else:
