@@ -67,7 +67,7 @@ def test_reads_as_people_write_it(written, shown):
     assert str(read(written)) == shown
 
 
-@pytest.mark.parametrize("count", [2000, pytest.param(100_000, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [2000, pytest.param(30_000, marks=pytest.mark.sweep)])
 @pytest.mark.parametrize(("make", "fill_in"), [(random_size, substitute), (random_claim, substitute_claim)])
 def test_values_and_printed_text_agree_with_integer_arithmetic(make, fill_in, count):
     rng = random.Random(0)

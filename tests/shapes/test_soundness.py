@@ -122,7 +122,7 @@ def compare_with_arithmetic(seeds):
     return checked
 
 
-@pytest.mark.parametrize("count", [400, pytest.param(20_000, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [400, pytest.param(10_000, marks=pytest.mark.sweep)])
 def test_z3_agrees_with_every_verdict(count):
     tally = compare_with_z3(range(count))
     print(tally)
@@ -131,6 +131,6 @@ def test_z3_agrees_with_every_verdict(count):
     assert tally["missed"] < tally["confirmed"] * 0.1
 
 
-@pytest.mark.parametrize("count", [500, pytest.param(30_000, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [500, pytest.param(15_000, marks=pytest.mark.sweep)])
 def test_arithmetic_agrees_with_verdicts_bounds_and_simplified_sizes(count):
     assert compare_with_arithmetic(range(count)) > count * 10

@@ -71,7 +71,7 @@ class System:
                 room -= 0 if cond.weight <= 3 and cond.variables <= variables else cond.weight
                 if room < 0:
                     break
-            found = self._related[variables] = tuple(kept)
+            found = self._related[variables] = _without_slack(kept, variables)
         return found
 
     def linked(self, variables: frozenset[Atom]) -> Iterator[Cond]:
@@ -193,6 +193,21 @@ class System:
 def lone_variables(poly: Poly) -> list[tuple[Atom, int]]:
     """The variables that are a term by themselves, with their coefficients."""
     return [(m[0], c) for m, c in poly if len(m) == 1 and m[0].kind is Kind.VARIABLE]
+
+
+def _without_slack(constraints: list[Cond], asked: frozenset[Atom]) -> tuple[Cond, ...]:
+    """Drops the inequalities that some other variable can meet just by being large."""
+    others = frozenset().union(*[cond.variables for cond in constraints]) - asked
+    for cond in constraints:
+        if others.isdisjoint(cond.variables):
+            continue
+        if cond.test is not Test.NON_NEGATIVE:
+            others -= cond.variables
+            continue
+        for monomial, coefficient in cond.poly:
+            if coefficient < 0 or len(monomial) != 1 or monomial[0].kind is not Kind.VARIABLE:
+                others = others.difference(*[atom.variables for atom in monomial])
+    return tuple(cond for cond in constraints if others.isdisjoint(cond.variables))
 
 
 def _key(cond: Cond) -> Cond | Poly:
