@@ -130,6 +130,7 @@ def test_an_expression_may_come_before_its_names():
 class Sample(TypedDict):
     image: Tensor[B, 3]
     label: NotRequired[Tensor[B]]
+    transform: NotRequired[Callable[[int], int] | None]
 
 
 class Pair(NamedTuple, Generic[T]):

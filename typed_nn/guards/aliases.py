@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import typing
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import GenericAlias, UnionType
 from typing import Annotated, Any, ForwardRef, Literal, NewType, TypeVar, TypeVarTuple, get_args, get_origin
 
@@ -143,7 +143,7 @@ def substitute(annotation: Any, bound: Mapping[str, tuple[object, ...]], among_s
     if among_sizes and (text := text_of(annotation)) is not None:
         return _substitute_in_text(text, bound)
     origin = get_origin(annotation)
-    if origin is None or origin is Literal:
+    if not bound or origin in (None, Literal, Callable):
         return annotation
     if origin is Annotated:
         return substitute(get_args(annotation)[0], bound)
