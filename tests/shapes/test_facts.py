@@ -139,6 +139,9 @@ SIMPLIFIED = [
     ("2 * (h // 16) == h // 8", "2 * (h // 16)", "h // 8"),
     ("p >= 1; h % p == 0", "ceil_div(h, p)", "h // p"),
     ("h % p == 0; w % p == 0", "c * p * p * (h // p) * (w // p)", "c * h * w"),
+    ("", "c * ((d + 1) // 2 + d // 2)", "c * d"),
+    ("k % 2 == 1", "(h + 2 * (k // 2) - k) // 2 + 1", "(h + 1) // 2"),
+    ("d % heads == 0", "(d + 2 * groups * (d // heads)) // (d // heads)", "heads + 2 * groups"),
     ("t <= ctx", "min(t, ctx)", "t"),
     ("", "min(h, h // 2)", "h // 2"),
     ("h >= 1", "max(h - 1, 0)", "h - 1"),
@@ -157,6 +160,7 @@ SIMPLIFIED = [
 UNCHANGED = [
     ("", "2 * (h // 2)"),
     ("", "heads * (d // heads)"),
+    ("", "(h + 1) // 2"),
     ("C == channels", "C"),
     ("C == channels", "2 * channels"),
     ("d_model == heads * head_size", "B * d_model"),

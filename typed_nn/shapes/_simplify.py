@@ -43,7 +43,15 @@ def simplify(system: System, aliases: Substitution, poly: Poly) -> Poly:
     best = min(simplifier.reduce(named), named, key=_cost)
     if normal != named and _cost(best) > (0, 1):
         best = min(best, simplifier.reduce(simplifier.in_own_names(normal, named)), key=_cost)
-    return best
+    return min(best, operations.map_atoms(best, _larger_half), key=_cost)
+
+
+def _larger_half(atom: Atom) -> Poly | None:
+    """`(n + 1) // 2` as `n - n // 2`, so that two halves add up to the whole."""
+    whole, offset = polys.split_constant(atom.left)
+    if atom.kind is Kind.QUOTIENT and offset == 1 and polys.as_constant(atom.right) == 2:
+        return polys.subtract(whole, operations.floor_divide(whole, atom.right))
+    return None
 
 
 def _is_unknown(variable: Atom) -> bool:
