@@ -24,8 +24,9 @@ lint: $(VENV)/.tools
 sweep: $(VENV)/.tools
 	$(BIN)/python -m pytest -m sweep
 
-# Run and check the code in the README and under docs/.
+# Write the list of operators, then run and check the code in the README and under docs/.
 docs: $(VENV)/.tools
+	$(BIN)/python tools/operator_list.py
 	$(BIN)/python -m pytest tests/test_docs.py
 
 bench: $(VENV)/.tools
