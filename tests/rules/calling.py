@@ -10,7 +10,7 @@ from typed_nn.checker.stub_index import StubIndex
 from typed_nn.rules import inplace
 from typed_nn.rules.needs import Needs, Undecided, Violation
 from typed_nn.rules.promotion import named
-from typed_nn.rules.values import Device, Fields, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Device, Fields, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Expr
@@ -60,7 +60,8 @@ def call(dotted, *args, needs=None, **kwargs):
     if operator := operator_named(dotted):
         return operator.call(needs, args, kwargs)
     if dotted.endswith("_") and not dotted.endswith("__") and (operator := operator_named(dotted[:-1])):
-        return inplace.fits(needs, args[0], operator.call(needs, args, kwargs))
+        target = args[0] if isinstance(args[0], Tensor) else unknown_tensor()
+        return inplace.fits(needs, target, operator.call(needs, args, kwargs))
     raise Undecided("its stub names no rule" if definitions(dotted) else "it has no stub")
 
 
@@ -130,15 +131,32 @@ def _compare_tensors(told, real):
     return _worst([compare(told.shape, tuple(real.shape)), compare(told.dtype, real.dtype)])
 
 
-def judge(dotted, args, kwargs, real):
+class Sight:
+    """How much of a call's arguments the checker gets to see: here, every size, dtype and device."""
+
+    needs = Needs()
+
+    def conceal(self, value):
+        return abstract(value)
+
+    def reveal(self, told):
+        return told
+
+
+def judge(dotted, args, kwargs, real, sight=None):
     """The verdict on a call that torch accepts, and what the checker made of it."""
+    sight = sight or Sight()
+    args, kwargs = sight.conceal(tuple(args)), sight.conceal(kwargs)
+    seen = "" if type(sight) is Sight else f", seeing {show(args)} {show(kwargs)}"
     try:
-        told = call(dotted, *abstract(tuple(args)), **abstract(kwargs))
+        told = call(dotted, *args, needs=sight.needs, **kwargs)
     except Violation as violation:
-        return REJECTED, str(violation)
+        return REJECTED, f"{violation}{seen}"
     except Undecided as reason:
-        return UNKNOWN, str(reason)
-    return compare(told, real), show(told)
+        return UNKNOWN, f"{reason}{seen}"
+    except Exception as crash:
+        return WRONG, f"{crash!r}{seen}"
+    return compare(sight.reveal(told), real), f"{show(told)}{seen}"
 
 
 def is_rejected(dotted, args, kwargs):

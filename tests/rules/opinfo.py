@@ -19,6 +19,7 @@ from torch.overrides import TorchFunctionMode, resolve_name
 from torch.testing._internal.common_methods_invocations import op_db
 
 from tests.rules.calling import EXACT, REJECTED, UNKNOWN, WRONG, definitions, is_rejected, judge, show
+from tests.rules.sights import Blurred, Symbolic
 
 CAUGHT, MISSED = "caught", "missed"
 
@@ -65,8 +66,8 @@ def _run(op, args, kwargs):
     return next(whole, (f"{op.name}, a composite", args, kwargs, result))
 
 
-def _outcome(op, form, name, args, kwargs, real):
-    verdict, told = judge(name, args, kwargs, real)
+def _outcome(op, form, name, args, kwargs, real, sight=None):
+    verdict, told = judge(name, args, kwargs, real, sight)
     detail = "" if verdict == EXACT else f"{name}{show(args)} {show(kwargs)} is {show(real)}; told: {told}"
     return Outcome(op.full_name, form, verdict, detail)
 
@@ -82,18 +83,22 @@ def _variants(op, args, kwargs):
             yield _outcome(op, form, f"torch.Tensor.{name}", args, kwargs, real)
 
 
-def valid_outcomes(op, dtype, limit=None):
+def valid_outcomes(op, dtype, limit=None, partly=0):
     if dtype not in op.supported_dtypes("cpu"):
         return
     samples = list(op.sample_inputs("cpu", dtype))
+    chance = random.Random(op.full_name)
     if limit is not None and len(samples) > limit:
-        samples = random.Random(op.full_name).sample(samples, limit)
+        samples = chance.sample(samples, limit)
     for sample in samples:
         args = (sample.input, *sample.args)
         name, seen_args, kwargs, real = _run(op, args, sample.kwargs)
         if not isinstance(real, Exception):
             yield _outcome(op, "function", name, seen_args, kwargs, real)
             yield from _variants(op, args, sample.kwargs)
+            for _ in range(partly):
+                yield _outcome(op, "blurred", name, seen_args, kwargs, real, Blurred(chance))
+                yield _outcome(op, "symbolic", name, seen_args, kwargs, real, Symbolic(chance))
 
 
 def error_outcomes(op):
@@ -105,14 +110,14 @@ def error_outcomes(op):
             yield Outcome(op.full_name, "error", verdict, f"{name}{show(args)} {show(kwargs)}: {real!s:.100}")
 
 
-def outcomes(pattern="", dtypes=(torch.float32,), limit=None, errors=True):
-    """`limit` takes a seeded subset of each operator's samples."""
+def outcomes(pattern="", dtypes=(torch.float32,), limit=None, errors=True, partly=0):
+    """`limit` takes a seeded subset of each operator's samples. Each is also seen `partly` times in part."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for op in op_db:
             if re.search(pattern, op.full_name):
                 for dtype in dtypes:
-                    yield from valid_outcomes(op, dtype, limit)
+                    yield from valid_outcomes(op, dtype, limit, partly)
                 if errors:
                     yield from error_outcomes(op)
 
@@ -124,10 +129,13 @@ def main():
     parser.add_argument("--show", default=f"{WRONG},{REJECTED},{UNKNOWN}", help="verdicts to print")
     parser.add_argument("--most", type=int, default=3, help="lines for each operator and verdict")
     parser.add_argument("--limit", type=int, help="samples for each operator")
+    parser.add_argument("--partly", type=int, default=0, help="tries with sizes hidden or made symbols")
     options = parser.parse_args()
     dtypes = [getattr(torch, name) for name in options.dtypes.split(",")]
     totals, counts = defaultdict(Counter), Counter()
-    for operator, form, verdict, detail in outcomes(options.pattern, dtypes, options.limit):
+    for operator, form, verdict, detail in outcomes(
+        options.pattern, dtypes, options.limit, partly=options.partly
+    ):
         totals[form][verdict] += 1
         counts[operator, verdict] += 1
         if verdict in options.show.split(",") and counts[operator, verdict] <= options.most:

@@ -96,6 +96,10 @@ class Overload:
             for each in every
             if each.passed_as and each.default is not _REQUIRED
         }
+        first_optional = code.co_argcount - len(self.rule.__defaults__ or ())
+        passed = {each.passed_as for each in (*self._parameters.values(), self._keywords) if each}
+        if missing := [name for name in code.co_varnames[1:first_optional] if name in wanted - passed]:
+            raise ValueError(f"its rule takes `{missing[0]}`, which it lacks")
         self._required = [each.name for each in every if each.default is _REQUIRED]
 
     @staticmethod
@@ -170,11 +174,11 @@ def _each(coercion: Coercion, values: object, lenient: bool) -> object:
 class Operator:
     """A function or method whose stub names a rule."""
 
-    __slots__ = ("_definitions", "_overloads", "name")
+    __slots__ = ("definitions", "_overloads", "name")
 
     def __init__(self, name: str, overloads: Sequence[ast.FunctionDef]) -> None:
         self.name = name
-        self._definitions = overloads
+        self.definitions = overloads
         self._overloads: list[Overload] | None = None
 
     def call(self, needs: Needs, args: Sequence[object], kwargs: Mapping[str, object]) -> object:
@@ -197,7 +201,7 @@ class Operator:
     ) -> tuple[Overload, dict[str, object]]:
         if self._overloads is None:
             try:
-                self._overloads = [Overload(definition) for definition in self._definitions]
+                self._overloads = [Overload(definition) for definition in self.definitions]
             except ValueError as error:
                 raise Undecided(f"the stub of {self.name} is malformed: {error}") from error
         run = next((position for position, value in enumerate(args) if isinstance(value, Many | Axes)), None)

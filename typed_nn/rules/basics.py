@@ -75,7 +75,8 @@ def as_vector(tensor: Tensor) -> Tensor:
 def reach(tensor: Tensor, *dims: int) -> Tensor:
     """The tensor with enough of its open axes spelled out, as unknown sizes, for `axis` to find `dims`.
 
-    As many sizes on the far side of the run are given up, since the run may be empty.
+    As many sizes on the far side of the run are given up, since the run may be empty. The tensor is taken
+    to have the axes that are named, though most operators also accept dim 0 and -1 on a scalar.
     """
     shape = tensor.shape
     gap = open_at(shape)

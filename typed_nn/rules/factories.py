@@ -109,7 +109,10 @@ def arange(
     device: Device | None = None,
 ) -> Tensor:
     length = range_length(needs, start, end, step)
-    if isinstance(length, int) and length < 0:
+    if isinstance(length, int):
+        length = max(length, 0)
+    numbers = [bound for bound in (start, end, step) if isinstance(bound, int | float)]
+    if len(numbers) == 3 and (numbers[1] - numbers[0]) * numbers[2] < 0:
         raise Violation(Fault(f"cannot get from {start} to {end} in steps of {step}"))
     bounds = start, end, step
     if dtype is None:

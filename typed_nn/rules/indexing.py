@@ -146,14 +146,15 @@ class _Selection:
         self._kept: list[Dim | Axes] = []
         self._arrays: list[Shape] = []
         self._places: set[int] = set()
+        self._parted = False
+        self._bounded: list[tuple[Tensor, Dim]] = []
 
     def keep(self, *sizes: Dim | Axes) -> None:
         self._kept.extend(sizes)
 
     def separate(self) -> None:
         """In numpy even a `...` that stands for no axis parts the index arrays around it."""
-        if self._arrays:
-            self._places.add(-1)
+        self._parted = bool(self._arrays)
 
     def _pick(self, shape: Shape) -> None:
         self._arrays.append(shape)
@@ -185,7 +186,7 @@ class _Selection:
             self._pick((0 if 0 in index.shape else unknown_size(),))
             return
         if sizes:
-            check_positions(needs, index, sizes[0], input)
+            self._bounded.append((index, sizes[0]))
         if kind is _Kind.POSITIONS:
             self._pick(index.shape)
 
@@ -195,8 +196,14 @@ class _Selection:
             return Fault(f"gets index tensors of shapes {shapes}, which do not broadcast, for {self._input}")
 
         picked = broadcast_shapes(self._needs, self._arrays, why)
+        if 0 not in picked and 0 not in self._kept:
+            for index, size in self._bounded:
+                check_positions(self._needs, index, size, self._input)
         # Index arrays that are not side by side put their axes first.
-        place = min(self._places) if len(self._places) == 1 else 0
+        between = self._kept[min(self._places) : max(self._places)] if self._places else []
+        if len(between) == 1 and isinstance(between[0], Axes):
+            return (Axes(),)
+        place = min(self._places) if len(self._places) == 1 and not self._parted else 0
         return single_run((*self._kept[:place], *picked, *self._kept[place:]))
 
 
@@ -219,7 +226,7 @@ def _select(needs: Needs, input: Tensor, items: list[_Item]) -> Shape:
                 selection.separate()
         elif item.kind is _Kind.MASK_OR_POSITIONS and isinstance(item.value, Tensor):
             index = item.value
-            if _cannot_be_mask(needs, index, shape[used:]):
+            if place < cut and _cannot_be_mask(needs, index, shape[used:]):
                 item = item._replace(kind=_Kind.POSITIONS)
             elif index.rank != 1:
                 return (Axes(),)

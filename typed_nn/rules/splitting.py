@@ -109,6 +109,7 @@ def chunk(needs: Needs, input: Tensor, chunks: Dim, dim: int = 0) -> Pieces:
     if isinstance(total, int) and isinstance(chunks, int):
         return cutter.every(total, -(-total // chunks))
     if chunks == 2:
+        # Who asks for halves has more than one item; a single one would come back as one piece.
         return cutter.piece((total + 1) // 2), cutter.piece(total // 2)
     # There may be fewer pieces than asked for: 4 items in 3 chunks are 2 and 2.
     return cutter.alike(unknown_size(), unknown_size())
