@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Literal, NamedTuple, TypeAlias
 
 from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape
 from typed_nn.shapes.dtypes import ANY_DTYPE, DType
-from typed_nn.shapes.sizes import Dim, Role, Symbol
+from typed_nn.shapes.sizes import Dim, unknown_size
 
 Library: TypeAlias = Literal["torch", "numpy"]
 
@@ -74,28 +74,26 @@ def unknown_tensor(library: Library = "torch") -> Tensor:
 class Unknown:
     """A value of which nothing is known but that it is equal to itself, and why it was lost."""
 
-    __slots__ = ("_parts", "_size", "name", "reason")
+    __slots__ = ("_parts", "_size", "reason")
 
-    def __init__(self, reason: str = "", size: Dim | None = None, name: str | None = None) -> None:
+    def __init__(self, reason: str = "", size: Dim | None = None) -> None:
         self.reason = reason
-        self.name = name
         self._size = size
         self._parts: dict[Hashable, Unknown] | None = None
 
     @property
     def size(self) -> Dim:
-        """Its value, should it be an integer. One with a `name` is an argument of a constructor."""
+        """Its value, should it be an integer."""
         if self._size is None:
-            role = Role.CONSTRUCTOR if self.name else Role.UNKNOWN
-            self._size = Symbol(self.name or "?", role, axis=False)
+            self._size = unknown_size(axis=False)
         return self._size
 
-    def part(self, key: Hashable) -> Unknown:
+    def part(self, key: Hashable, make: Callable[[Unknown], Unknown] | None = None) -> Unknown:
         """An attribute, item or other reading of this value: the same one each time."""
         if self._parts is None:
             self._parts = {}
         if key not in self._parts:
-            self._parts[key] = Unknown(self.reason)
+            self._parts[key] = make(self) if make else Unknown(self.reason)
         return self._parts[key]
 
     def forget_parts(self) -> None:

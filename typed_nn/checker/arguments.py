@@ -1,0 +1,131 @@
+"""What a `def` says by itself, and how a call's arguments meet its parameters."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from typed_nn.checker.heap import MISSING, OPEN, Value
+from typed_nn.checker.joining import another, any_item
+from typed_nn.checker.mutations import Change, changes, statements_in
+from typed_nn.checker.objects import Dict, Function, Module, has_many, make_tuple
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Many, Unknown
+from typed_nn.shapes.sizes import unknown_size
+
+if TYPE_CHECKING:
+    from typed_nn.checker.contracts import Signature
+
+Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+class Code:
+    """The parts of a definition that every function made from it shares."""
+
+    def __init__(self, node: Definition, module: Module) -> None:
+        spec = node.args
+        self.node = node
+        self.name = getattr(node, "name", "<lambda>")
+        self.positional = [argument.arg for argument in (*spec.posonlyargs, *spec.args)]
+        self.by_keyword = {argument.arg for argument in (*spec.args, *spec.kwonlyargs)}
+        self.parameters = [*self.positional, *(argument.arg for argument in spec.kwonlyargs)]
+        self.vararg = spec.vararg and spec.vararg.arg
+        self.kwarg = spec.kwarg and spec.kwarg.arg
+        self.signature: Signature | None = None
+        self._module = module
+
+    @cached_property
+    def body(self) -> list[ast.stmt]:
+        node = self.node
+        if isinstance(node, ast.Lambda):
+            return [ast.copy_location(ast.Return(node.body), node.body)]
+        return node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
+
+    @cached_property
+    def is_generator(self) -> bool:
+        lines = self._module.lines[self.node.lineno - 1 : self.node.end_lineno]
+        if lines and not any("yield" in line for line in lines):
+            return False
+        return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(self.body))
+
+    @cached_property
+    def is_placeholder(self) -> bool:
+        """Whether the body only stands in for one that is elsewhere, as in a stub or an abstract method."""
+        match self.body:
+            case [ast.Expr(ast.Constant(value))]:
+                return value is ...
+            case [ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError")))]:
+                return True
+            case [] | [ast.Pass()]:
+                decorators = getattr(self.node, "decorator_list", ())
+                return any("abstract" in ast.unparse(decorator) for decorator in decorators)
+        return False
+
+    @cached_property
+    def changes_to_receiver(self) -> list[Change]:
+        """What a method does to the attributes of `self`."""
+        found = changes(statements_in(self.body, into_definitions=True))
+        own = (change for change in found if len(change.path) > 1 and [change.path[0]] == self.positional[:1])
+        return [change._replace(path=change.path[1:]) for change in own]
+
+    @cached_property
+    def returns_a_value(self) -> bool:
+        values = (node.value for node in own_nodes(self.body) if isinstance(node, ast.Return) and node.value)
+        return any(not isinstance(value, ast.Constant) or value.value for value in values)
+
+
+def own_nodes(body: list[ast.stmt]) -> Iterator[ast.AST]:
+    """Every node of a body. Functions and classes defined in it are given, but not entered."""
+    pending: list[ast.AST] = list(body)
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef):
+            pending += ast.iter_child_nodes(node)
+
+
+def bind(
+    run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]
+) -> dict[Any, Value] | None:
+    """The function's variables at its start, or None if Python would refuse the call."""
+    code = function.code
+    names = code.positional
+    if has_many(args):
+        args = _spread(args, [name for name in names if name not in kwargs], bool(code.vararg))
+    variables: dict[Any, Value] = dict(zip(names, args, strict=False))
+    if code.vararg:
+        variables[code.vararg] = make_tuple(tuple(args[len(names) :]))
+    elif len(args) > len(names):
+        return None
+    others: dict[Any, Value] = {}
+    for name, value in kwargs.items():
+        if name in code.by_keyword:
+            variables[name] = value
+        elif code.kwarg or name is OPEN:
+            others[name] = value
+        else:
+            return None
+    if len(variables) - bool(code.vararg) < len(code.parameters):
+        for name in code.parameters:
+            if name not in variables:
+                value = (
+                    Unknown(kwargs[OPEN].reason) if OPEN in kwargs else function.defaults.get(name, MISSING)
+                )
+                if value is MISSING:
+                    return None
+                variables[name] = value
+    if code.kwarg:
+        variables[code.kwarg] = Dict(run.heap, others)
+    return variables
+
+
+def _spread(args: list[Value], names: list[str], takes_more: bool) -> list[Value]:
+    """Give each positional parameter a value, though the number of arguments is not known."""
+    first = next(position for position, value in enumerate(args) if isinstance(value, Many))
+    if first >= len(names):
+        return args if takes_more else args[:first]
+    rest = any_item(args[first:])
+    filled = [*args[:first], *(Unknown("arguments of unknown number") for _ in names[first:])]
+    return [*filled, Many(another(rest), unknown_size())] if takes_more else filled

@@ -1,0 +1,261 @@
+"""Binary and unary operators."""
+
+from __future__ import annotations
+
+import ast
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from typed_nn.checker import (
+    calls,
+    flow,
+    limits,
+    mappings,
+    sequences,
+    tensor_calls,
+    texts,
+    type_values,
+    unfollowed,
+)
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.joining import any_item, is_size
+from typed_nn.checker.objects import (
+    ITEMS,
+    Choice,
+    Collection,
+    Dict,
+    Instance,
+    Origin,
+    Ratio,
+    Size,
+    make_tuple,
+)
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
+from typed_nn.shapes.claims import Cond, all_of, any_of
+from typed_nn.shapes.sizes import Dim, Expr, Role, maximum, origin_of, unknown_size, with_origin
+
+_OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
+    ast.Add: ("add", operator.add),
+    ast.Sub: ("sub", operator.sub),
+    ast.Mult: ("mul", operator.mul),
+    ast.Div: ("truediv", operator.truediv),
+    ast.FloorDiv: ("floordiv", operator.floordiv),
+    ast.Mod: ("mod", operator.mod),
+    ast.Pow: ("pow", operator.pow),
+    ast.MatMult: ("matmul", operator.matmul),
+    ast.BitAnd: ("and", operator.and_),
+    ast.BitOr: ("or", operator.or_),
+    ast.BitXor: ("xor", operator.xor),
+    ast.LShift: ("lshift", operator.lshift),
+    ast.RShift: ("rshift", operator.rshift),
+}
+_ON_SIZES = frozenset({ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.Pow})
+_LARGEST_DENOMINATOR = 1024  # Floats such as 0.25 are exact; with 0.1, rounding could differ from Python's.
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, int | float | Expr | UnknownFloat)
+
+
+def is_measured(value: Value) -> bool:
+    origin = origin_of(value) if isinstance(value, int | Expr) else None
+    return isinstance(origin, Origin) and origin.measured
+
+
+def binary(run: Run, kind: type, left: Value, right: Value, *, in_place: bool = False) -> Value:
+    if isinstance(left, int | float) and isinstance(right, int | float):
+        return _traced(run, kind, left, right, _on_constants(kind, left, right))
+    left, right = flow.resolve(run, left), flow.resolve(run, right)
+    if type(left) is Choice:
+        return flow.each(run, left, lambda one: binary(run, kind, one, right, in_place=in_place))
+    if type(right) is Choice:
+        return flow.each(run, right, lambda one: binary(run, kind, left, one, in_place=in_place))
+    name = _OPERATORS[kind][0]
+    if isinstance(left, Instance) or isinstance(right, Instance):
+        return _on_instances(run, name, left, right, in_place)
+    if type(left) is Tensor or type(right) is Tensor:
+        return tensor_calls.binary(run, name, left, right, in_place)
+    if is_number(left) and is_number(right):
+        return _traced(run, kind, left, right, _on_numbers(run, kind, left, right))
+    if kind is ast.BitOr and (type_values.is_type(left) or type_values.is_type(right)):
+        return type_values.union(left, right)
+    if isinstance(left, Cond | bool) and isinstance(right, Cond | bool) and kind in (ast.BitAnd, ast.BitOr):
+        return (all_of if kind is ast.BitAnd else any_of)(left, right)
+    if isinstance(left, str) or isinstance(right, str):
+        return _on_strings(kind, left, right)
+    if sequences.is_sequence(left) or sequences.is_sequence(right):
+        return _on_sequences(run, kind, left, right, in_place)
+    if isinstance(left, Dict) and kind is ast.BitOr:
+        merged = left if in_place else mappings.copy(run, left)
+        mappings.update(run, merged, right)
+        return merged
+    if in_place and isinstance(left, Collection):
+        unfollowed.forget(run, left)
+        return left
+    return _on_unknowns(run, kind, left, right)
+
+
+def _traced(run: Run, kind: type, left: Value, right: Value, result: Value) -> Value:
+    frame = run.frame
+    if not is_size(result) or frame.module.stub:
+        return result
+    measured = kind is ast.Mod or is_measured(left) or is_measured(right)
+    return with_origin(result, Origin(frame.module.path, frame.node, None, measured))
+
+
+def _on_constants(kind: type, left: float, right: float) -> Value:
+    grows = kind is ast.LShift or (kind is ast.Pow and abs(left) > 1)
+    if grows and isinstance(right, int) and isinstance(left, int) and right > limits.INTEGER_BITS:
+        return unknown_size(axis=False)
+    try:
+        result = _OPERATORS[kind][1](left, right)
+    except (ArithmeticError, TypeError, ValueError):
+        return Unknown("arithmetic that fails")
+    if isinstance(result, int) and result.bit_length() > limits.INTEGER_BITS:
+        return unknown_size(axis=False)
+    return Unknown("a complex number") if isinstance(result, complex) else result
+
+
+def _on_numbers(run: Run, kind: type, left: Value, right: Value) -> Value:
+    if isinstance(left, int | float) and isinstance(right, int | float):
+        return _on_constants(kind, left, right)
+    if isinstance(left, int | Expr) and isinstance(right, int | Expr) and kind is not ast.Div:
+        left, right = (int(size) if isinstance(size, bool) else size for size in (left, right))
+        return _on_sizes(run, kind, left, right)
+    first, second = as_ratio(left), as_ratio(right)
+    if first is None or second is None:
+        return UnknownFloat()
+    (a, b), (c, d) = first, second
+    if kind is ast.Mult:
+        return Ratio(a * c, b * d)
+    if kind is ast.Div and c != 0:
+        return Ratio(a * d, b * c)
+    if kind in (ast.Add, ast.Sub):
+        return Ratio(_OPERATORS[kind][1](a * d, c * b), b * d)
+    return Ratio((a * d) // (b * c), 1) if kind is ast.FloorDiv and c != 0 else UnknownFloat()
+
+
+def _on_sizes(run: Run, kind: type, left: Dim, right: Dim) -> Value:
+    if kind in (ast.LShift, ast.RShift):
+        return _on_sizes(run, ast.Mult if kind is ast.LShift else ast.FloorDiv, left, _power(2, right))
+    if kind not in _ON_SIZES:
+        return unknown_size(axis=False)
+    if kind is ast.Pow:
+        return UnknownFloat() if isinstance(right, int) and right < 0 else _power(left, right)
+    if kind in (ast.FloorDiv, ast.Mod):
+        if right == 0:
+            return Unknown("a division by zero")
+        return run.judge.simplify(_OPERATORS[kind][1](left, right))
+    return _OPERATORS[kind][1](left, right)
+
+
+def _power(base: Dim, exponent: Dim) -> Dim:
+    result = _on_constants(ast.Pow, base, exponent) if type(base) is int is type(exponent) else base**exponent
+    return result if is_size(result) else unknown_size(axis=False)
+
+
+def as_ratio(number: Value) -> tuple[Dim, Dim] | None:
+    if isinstance(number, Ratio):
+        return number.numerator, number.denominator
+    if isinstance(number, Expr):
+        return number, 1
+    if isinstance(number, int | float) and math.isfinite(number):
+        numerator, denominator = number.as_integer_ratio()
+        return (numerator, denominator) if denominator <= _LARGEST_DENOMINATOR else None
+    return None
+
+
+def _on_unknowns(run: Run, kind: type, left: Value, right: Value) -> Value:
+    """An unknown may be a tensor or a list, so it stays unknown. Should it be a size, the formula is kept."""
+    unknown = next((operand for operand in (left, right) if isinstance(operand, Unknown)), None)
+    if unknown is None:
+        return Unknown("an operator that is not followed")
+    if not all(isinstance(operand, Unknown) or is_number(operand) for operand in (left, right)):
+        return Unknown(unknown.reason)
+    fractional = kind is ast.Div or any(
+        isinstance(operand, float | UnknownFloat) for operand in (left, right)
+    )
+    if fractional or kind not in _ON_SIZES:
+        scalar = fractional and all(is_number(operand) or _is_setting(operand) for operand in (left, right))
+        return UnknownFloat() if scalar else Unknown(unknown.reason)
+    sizes = [operand.size if isinstance(operand, Unknown) else operand + 0 for operand in (left, right)]
+    size = _on_sizes(run, kind, *sizes)
+    return Unknown(unknown.reason, size) if is_size(size) else Unknown(unknown.reason)
+
+
+def _is_setting(value: Unknown) -> bool:
+    """Whether an unknown is a constructor's argument, or arithmetic on those: a number, in a formula."""
+    size = value.size
+    return isinstance(size, int) or all(symbol.role is Role.CONSTRUCTOR for symbol in size.symbols)
+
+
+def _on_instances(run: Run, name: str, left: Value, right: Value, in_place: bool) -> Value:
+    attempts = [(left, f"__i{name}__", right)] * in_place + [
+        (left, f"__{name}__", right),
+        (right, f"__r{name}__", left),
+    ]
+    for receiver, method, operand in attempts:
+        if isinstance(receiver, Instance) and receiver.cls.find(method) is not MISSING:
+            return calls.call_method(run, receiver, method, operand)
+    if in_place and isinstance(left, Collection) and name == "add":
+        return _on_sequences(run, ast.Add, left, right, in_place)
+    return Unknown("an operator that is not followed")
+
+
+def _on_strings(kind: type, left: Value, right: Value) -> Value:
+    left, right = texts.constant(left), texts.constant(right)
+    if left is MISSING or right is MISSING:
+        return texts.unknown_text()
+    if kind is ast.Mult and any(
+        isinstance(count, int) and count > limits.SEQUENCE_LENGTH for count in (left, right)
+    ):
+        return texts.unknown_text()
+    if kind is ast.Mod and not (isinstance(left, str) and texts.is_modest(left)):
+        return texts.unknown_text()
+    try:
+        text = _OPERATORS[kind][1](left, right)
+    except (TypeError, ValueError, KeyError, OverflowError):
+        return texts.unknown_text()
+    return text if isinstance(text, str) and len(text) <= limits.STRING_LENGTH else texts.unknown_text()
+
+
+def _on_sequences(run: Run, kind: type, left: Value, right: Value, in_place: bool) -> Value:
+    model, other = (left, right) if sequences.is_sequence(left) else (right, left)
+    extends = in_place and isinstance(left, Collection)
+    if kind is ast.Add and (extends or sequences.is_sequence(other) or type(other) is Unknown):
+        items = sequences.items_of(run, left) + sequences.consume(run, right)
+    elif kind is ast.Mult and (isinstance(other, int | Expr) or type(other) is Unknown):
+        items = _repeated(
+            run, sequences.items_of(run, model), other.size if type(other) is Unknown else other
+        )
+    else:
+        return Unknown("an operator that is not followed")
+    items = sequences.bounded(items)
+    if extends:
+        run.heap.write(left, ITEMS, items)
+        return left
+    if isinstance(model, Collection):
+        return run.new_list(items)
+    result = make_tuple(items)
+    return Size(result) if isinstance(model, Size) and type(result) is tuple else result
+
+
+def _repeated(run: Run, items: tuple[Value, ...], count: Dim) -> tuple[Value, ...]:
+    if not items or (isinstance(count, int) and count * len(items) <= limits.SEQUENCE_LENGTH):
+        return items * count if items and isinstance(count, int) else ()
+    return (Many(any_item(items), sequences.length(items) * run.judge.simplify(maximum(count, 0))),)
+
+
+def unary(run: Run, kind: type, operand: Value) -> Value:
+    operand = flow.settle(run, operand)
+    name = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}[kind]
+    if isinstance(operand, Tensor | Instance):
+        return calls.call_method(run, operand, name)
+    if kind is ast.Invert:
+        return binary(run, ast.Sub, -1, operand)
+    if kind is ast.UAdd:
+        return operand
+    return -operand if isinstance(operand, int | float) else binary(run, ast.Mult, -1, operand)

@@ -1,0 +1,171 @@
+"""Assignment to names, attributes, items and patterns of them."""
+
+from __future__ import annotations
+
+import ast
+
+from typed_nn.checker import (
+    arithmetic,
+    attributes,
+    contracts,
+    exceptions,
+    expressions,
+    findings,
+    flow,
+    sequences,
+    subscripts,
+    tensor_calls,
+)
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.joining import another
+from typed_nn.checker.objects import ANNOTATIONS, Choice, ManyAxes, OpenTuple, has_many
+from typed_nn.checker.run import Run
+from typed_nn.rules.needs import Fault, Violation
+from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.shapes.axes import Axes
+
+
+def bind(run: Run, name: str, value: Value) -> None:
+    frame = run.frame
+    scope = frame.outer_names.get(name, frame.scope) if frame.outer_names else frame.scope
+    run.heap.write(scope, name, value)
+
+
+def assign(run: Run, target: ast.expr, value: Value) -> None:
+    if type(target) is ast.Name:
+        bind(run, target.id, value)
+    elif type(target) is ast.Attribute:
+        owner = expressions.evaluate(run, target.value)
+        run.frame.node = target
+        attributes.put(run, owner, target.attr, value)
+    elif type(target) is ast.Subscript:
+        owner, index = expressions.evaluate(run, target.value), expressions.evaluate(run, target.slice)
+        run.frame.node = target
+        subscripts.put(run, owner, index, value)
+        return
+    else:
+        assert isinstance(target, ast.Tuple | ast.List)
+        value = flow.resolve(run, value)
+        if type(value) is Choice:
+            flow.each(run, value, lambda alternative: assign(run, target, alternative))
+            return
+        for element, item in zip(target.elts, _unpack(run, target, value), strict=True):
+            assign(run, element.value if isinstance(element, ast.Starred) else element, item)
+        return
+    if run.frame.module is run.watched and run.recorder:
+        run.recorder.observe(target, "target", value)
+
+
+def _unpack(run: Run, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
+    count = len(target.elts)
+    star = next((i for i, element in enumerate(target.elts) if isinstance(element, ast.Starred)), None)
+    if isinstance(value, Unknown) and star is None:
+        return [value.part(("item", position)) for position in range(count)]
+    run.frame.node = target
+    items = sequences.consume(run, value)
+    if star is None:
+        if has_many(items):
+            items = _spread(items, count)
+        return list(items) if len(items) == count else _wrong_count(run, value, items, count)
+    after = count - star - 1
+    if not has_many(items) and len(items) < count - 1:
+        return _wrong_count(run, value, items, count)
+    middle = sequences.slice_items(run, items, slice(star, -after or None))
+    return [
+        *(sequences.item_at(run, items, position) for position in range(star)),
+        run.new_list(middle),
+        *(sequences.item_at(run, items, position) for position in range(-after, 0)),
+    ]
+
+
+def _spread(items: tuple[Value, ...], count: int) -> tuple[Value, ...]:
+    """Spell out a sequence of open length that must have `count` items."""
+    runs = [position for position, item in enumerate(items) if isinstance(item, Many)]
+    missing = count - len(items) + 1
+    if len(runs) > 1 or missing < 0:
+        return tuple(Unknown() for _ in range(count))
+    (position,) = runs
+    return (
+        *items[:position],
+        *(another(items[position].item) for _ in range(missing)),
+        *items[position + 1 :],
+    )
+
+
+def _wrong_count(run: Run, value: Value, items: tuple[Value, ...], count: int) -> list[Value]:
+    if isinstance(value, Tensor):
+        what = f"{value}, which has {len(items)} rows"
+    elif items and all(map(arithmetic.is_measured, items)):
+        what = f"the {len(items)} sizes of {Tensor(items)}"
+    elif items and all(isinstance(item, Tensor) for item in items):
+        what = f"{len(items)} tensors, the first {items[0]}"
+    else:
+        exceptions.throw(run, ValueError)
+    return [findings.fail(run, Violation(Fault(f"unpacks {count} values, but gets {what}")))] * count
+
+
+def execute_assign(run: Run, node: ast.Assign) -> bool:
+    value = expressions.evaluate(run, node.value)
+    for target in node.targets:
+        if type(value) is OpenTuple and isinstance(target, ast.Tuple):
+            value = _learn_rank(run, node.value, value, target)
+        assign(run, target, value)
+    return True
+
+
+def _learn_rank(run: Run, source: ast.expr, sizes: OpenTuple, target: ast.Tuple) -> Value:
+    """After `b, c, h, w = x.shape`, `x` has those four axes."""
+    read = source.func if isinstance(source, ast.Call) else source
+    if not (isinstance(read, ast.Attribute) and isinstance(read.value, ast.Name)):
+        return sizes
+    tensor = expressions.evaluate(run, read.value)
+    unnamed = any(isinstance(item, ManyAxes) and not item.axes.name for item in sizes.items)
+    if read.attr not in ("shape", "size") or not isinstance(tensor, Tensor) or not unnamed:
+        return sizes
+    if any(isinstance(element, ast.Starred) for element in target.elts):
+        return sizes
+    spelled = _spread(sizes.items, len(target.elts))
+    if not any(isinstance(size, Unknown | Axes) for size in spelled):
+        tensor_calls.replace(run, tensor, tensor.with_shape(spelled))
+    return spelled
+
+
+def execute_annotated(run: Run, node: ast.AnnAssign) -> bool:
+    scope = run.frame.scope
+    if scope.is_class_body and isinstance(node.target, ast.Name):
+        scope.store.setdefault(ANNOTATIONS, {})[node.target.id] = node.annotation
+    if node.value:
+        value = expressions.evaluate(run, node.value)
+        assign(run, node.target, contracts.hold_variable(run, node, value))
+    return True
+
+
+def execute_augmented(run: Run, node: ast.AugAssign) -> bool:
+    target = node.target
+    if isinstance(target, ast.Name):
+        assign(run, target, _updated(run, node, expressions.load(run, target)))
+        return True
+    owner = expressions.evaluate(run, target.value)
+    if isinstance(target, ast.Attribute):
+        attributes.put(run, owner, target.attr, _updated(run, node, attributes.get(run, owner, target.attr)))
+    else:
+        index = expressions.evaluate(run, target.slice)
+        run.frame.node = target
+        updated = _updated(run, node, subscripts.get(run, owner, index))
+        if not isinstance(owner, Tensor):
+            subscripts.put(run, owner, index, updated)
+    return True
+
+
+def _updated(run: Run, node: ast.AugAssign, current: Value) -> Value:
+    operand = expressions.evaluate(run, node.value)
+    run.frame.node = node
+    return arithmetic.binary(run, type(node.op), current, operand, in_place=True)
+
+
+def execute_delete(run: Run, node: ast.Delete) -> bool:
+    for target in node.targets:
+        for element in target.elts if isinstance(target, ast.Tuple | ast.List) else [target]:
+            if isinstance(element, ast.Name | ast.Attribute | ast.Subscript):
+                assign(run, element, MISSING)
+    return True

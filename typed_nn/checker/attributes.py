@@ -1,0 +1,249 @@
+"""`value.name`, read, written and deleted."""
+
+from __future__ import annotations
+
+from typed_nn.checker import (
+    calls,
+    contracts,
+    exceptions,
+    flow,
+    imports,
+    kinds,
+    registry,
+    suspects,
+    tensor_calls,
+    type_values,
+    unfollowed,
+)
+from typed_nn.checker.heap import MISSING, OPEN, Marker, Obj, Value
+from typed_nn.checker.joining import any_of_values
+from typed_nn.checker.objects import (
+    Bound,
+    Choice,
+    Class,
+    Descriptor,
+    Dict,
+    External,
+    Function,
+    Instance,
+    Module,
+    Native,
+    Record,
+    Super,
+    leaves,
+)
+from typed_nn.checker.operators import Operator
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Fields, Tensor, Unknown
+
+_BINDING = (Function, Operator)
+
+
+def get(run: Run, owner: Value, name: str) -> Value:
+    value = find(run, owner, name)
+    if value is MISSING:
+        if owner is None:
+            exceptions.throw(run, AttributeError)
+        run.gaps += 1
+        return Unknown(f"the attribute `{name}` is not known")
+    return flow.present(value) if type(value) is Choice else value
+
+
+def find(run: Run, owner: Value, name: str) -> Value:
+    """The attribute, or MISSING (perhaps within a choice) where the owner certainly lacks it."""
+    kind = type(owner)
+    if kind is Instance:
+        return _of_instance(run, owner, name)
+    if kind is Module:
+        return imports.member(run, owner, name)
+    if kind is Tensor:
+        return tensor_calls.attribute(run, owner, name)
+    if kind is Class:
+        return _of_class(run, owner, name)
+    if kind is Super:
+        return _of_super(run, owner, name)
+    if kind is External:
+        return imports.external(run, f"{owner.path}.{name}")
+    if kind is Choice:
+        return flow.each(
+            run, owner, lambda one: find(run, one, name) if one is not None else get(run, one, name)
+        )
+    if name == "__class__":
+        return kinds.class_of(run, owner)
+    if isinstance(owner, Fields) and name in owner.names:
+        return owner[owner.names.index(name)]
+    if kind is Record and (found := owner.cls.find(name)) is not MISSING:
+        return bind(run, found, owner, owner.cls)
+    if isinstance(owner, Unknown) and not registry.has_member(owner, name):
+        return tensor_calls.method_of_unknown(owner, name) or unfollowed.member(owner, name)
+    if kind is Function:
+        return _of_function(owner, name)
+    if isinstance(owner, type_values.Applied) and isinstance(owner.origin, Class):
+        return find(run, owner.origin, name)
+    return registry.member(run, owner, name)
+
+
+def bind(run: Run, value: Value, receiver: Value, cls: Class) -> Value:
+    """What a class's entry gives when read through `receiver`, which is MISSING for the class itself."""
+    kind = type(value)
+    if kind in _BINDING or (kind is Native and value.binds):
+        return value if receiver is MISSING else Bound(value, receiver)
+    if kind is Descriptor:
+        if value.kind == "staticmethod":
+            return value.function
+        if value.kind == "classmethod":
+            return Bound(value.function, cls)
+        return value if receiver is MISSING else calls.call(run, value.function, [receiver], {})
+    if kind is imports.LazyImport:
+        return bind(run, value.resolve(run), receiver, cls)
+    if kind is Instance and value.cls.find("__get__") is not MISSING:
+        return calls.call_method(run, value, "__get__", None if receiver is MISSING else receiver, cls)
+    if kind is Choice:
+        return flow.each(run, value, lambda one: bind(run, one, receiver, cls))
+    return value
+
+
+def _of_instance(run: Run, instance: Instance, name: str) -> Value:
+    value = instance.store.get(name, MISSING)
+    if instance.cls.intercepts and (hook := instance.cls.find("__getattribute__")) is not MISSING:
+        return calls.call(run, hook, [instance, name], {})
+    if value is MISSING or type(value) is Choice or type(value) is Unknown:
+        return plain_attribute(run, instance, name)
+    return value
+
+
+def plain_attribute(run: Run, instance: Instance, name: str) -> Value:
+    """`object.__getattribute__`, then `__getattr__`."""
+    value = flow.resolve(run, instance.store.get(name, MISSING))
+    if type(value) is Unknown:
+        return contracts.declared_attribute(run, instance, name) or value
+    if value is MISSING:
+        return _inherited(run, instance, name)
+    if type(value) is Choice and any(leaf is MISSING for leaf in leaves(value)):
+        return (
+            flow.present(value, _inherited(run, instance, name))
+            if instance.cls.find(name) is not MISSING
+            else value
+        )
+    return value
+
+
+def _inherited(run: Run, instance: Instance, name: str) -> Value:
+    cls = instance.cls
+    value = cls.find(name)
+    if value is not MISSING and (OPEN not in instance.store or _is_behaviour(value)):
+        bound = bind(run, value, instance, cls)
+        if type(value) is Descriptor and value.kind == "cached_property":
+            run.heap.write(instance, name, bound)
+        return bound
+    if name == "__class__":
+        return cls
+    if name == "__dict__":
+        return Dict(run.heap, {}, instance)
+    if OPEN in instance.store or cls.open:
+        unknown = flow.settle(run, flow.present(instance.store.get(OPEN, MISSING)))
+        reason = f"the attribute `{name}` is not known"
+        found = unknown.part(name) if isinstance(unknown, Unknown) else Unknown(reason)
+        return contracts.declared_attribute(run, instance, name) or found
+    if (fallback := cls.find("__getattr__")) is not MISSING and not name.startswith("__"):
+        return calls.call(run, fallback, [instance, name], {})
+    return contracts.declared_attribute(run, instance, name) or registry.member(run, instance, name)
+
+
+def _is_behaviour(value: Value) -> bool:
+    return isinstance(value, Function | Operator | Native | Descriptor)
+
+
+def _of_class(run: Run, cls: Class, name: str) -> Value:
+    value = cls.find(name)
+    if value is not MISSING:
+        return bind(run, value, MISSING, cls)
+    if name in ("__name__", "__qualname__"):
+        return cls.name
+    if cls.name == "Tensor" and cls.module.stub:
+        return Native(
+            name,
+            lambda run, args, kwargs: calls.call(run, get(run, args[0], name), args[1:], kwargs),
+            raw=True,
+        )
+    if name in ("__init__", "__setattr__", "__getattribute__", "__new__") and not cls.open:
+        return registry.member(run, object, name)
+    return Unknown(f"the attribute `{name}` is not known") if cls.open or name.startswith("_") else MISSING
+
+
+def _of_super(run: Run, proxy: Super, name: str) -> Value:
+    receiver = proxy.receiver
+    cls = receiver if isinstance(receiver, Class) else kinds.class_of(run, receiver)
+    if not isinstance(cls, Class) or proxy.after not in cls.mro:
+        return Unknown("a base class that is not known")
+    for base in cls.mro[cls.mro.index(proxy.after) + 1 :]:
+        if name in base.store and not (cls.open and name == "__init__" and base.module.stub):
+            return bind(run, base.store[name], MISSING if receiver is cls else receiver, cls)
+    if cls.open and name == "__init__":
+        return Bound(unfollowed.UNKNOWN_INIT, receiver)
+    method = registry.member(run, object, name) if not cls.open or name == "__setattr__" else MISSING
+    if not isinstance(method, Native):
+        return Unknown("a base class that is not known")
+    return method if name == "__new__" else Bound(method, receiver)
+
+
+def _of_function(function: Function, name: str) -> Value:
+    if name in function.store:
+        return function.store[name]
+    if name == "__get__":
+        return Native(name, lambda run, receiver, owner=None: Bound(function, receiver))
+    if name in ("__name__", "__module__"):
+        return function.code.name if name == "__name__" else function.module.name
+    return Unknown(f"the attribute `{name}` is not known") if name.startswith("__") else MISSING
+
+
+def function_of(value: Value) -> Function | None:
+    """The function behind a method or a descriptor."""
+    while isinstance(value, Bound | Descriptor):
+        value = value.function
+    return value if isinstance(value, Function) else None
+
+
+def put(run: Run, owner: Value, name: str, value: Value) -> None:
+    """Set an attribute, or with MISSING delete it."""
+    if type(owner) is Instance:
+        cls = owner.cls
+        if cls.intercepts and value is not MISSING and (hook := cls.find("__setattr__")) is not MISSING:
+            calls.call(run, hook, [owner, name, value], {})
+        else:
+            put_plainly(run, owner, name, value)
+    elif type(owner) is Choice:
+        flow.each(run, owner, lambda one: put(run, one, name, value))
+    elif isinstance(owner, Class | Function | Module):
+        run.heap.write(owner, name, value)
+    elif isinstance(owner, Tensor):
+        if name == "data":
+            tensor_calls.replace(run, owner, flow.settle(run, value))
+    elif isinstance(owner, Unknown):
+        owner.forget_parts()
+
+
+def put_plainly(run: Run, instance: Instance, name: str, value: Value) -> None:
+    if not run.frame.module.stub:
+        found = instance.cls.find(name)
+        if type(found) is Descriptor and found.setter is not None:
+            calls.call(run, found.setter, [instance, value], {})
+            return
+        if name in instance.store:
+            suspects.check_reassignment(run, instance, name, value)
+    run.heap.write(instance, name, value)
+
+
+def put_unknown(run: Run, owner: Value, value: Value) -> None:
+    """Set an attribute whose name is not known. It may be any of those there."""
+    if not isinstance(owner, Obj):
+        return
+    for key, old in list(owner.store.items()):
+        if not isinstance(key, Marker | tuple) and not _is_behaviour(old) and _may_replace(old, value):
+            run.heap.write(owner, key, any_of_values([old, Unknown("it may be set under another name")]))
+    run.heap.write(owner, OPEN, Unknown("an attribute whose name is not known"))
+
+
+def _may_replace(old: Value, new: Value) -> bool:
+    """A layer added under a computed name is taken to be a new one: torch refuses it in place of a setting."""
+    return not (isinstance(new, Instance) and new.cls.is_module) or isinstance(old, Instance)

@@ -1,0 +1,193 @@
+"""`==`, `<`, `is`, `in` and their kin."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from typed_nn.checker import arithmetic, calls, flow, mappings, sequences, tensor_calls, texts, truth
+from typed_nn.checker.heap import MISSING, OPEN, Obj, Value
+from typed_nn.checker.joining import is_size, is_tuple, same
+from typed_nn.checker.objects import Choice, Collection, Dict, External, Instance, OpenTuple, has_many
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Device, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.shapes.claims import Cond, all_of, any_of, eq
+from typed_nn.shapes.dtypes import DType
+from typed_nn.shapes.sizes import Expr
+
+_RELATIONS: dict[type, tuple[str, str, Callable[[Any, Any], Any]]] = {
+    ast.Eq: ("__eq__", "__eq__", operator.eq),
+    ast.NotEq: ("__ne__", "__ne__", operator.ne),
+    ast.Lt: ("__lt__", "__gt__", operator.lt),
+    ast.LtE: ("__le__", "__ge__", operator.le),
+    ast.Gt: ("__gt__", "__lt__", operator.gt),
+    ast.GtE: ("__ge__", "__le__", operator.ge),
+}
+_UNDECIDED = "a comparison that is not decided"
+
+
+def compare(run: Run, relation: ast.cmpop, left: Value, right: Value) -> Value:
+    kind = type(relation)
+    if type(left) is Choice or type(right) is Choice:
+        return flow.map_choice(
+            flow.resolve(run, left),
+            lambda a: flow.map_choice(flow.resolve(run, right), lambda b: compare(run, relation, a, b)),
+        )
+    if kind is ast.Is:
+        return identical(left, right)
+    if kind is ast.IsNot:
+        return truth.negation(identical(left, right))
+    if kind in (ast.In, ast.NotIn):
+        found = truth.of(run, contains(run, right, left))
+        return found if kind is ast.In else truth.negation(found)
+    method, mirrored, _ = _RELATIONS[kind]
+    for tensor, other, name in ((left, right, method), (right, left, mirrored)):
+        if type(tensor) is Tensor and (isinstance(other, Tensor | Unknown) or arithmetic.is_number(other)):
+            return tensor_calls.call_method(run, tensor, name, [other], {})
+    if _is_measured(left) or _is_measured(right):
+        run.size_tests += 1
+    if kind in (ast.Eq, ast.NotEq):
+        result = equal(run, left, right)
+        return result if kind is ast.Eq else truth.negation(truth.of(run, result))
+    return _ordered(run, kind, left, right)
+
+
+def _is_measured(value: Value) -> bool:
+    return any(map(arithmetic.is_measured, value)) if is_tuple(value) else arithmetic.is_measured(value)
+
+
+def identical(left: Value, right: Value) -> flow.Test:
+    if left is right:
+        return True
+    for unknown, other in ((left, right), (right, left)):
+        if isinstance(unknown, Unknown):
+            if other is None and isinstance(unknown, UnknownFloat):
+                return False
+            return (
+                unknown.part(("is", other)) if other is None or isinstance(other, bool | Obj) else Unknown()
+            )
+        if isinstance(unknown, Cond) and isinstance(other, bool):
+            return unknown if other else truth.negation(unknown)
+    if type(left) is type(right) and isinstance(left, DType | Device):
+        return _equal_tags(left, right)
+    if is_size(left) and is_size(right):
+        return eq(left, right)
+    # Whether an operator gave back its own argument is not tracked.
+    return Unknown(_UNDECIDED) if type(left) is type(right) is Tensor else same(left, right)
+
+
+def _equal_tags(left: Value, right: Value) -> flow.Test:
+    if isinstance(left, Device):
+        if left.kind is None or right.kind is None or left.kind == right.kind != "cpu":
+            return Unknown(_UNDECIDED)
+        return bool(left == right)
+    return left.may_be(right) and (bool(left.exact and right.exact) or Unknown(_UNDECIDED))
+
+
+def equal(run: Run, left: Value, right: Value) -> Value:
+    if isinstance(left, int | Expr) and isinstance(right, int | Expr):
+        return eq(left, right)
+    if left is right and not isinstance(left, Tensor | DType):
+        return True
+    if type(left) is Choice or type(right) is Choice:
+        return compare(run, ast.Eq(), left, right)
+    if isinstance(left, External) and isinstance(right, External) and left.path == right.path:
+        return "(" not in left.path or Unknown(_UNDECIDED)
+    for unknown, other in ((left, right), (right, left)):
+        if isinstance(unknown, Unknown):
+            is_key = other is None or isinstance(other, str | int | float | Obj)
+            return unknown.part(("==", other)) if is_key else Unknown(unknown.reason)
+        if isinstance(unknown, Tensor | Cond) or (isinstance(unknown, Expr) and isinstance(other, float)):
+            return Unknown(_UNDECIDED)
+    if isinstance(left, Instance) or isinstance(right, Instance):
+        return _equal_instances(run, *((left, right) if isinstance(left, Instance) else (right, left)))
+    if isinstance(left, DType | Device) or isinstance(right, DType | Device):
+        if type(left) is type(right):
+            return _equal_tags(left, right)
+        return Unknown(_UNDECIDED) if isinstance(left, str | type) or isinstance(right, str | type) else False
+    if sequences.is_sequence(left) and sequences.is_sequence(right):
+        if isinstance(left, Collection) != isinstance(right, Collection):
+            return False
+        return _equal_items(run, sequences.items_of(run, left), sequences.items_of(run, right))
+    if isinstance(left, Dict | Collection) and type(left) is type(right):
+        first, second = texts.constant(left), texts.constant(right)
+        return Unknown(_UNDECIDED) if first is MISSING or second is MISSING else first == second
+    return same(left, right) or (isinstance(left, int | float) and left == right)
+
+
+def _equal_items(run: Run, left: tuple[Value, ...], right: tuple[Value, ...]) -> Value:
+    if has_many(left) or has_many(right):
+        return same(left, right) or Unknown(_UNDECIDED)
+    if len(left) != len(right):
+        return False
+    return _gathered([truth.of(run, equal(run, a, b)) for a, b in zip(left, right, strict=True)], every=True)
+
+
+def _gathered(tests: list[flow.Test], *, every: bool) -> Value:
+    claims = [test for test in tests if isinstance(test, bool | Cond)]
+    claim = (all_of if every else any_of)(*claims)
+    return claim if len(claims) == len(tests) or claim is (not every) else Unknown(_UNDECIDED)
+
+
+def _equal_instances(run: Run, instance: Instance, other: Value) -> Value:
+    cls = instance.cls
+    if cls.find("__eq__") is not MISSING:
+        return calls.call_method(run, instance, "__eq__", other)
+    if cls.form == "enum":
+        return (
+            bool(cls.builtins)
+            and not isinstance(other, Instance)
+            and equal(run, instance.store["value"], other)
+        )
+    return Unknown(_UNDECIDED) if cls.form or cls.open else False
+
+
+def _ordered(run: Run, kind: type, left: Value, right: Value) -> Value:
+    method, _, relation = _RELATIONS[kind]
+    if isinstance(left, int | Expr) and isinstance(right, int | Expr):
+        return relation(left, right)
+    first, second = texts.constant(left), texts.constant(right)
+    if first is not MISSING and second is not MISSING:
+        try:
+            return relation(first, second)
+        except TypeError:
+            return Unknown(_UNDECIDED)
+    if isinstance(left, Instance) and left.cls.find(method) is not MISSING:
+        return calls.call_method(run, left, method, right)
+    ratios = arithmetic.as_ratio(left), arithmetic.as_ratio(right)
+    if ratios[0] and ratios[1]:
+        (a, b), (c, d) = ratios[0], ratios[1]
+        if run.judge.decide(b * d > 0):
+            return relation(a * d, c * b)
+    if isinstance(left, Unknown) and isinstance(right, int | float):
+        return left.part((method, right))
+    return Unknown(_UNDECIDED)
+
+
+def contains(run: Run, container: Value, item: Value) -> Value:
+    if isinstance(container, Dict):
+        return mappings.contains(run, container, item)
+    if isinstance(container, str):
+        return item in container if isinstance(item, str) else Unknown(_UNDECIDED)
+    if isinstance(container, Instance) and container.cls.find("__contains__") is not MISSING:
+        return calls.call_method(run, container, "__contains__", item)
+    if isinstance(container, Unknown):
+        return container.part(("contains", item)) if isinstance(item, str) else Unknown(container.reason)
+    if isinstance(container, Instance) and OPEN in container.store:
+        return Unknown(_UNDECIDED)
+    if _is_measured(item):
+        run.size_tests += 1
+    matches = partial(_matches, run, item)
+    is_plain = isinstance(container, Collection | OpenTuple) or is_tuple(container)
+    return (
+        _gathered(list(map(matches, sequences.items_of(run, container))), every=False)
+        if is_plain
+        else Unknown()
+    )
+
+
+def _matches(run: Run, item: Value, member: Value) -> flow.Test:
+    return Unknown() if isinstance(member, Many) else truth.of(run, equal(run, item, member))

@@ -1,0 +1,243 @@
+"""Checks one function or method by itself, on symbolic arguments."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from typed_nn.checker import attributes, calls, contracts, limits, mutations, suspects, unfollowed
+from typed_nn.checker.contracts import Contract
+from typed_nn.checker.findings import Candidate
+from typed_nn.checker.flow import DEAD
+from typed_nn.checker.heap import MISSING, OPEN, Obj, Value
+from typed_nn.checker.imports import Importer
+from typed_nn.checker.judge import Judge
+from typed_nn.checker.library import nn_module
+from typed_nn.checker.mutations import Change
+from typed_nn.checker.objects import Class, Function, Instance, Module, Scope
+from typed_nn.checker.recorder import Recorder
+from typed_nn.checker.run import Frame, PathEnded, Run
+from typed_nn.checker.samples import Sampler, Survey, Variant
+from typed_nn.rules.matching import Bindings
+from typed_nn.rules.values import Unknown
+from typed_nn.shapes.claims import Cond, eq
+from typed_nn.shapes.sizes import Dim, Role, Symbol
+
+_CONSTRUCTING = ("__init__", "__post_init__", "__new__")
+_RANKS_TRIED = (2, 1, 3)
+
+
+class Verdict(NamedTuple):
+    candidates: list[Candidate]
+    requirements: list[Cond]
+    ties: dict[Symbol, Dim]
+    undecided: int
+
+
+def forget_changed(run: Run, root: Value, changes: Iterable[Change]) -> None:
+    """Make unknown what the changes touch. Their paths start at an entry of `root`."""
+    for path, rebinds in changes:
+        owner = root
+        for name in path[:-1] if rebinds else path:
+            owner = owner.store.get(name) if isinstance(owner, Obj) else None
+        reason = f"`{'.'.join(path)}` is changed elsewhere"
+        if not rebinds:
+            unfollowed.forget(run, owner, reason)
+        elif isinstance(owner, Obj) and not isinstance(owner.store.get(path[-1]), Function | Class):
+            run.heap.write(owner, path[-1], Unknown(reason))
+
+
+def _decorators(function: Function) -> set[str]:
+    return {getattr(node, "id", "") for node in getattr(function.code.node, "decorator_list", ())}
+
+
+def takes_instance(function: Function) -> bool:
+    is_static = not _decorators(function).isdisjoint({"staticmethod", "classmethod"})
+    is_special = function.code.name in ("__new__", "__init_subclass__", "__class_getitem__")
+    return bool(function.method_of and function.code.positional) and not is_static and not is_special
+
+
+class Stage:
+    """A run with the instance built, on which methods are tried one after another."""
+
+    def __init__(
+        self, examiner: Examiner, cls: Class | None, survey: Survey, variant: Variant, promising: bool
+    ):
+        self.run = run = Run(examiner.importer, examiner.module, examiner.recorder)
+        self.examiner = examiner
+        self.cls, self.survey, self.variant, self.promising = cls, survey, variant, promising
+        self.receiver: Value = None
+        run.entered = set()
+
+    def __enter__(self) -> Stage:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.run.heap.release()
+        self.examiner.met.update(self.run.met)
+        self.examiner.steps += self.run.steps
+
+    def build(self) -> list[Candidate]:
+        run, cls = self.run, self.cls
+        if cls is None:
+            return []
+        sampler = Sampler(run, Bindings(), self.survey, self.variant, Role.CONSTRUCTOR)
+        sampler.builds_objects = self.promising
+        try:
+            self.receiver = sampler.construct(cls)
+        except PathEnded:
+            self.receiver = Unknown()
+        found = [*run.candidates, *suspects.stale_sizes(run)]
+        if isinstance(self.receiver, Unknown):
+            self.receiver = Instance(run.heap, cls)
+            self.receiver.store[OPEN] = Unknown(f"`{cls.name}` could not be built")
+        forget_changed(run, self.receiver, self._later_changes(cls))
+        nn_module.placed_anywhere(run, self.receiver, self.variant.training)
+        return found
+
+    def _later_changes(self, cls: Class) -> Iterator[Change]:
+        assert self.run.entered is not None
+        for base in cls.mro:
+            for value in base.store.values() if not base.module.stub else ():
+                method = attributes.function_of(getattr(value, "setter", None) or value)
+                if method and method.code not in self.run.entered and method.code.name not in _CONSTRUCTING:
+                    yield from method.code.changes_to_receiver
+
+    def attempt(self, function: Function, promise: Function, ties: dict[Symbol, Dim]) -> Verdict:
+        """Run a function on arguments made from the signature of `promise`, and take its changes back."""
+        run = self.run
+        mark, path, namesakes = run.heap.mark(), run.path, run.judge.namesakes
+        self.examiner.steps += run.steps
+        run.judge, run.candidates, run.resized, run.steps, run.undecided = Judge(run), [], {}, 0, 0
+        judge = run.judge
+        judge.namesakes = namesakes
+        try:
+            frame = self._frame(function, promise)
+            for name, size in ties.items():
+                if judge.assume(eq(name, size)):
+                    judge.ties[name] = [size]
+            judge.stance = "all" if frame.contract else "any"
+            returned = calls.run_body(run, frame) is not DEAD
+            requirements = [claim for claim in judge.requirements if returned and run.facts.decide(claim)]
+        except PathEnded:
+            requirements = []
+        found = [*run.candidates, *suspects.stale_sizes(run)]
+        run.heap.undo(mark)
+        run.path = path
+        return Verdict(found, requirements, judge.sure_ties, run.undecided)
+
+    def _frame(self, function: Function, promise: Function) -> Frame:
+        run, variables = self.run, dict[Any, Value]()
+        if promise.code.positional and (self.cls or "classmethod" in _decorators(function)):
+            variables[promise.code.positional[0]] = self.receiver if self.cls else function.method_of
+        signature = contracts.signature_of(run, promise)
+        bindings = contracts.bindings_for(run, promise, variables, self.receiver)
+        sampler = Sampler(run, bindings, self.survey, self.variant)
+        sampler.builds_objects = signature.has_shapes
+        sampler.arguments(promise, variables)
+        own = dict(variables)
+        if promise is not function:
+            own = {
+                name: Unknown()
+                for name in (*function.code.parameters, function.code.vararg, function.code.kwarg)
+            }
+            own.update(
+                zip(function.code.positional, map(variables.get, promise.code.positional), strict=False)
+            )
+        frame = Frame(function.module, Scope(run.heap, own, function.scope), function)
+        frame.receiver = self.receiver
+        if signature.has_shapes:
+            frame.contract = Contract(run, signature, bindings)
+            frame.contract.is_under_check = True
+        return frame
+
+
+class Examiner:
+    """Checks the functions of one module."""
+
+    def __init__(self, importer: Importer, module: Module, recorder: Recorder) -> None:
+        self.importer = importer
+        self.module = module
+        self.recorder = recorder
+        self.met: dict[Module, None] = {}
+        self.steps = 0
+
+    def stage(self, cls: Class | None, variant: Variant = Variant()) -> Stage:  # noqa: B008
+        """A stage for functions that promise nothing."""
+        return Stage(self, cls, Survey(), variant, promising=False)
+
+    def modes(self, function: Function) -> tuple[bool | None, ...]:
+        """A function that asks whether it is training is tried both ways."""
+        node = function.code.node
+        lines = function.module.lines[node.lineno - 1 : node.end_lineno]
+        return (True, False) if any(".training" in line for line in lines) else (None,)
+
+    def prove(self, function: Function, promise: Function) -> Verdict:
+        """Hold a function to a signature with shapes, in each way that the signature can be read."""
+        survey = Survey()
+        first, *others = (Variant(training=mode) for mode in self.modes(function))
+        verdict = self._try(function, promise, survey, first)
+        others += [first._replace(member=member) for member in range(1, survey.members)]
+        absent = [frozenset(survey.optional), *(frozenset({name}) for name in survey.optional)]
+        others += [first._replace(absent=names) for names in dict.fromkeys(absent) if names]
+        found = list(verdict.candidates)
+        for variant in others[: limits.SIGNATURE_VARIANTS]:
+            found += self._try(function, promise, survey, variant).candidates
+        if survey.has_runs and all(candidate.finding.code == "shape-unknown" for candidate in found):
+            found += self._faults_at_every_rank(function, promise, survey, first)
+        return verdict._replace(candidates=found)
+
+    def _faults_at_every_rank(
+        self, function: Function, promise: Function, survey: Survey, variant: Variant
+    ) -> list[Candidate]:
+        """Rules say little where `*batch` is in the way. A body that suits no rank tried is wrong, though."""
+        muted, self.recorder.muted = self.recorder.muted, True
+        try:
+            found: list[Candidate] = []
+            for rank in _RANKS_TRIED:
+                verdict = self._try(function, promise, survey, variant._replace(rank=rank))
+                faults = [
+                    candidate for candidate in verdict.candidates if candidate.finding.code != "shape-unknown"
+                ]
+                if not faults:
+                    return []
+                found = found or faults
+            return found
+        finally:
+            self.recorder.muted = muted
+
+    def _try(self, function: Function, promise: Function, survey: Survey, variant: Variant) -> Verdict:
+        cls = function.method_of if takes_instance(function) else None
+        with Stage(self, cls, survey, variant, promising=True) as stage:
+            built = stage.build()
+            if function.code.name == "__init__":
+                return Verdict(built, [], {}, 0)
+            verdict = stage.attempt(function, promise, {})
+            # A need may have been judged before the tie that settles it was met.
+            if verdict.candidates and verdict.ties:
+                verdict = stage.attempt(function, promise, verdict.ties)
+        return verdict._replace(candidates=built + verdict.candidates)
+
+
+def inherited_promise(run: Run, function: Function) -> Function | None:
+    """The abstract method with shapes that a method implements, if any."""
+    for base in function.method_of.mro[1:] if function.method_of and takes_instance(function) else ():
+        declared = attributes.function_of(base.store.get(function.code.name, MISSING))
+        if declared and declared.code.is_placeholder and not base.module.stub:
+            return declared if contracts.signature_of(run, declared).has_shapes else None
+    return None
+
+
+def nested_definitions(function: Function) -> tuple[list[ast.stmt], list[str]]:
+    """The imports and definitions in a function's body, and the names of its other variables."""
+    inner = list(mutations.statements_in(function.code.body, into_definitions=False))
+    defining = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+    if not any(isinstance(node, defining) for node in inner):
+        return [], []
+    code = function.code
+    names = [*code.parameters, *filter(None, (code.vararg, code.kwarg))]
+    names += [
+        change.path[0] for change in mutations.changes(inner) if change.rebinds and len(change.path) == 1
+    ]
+    return [node for node in inner if isinstance(node, (*defining, ast.Import, ast.ImportFrom))], names

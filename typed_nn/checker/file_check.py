@@ -1,0 +1,239 @@
+"""Checks one file: its top level, then each function and method by itself."""
+
+from __future__ import annotations
+
+import ast
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from typed_nn.checker import (
+    contracts,
+    entries,
+    findings,
+    flow,
+    hints,
+    imports,
+    limits,
+    mutations,
+    suspects,
+    verdicts,
+)
+from typed_nn.checker.entries import Examiner, Stage
+from typed_nn.checker.imports import Importer
+from typed_nn.checker.objects import Class, Function, Module, Scope
+from typed_nn.checker.recorder import Recorder
+from typed_nn.checker.report import Failure, Report, Requirements, Span
+from typed_nn.checker.run import SURE, Frame, OutOfSteps, Run
+from typed_nn.checker.samples import Variant
+from typed_nn.checker.sources import Location, SourceError
+from typed_nn.rules.values import Unknown
+from typed_nn.shapes import witnesses
+from typed_nn.shapes.claims import Cond
+
+
+def _is_main_block(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+            return True
+    return False
+
+
+class FileCheck:
+    def __init__(self, importer: Importer, path: str, observing: bool) -> None:
+        folder = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else None
+        self.importer = importer
+        # The file gets a module of its own, as a script does, so that its importers see no trace of the check.
+        self.module = Module(
+            importer.heap, importer.sources.module_name(path), path, Location(path, folder, False)
+        )
+        self.module.reads.add(path)
+        self.recorder = Recorder(self.module, observing)
+        self.examiner = Examiner(importer, self.module, self.recorder)
+        self.run = Run(importer, self.module, self.recorder)
+        self.requirements: dict[Function, list[Cond]] = {}
+
+    def report(self) -> Report:
+        path, recorder = self.module.path, self.recorder
+        try:
+            tree = imports.read_module(self.importer, self.module)
+        except SourceError as error:
+            return Report(
+                path, failures=(Failure(Span(path, error.line, 0, error.line, 0), str(error)),), reads=(path,)
+            )
+        try:
+            self._check_top_level(tree)
+            self._check_definitions()
+            found = verdicts.settle(recorder.candidates, self._requirements_of)
+        finally:
+            self.run.heap.release()
+        reads, absent = self._dependencies()
+        return Report(
+            path,
+            tuple(found),
+            recorder.reveals(),
+            recorder.observations() if recorder.observing else (),
+            tuple(sorted(recorder.requirements)),
+            tuple(dict.fromkeys(recorder.failures)),
+            len(recorder.operations),
+            sum(recorder.operations.values()),
+            reads,
+            absent,
+        )
+
+    def _confined(self, node: ast.AST, check: Callable[[], object]) -> None:
+        """Whatever goes wrong in one starting point, the others are still checked."""
+        span = findings.span_of(self.module.path, node)
+        try:
+            check()
+        except (OutOfSteps, RecursionError):
+            self.recorder.note_unfinished(node, "the checker's budget ran out here")
+        except SourceError as error:
+            self.recorder.failures.append(Failure(span, str(error)))
+        except Exception as error:
+            if os.environ.get("TYPED_NN_TRACEBACK"):
+                raise
+            self.recorder.failures.append(Failure(span, _describe(error), internal=True))
+
+    def _check_top_level(self, tree: ast.Module) -> None:
+        run, main_blocks = self.run, []
+        for statement in tree.body:
+            if isinstance(statement, ast.If) and _is_main_block(statement):
+                main_blocks.append(statement)
+                self._confined(statement, partial(self._run_main_block, statement))
+            else:
+                self._confined(statement, partial(imports.run_top_level, run, [statement]))
+            if run.steps > limits.HARD_STEPS:
+                # Definitions are still wanted, so leave room for them.
+                run.steps, run.departures = limits.STEPS, []
+        self.recorder.candidates += [*run.candidates, *suspects.stale_sizes(run)]
+        run.steps = 0
+        entries.forget_changed(run, self.module, mutations.changes_to_globals(tree, main_blocks))
+
+    def _run_main_block(self, block: ast.If) -> None:
+        """The functions are then checked in a state that covers both running the file and importing it."""
+        run, forks = self.run, self.run.forks
+
+        def as_script() -> None:
+            run.forks = forks
+            try:
+                imports.run_top_level(run, block.body)
+            finally:
+                run.forks = forks + 1
+
+        flow.explore(
+            run,
+            [(lambda: SURE, as_script), (lambda: SURE, partial(imports.run_top_level, run, block.orelse))],
+        )
+
+    def _check_definitions(self) -> None:
+        recorder = self.recorder
+        already_run = set(recorder.called)
+        while recorder.definitions:
+            batch, recorder.definitions = list(recorder.definitions.values()), {}
+            methods: dict[Class, list[Function]] = {value: [] for value in batch if isinstance(value, Class)}
+            for function in (value for value in batch if isinstance(value, Function)):
+                node = function.code.node
+                if self.examiner.steps > limits.FILE_STEPS:
+                    recorder.note_unfinished(node, "the checker's budget for the file ran out")
+                    continue
+                self._confined(node, partial(self._check_function, function, node in already_run, methods))
+            for cls, plain in methods.items():
+                self._confined(cls.node, partial(self._check_class, cls, plain))
+
+    def _check_function(
+        self, function: Function, already_run: bool, methods: dict[Class, list[Function]]
+    ) -> None:
+        """One that promises nothing is not checked again if the file's own code has called it."""
+        self._define_nested(function)
+        has_shapes = contracts.signature_of(self.run, function).has_shapes
+        if function.code.is_placeholder:
+            return
+        inherited = entries.inherited_promise(self.run, function)
+        if inherited:
+            self.recorder.candidates += self.examiner.prove(function, inherited).candidates
+        if has_shapes:
+            verdict = self.examiner.prove(function, function)
+            self.requirements[function] = verdict.requirements
+            self._keep(function, verdict)
+        elif already_run or inherited:
+            pass
+        elif function.method_of and entries.takes_instance(function):
+            methods.setdefault(function.method_of, []).append(function)
+        else:
+            with self.examiner.stage(None) as stage:
+                self._attempt(stage, function)
+
+    def _check_class(self, cls: Class, methods: list[Function]) -> None:
+        hints.declared(self.run, cls)
+        for training in (None, True, False):
+            chosen = [method for method in methods if training in self.examiner.modes(method)]
+            while chosen:
+                with self.examiner.stage(cls, Variant(training=training)) as stage:
+                    self.recorder.candidates += stage.build()
+                    self._attempt_in_turn(stage, chosen)
+
+    def _attempt_in_turn(self, stage: Stage, methods: list[Function]) -> None:
+        """Take methods off the list, until one ends in a way that leaves the stage unfit for more."""
+        while methods:
+            method, finished = methods.pop(0), list[None]()
+            if method.code.name not in ("__init__", "__post_init__"):
+                self._confined(method.code.node, lambda: finished.append(self._attempt(stage, method)))  # noqa: B023
+                if not finished:
+                    return
+
+    def _attempt(self, stage: Stage, function: Function) -> None:
+        self._keep(function, stage.attempt(function, function, {}))
+
+    def _keep(self, function: Function, verdict: entries.Verdict) -> None:
+        self.recorder.candidates += verdict.candidates
+        if self.recorder.observing and (claims := witnesses.tidy(verdict.requirements)):
+            span = findings.span_of(self.module.path, function.code.node)
+            self.recorder.requirements.append(Requirements(span, findings.qualified_name(function), claims))
+
+    def _define_nested(self, function: Function) -> None:
+        """Make the functions and classes inside a function, with its variables unknown, as starting points."""
+        definitions, variables = entries.nested_definitions(function)
+        if definitions:
+            run = self.run
+            store = {name: Unknown(f"`{name}` belongs to the enclosing function") for name in variables}
+            run.push(Frame(self.module, Scope(run.heap, dict(store), function.scope)))
+            try:
+                imports.run_top_level(run, definitions)
+            finally:
+                run.pop()
+
+    def _requirements_of(self, function: Function) -> Sequence[Cond]:
+        if function not in self.requirements:
+            self.requirements[function] = []
+            examiner = Examiner(self.importer, function.module, Recorder(function.module, False))
+
+            def infer() -> None:
+                self.requirements[function] = examiner.prove(function, function).requirements
+
+            self._confined(ast.Pass(), infer)
+        return self.requirements[function]
+
+    def _dependencies(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        markers, missing_marker = self.importer.sources.package_markers(self.module.path)
+        reads, absent = set(markers), {missing_marker}
+        pending = [self.module, *self.run.met, *self.examiner.met]
+        seen = set(pending)
+        for module in pending:
+            reads |= module.reads
+            absent |= module.absent
+            pending += [other for other in module.imported if other not in seen]
+            seen.update(module.imported)
+        return tuple(sorted(reads)), tuple(sorted(absent))
+
+
+def _describe(error: Exception) -> str:
+    traceback = error.__traceback__
+    while traceback and traceback.tb_next:
+        traceback = traceback.tb_next
+    where = (
+        f" at {os.path.basename(traceback.tb_frame.f_code.co_filename)}:{traceback.tb_lineno}"
+        if traceback
+        else ""
+    )
+    return f"{type(error).__name__}: {error}{where}"

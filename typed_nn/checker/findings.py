@@ -1,0 +1,183 @@
+"""Places a fault in the file under check, and words it."""
+
+from __future__ import annotations
+
+import ast
+import os
+from typing import NamedTuple
+
+from typed_nn.checker import exceptions
+from typed_nn.checker.heap import Value
+from typed_nn.checker.judge import Counterexample
+from typed_nn.checker.objects import Function, Instance, Origin
+from typed_nn.checker.report import Finding, Note, Span
+from typed_nn.checker.run import GUARDED, OPAQUE, Frame, Run
+from typed_nn.rules.needs import Fault, Violation
+from typed_nn.rules.values import Unknown
+from typed_nn.shapes.axes import show_size
+from typed_nn.shapes.sizes import Dim, origin_of
+
+ALREADY_REPORTED = "a finding was reported here"
+_EXCERPT_LENGTH = 60
+
+
+class AnnotatedCall(NamedTuple):
+    """A call of a function with shape annotations, and the sizes that its names were bound to."""
+
+    span: Span
+    caller: str
+    subject: str
+    function: Function
+    sizes: dict[str, Dim]
+
+
+class Candidate(NamedTuple):
+    """A finding as first placed. One that arose inside annotated `calls` may belong at the outermost."""
+
+    finding: Finding
+    calls: tuple[AnnotatedCall, ...]
+    depth: int
+
+
+def span_of(path: str, node: ast.AST | None) -> Span:
+    line, column = getattr(node, "lineno", 1), getattr(node, "col_offset", 0)
+    return Span(
+        path, line, column, getattr(node, "end_lineno", line), getattr(node, "end_col_offset", column)
+    )
+
+
+def excerpt(node: ast.AST) -> str:
+    text = ast.unparse(node)
+    return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 3] + "..."
+
+
+def function_name(run: Run) -> str:
+    function = run.frame.function
+    return qualified_name(function) if function else "the module"
+
+
+def qualified_name(function: Function) -> str:
+    return f"{function.method_of.name}.{function.code.name}" if function.method_of else function.code.name
+
+
+def fail(run: Run, violation: Violation, subject: str | None = None) -> Unknown:
+    """Deal with a need that is not met. The result is unknown, so that one mistake gives one finding."""
+    run.failures += 1
+    is_certain = not isinstance(violation, Counterexample)
+    if exceptions.handler_for(run, exceptions.SHAPE_ERRORS):
+        if is_certain:
+            exceptions.throw(run, exceptions.SHAPE_ERRORS)
+        run.gaps += 1
+    elif is_certain or run.doubt != GUARDED:
+        report(run, violation.fault, subject)
+    return Unknown(ALREADY_REPORTED)
+
+
+def report(run: Run, fault: Fault, subject: str | None = None) -> None:
+    if found := place(run, fault, subject):
+        (run.withheld if run.doubt == OPAQUE else run.candidates).append(found)
+
+
+def candidate(run: Run, fault: Fault) -> Candidate | None:
+    """The finding that a fault would be, if the path is sure enough for one."""
+    return None if run.doubt == OPAQUE else place(run, fault, None)
+
+
+def place(run: Run, fault: Fault, subject: str | None = None) -> Candidate | None:
+    stack = run.stack
+    own = [depth for depth, frame in enumerate(stack) if frame.module is run.watched and frame.node]
+    if not own:
+        return None
+    site, user = stack[own[-1]], run.user_frame()
+    span = span_of(site.module.path, site.node)
+    notes = [Note(span, text) for text in fault.notes]
+    cause = None
+    if user is not site:
+        notes.append(Note(span, f"this is in {_where(user, span.path)}"))
+        deepest = next(frame for frame in reversed(stack) if not frame.module.installed)
+        cause = None if deepest is site else span_of(deepest.module.path, deepest.node)
+    if subject is None:
+        subject = _subject(user.node, stack[stack.index(user) + 1 :])
+    notes[:0] = [note for size in dict.fromkeys(fault.sizes) if (note := _origin_note(size, span))]
+    finding = Finding(
+        span, fault.code, f"{subject} {fault.text}".strip(), tuple(notes), _name_of(site), cause
+    )
+    calls = []
+    for depth, frame in enumerate(stack[1:], 1):
+        callers = [stack[above] for above in own if above < depth]
+        if frame.contract and frame.function and callers and not frame.module.stub:
+            call = span_of(span.path, callers[-1].node)
+            called = _subject(callers[-1].node, [frame])
+            calls.append(
+                AnnotatedCall(
+                    call, _name_of(callers[-1]), called, frame.function, frame.contract.bindings.sizes
+                )
+            )
+    return Candidate(finding, tuple(calls), len(stack))
+
+
+def _name_of(frame: Frame) -> str:
+    return qualified_name(frame.function) if frame.function else ""
+
+
+def subject_of_call(run: Run, callee: Frame) -> str:
+    """The user's name for a function that is about to be entered."""
+    user = run.user_frame()
+    return _subject(user.node, [*run.stack[run.stack.index(user) + 1 :], callee])
+
+
+def _where(frame: Frame, beside: str) -> str:
+    name = qualified_name(frame.function) if frame.function else frame.module.name
+    return f"{name} ({_shown_path(frame.module.path, beside)}:{getattr(frame.node, 'lineno', 1)})"
+
+
+def _shown_path(path: str, beside: str) -> str:
+    """A path that reads the same on every machine."""
+    folder = os.path.dirname(beside) + os.sep
+    return path.removeprefix(folder) if path.startswith(folder) else "/".join(path.split(os.sep)[-2:])
+
+
+def _subject(node: ast.AST | None, inner: list[Frame]) -> str:
+    """The user's name for what fails: "head[1] (Linear)", "torch.cat", "`x + y`"."""
+    if node is None:
+        return ""
+    if not isinstance(node, ast.Call):
+        return f"`{excerpt(node)}`"
+    called = node.func
+    if isinstance(called, ast.Attribute) and any(isinstance(part, ast.Call) for part in ast.walk(called)):
+        name = called.attr
+    else:
+        name = excerpt(called.func if isinstance(called, ast.Call) else called).removeprefix("self.")
+    layers = list(dict.fromkeys(f.receiver for f in inner if isinstance(f.receiver, Instance)))
+    if not layers:
+        return name
+    shown = layers[0]
+    for child in layers[1:]:
+        key = _key_of(shown, child)
+        if key is None:
+            break
+        name, shown = name + (f"[{key}]" if key.isdigit() else f".{key}"), child
+    return name if name.rpartition(".")[2] == shown.cls.name else f"{name} ({shown.cls.name})"
+
+
+def _key_of(parent: Instance, child: Value) -> str | None:
+    return next((key for key, value in parent.store.items() if value is child and isinstance(key, str)), None)
+
+
+def _origin_note(size: Dim, site: Span) -> Note | None:
+    origin = origin_of(size)
+    if not isinstance(origin, Origin) or origin.node is None:
+        return None
+    span, shown = span_of(origin.path, origin.node), show_size(size)
+    if origin.how:
+        text = f"{shown} = {origin.how()}"
+    elif isinstance(origin.node, ast.BinOp) and excerpt(origin.node) != shown:
+        text = f"{shown} is set here, as {excerpt(origin.node)}"
+    elif span[:2] == site[:2]:
+        return None
+    else:
+        text = f"{shown} is set here"
+    if span.path == site.path:
+        return Note(span, text)
+    place = f"{_shown_path(span.path, site.path)}:{span.line}"
+    return Note(site, text.replace("set here", f"set at {place}") if not origin.how else f"{text} ({place})")

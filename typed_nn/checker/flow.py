@@ -1,0 +1,294 @@
+"""Paths that part and meet again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from typed_nn.checker import limits
+from typed_nn.checker.heap import MISSING, Changes, Marker, Obj, Value
+from typed_nn.checker.joining import Joiner, any_of_values, same
+from typed_nn.checker.judge import involves_unknown
+from typed_nn.checker.objects import ITEMS, Alternative, Choice, Fork, Negation, Replacements, Scope, leaves
+from typed_nn.checker.run import GUARDED, OPAQUE, SURE, OutOfSteps, Path, PathEnded, Run
+from typed_nn.rules.values import Unknown
+from typed_nn.shapes.claims import Cond, all_of, any_of, negate
+
+DEAD = Marker("DEAD")  # What an arm or a join point gives when no path comes out of it.
+
+Test: TypeAlias = bool | Cond | Unknown | Choice
+Arm: TypeAlias = Callable[[], Value]
+
+
+class _Outcome(NamedTuple):
+    value: Value
+    changes: Changes
+    path: Path
+
+
+class JoinPoint:
+    """Where paths that leave a stretch of code meet: a function's end, a loop's, a branch's."""
+
+    __slots__ = ("departures", "direct", "doubt", "facts", "forks", "mark", "outcomes", "run", "truths")
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.mark = run.heap.mark()
+        self.facts, self.truths, self.doubt = run.facts, run.truths, run.doubt
+        self.forks = run.forks
+        self.departures = len(run.departures)
+        self.direct: Value = DEAD
+        self.outcomes: list[_Outcome] = []
+
+    def arrive(self, value: Value = None) -> None:
+        """Bring the current path here. The only path there is needs no record: the state is its own."""
+        run = self.run
+        if run.forks == self.forks and len(run.departures) == self.departures:
+            self.direct = value
+        else:
+            self.record(value, min(run.doubt, GUARDED if value is None else OPAQUE))
+
+    def record(self, value: Value, doubt_left_behind: int = SURE) -> None:
+        run = self.run
+        run.spend((len(run.heap.trail) - self.mark.position) >> 5)
+        self.outcomes.append(_Outcome(value, run.heap.changes(self.mark), run.path))
+        run.departures.append((self, doubt_left_behind))
+
+    def close(self, value: Value = DEAD) -> Value:
+        """Go on with all the paths that arrived, and with the current one unless `value` is DEAD."""
+        if not self.outcomes:
+            return value if self.direct is DEAD else self.direct
+        run = self.run
+        if value is not DEAD:
+            self.record(value)
+        run.heap.undo(self.mark)
+        elsewhere = [entry for entry in run.departures[self.departures :] if entry[0] is not self]
+        run.departures[self.departures :] = elsewhere
+        merged = self._adopt(self.outcomes[0]) if len(self.outcomes) == 1 else self._merge()
+        run.doubt = max([self.doubt, *(doubt for _, doubt in elsewhere)])
+        return merged
+
+    def _adopt(self, outcome: _Outcome) -> Value:
+        heap = self.run.heap
+        for target, entries in outcome.changes.items():
+            if not heap.predates(target, self.mark):
+                heap.readmit(target)
+            for key, value in entries.items():
+                heap.write(target, key, value)
+        self.run.path = outcome.path
+        return outcome.value
+
+    def _merge(self) -> Value:
+        run, outcomes = self.run, self.outcomes
+        fork = self._merge_paths()
+        joiner = Joiner(fork, [outcome.path.facts for outcome in outcomes])
+        for target in dict.fromkeys(target for outcome in outcomes for target in outcome.changes):
+            if target.closed:
+                continue
+            written = [outcome.changes.get(target) for outcome in outcomes]
+            stand_in: dict[object, Value] = {}
+            if not run.heap.predates(target, self.mark):
+                run.heap.readmit(target)
+                stand_in = next(entries for entries in written if entries is not None)
+            rows = [stand_in if entries is None else entries for entries in written]
+            for key in dict.fromkeys(key for entries in rows for key in entries):
+                before = target.store.get(key, MISSING)
+                column = [entries.get(key, before) for entries in rows]
+                run.heap.write(target, key, _join_entry(joiner, target, key, column))
+        return joiner.join([outcome.value for outcome in outcomes])
+
+    def _merge_paths(self) -> Fork:
+        """Keep what holds on every way here. What holds on some goes into the fork."""
+        run, paths = self.run, [outcome.path for outcome in self.outcomes]
+        known = len(self.facts.claims)
+        added = [path.facts.claims[known:] for path in paths]
+        shared = [claim for claim in added[0] if all(claim in claims for claims in added[1:])]
+        own = [tuple(claim for claim in claims if claim not in shared) for claims in added]
+        run.facts = self.facts
+        for claim in shared:
+            run.facts = run.facts.assume(claim)
+        if all(len(claims) == 1 and not involves_unknown(claims[0]) for claims in own) and len(own) <= 3:
+            either = any_of(*(all_of(*claims) for claims in own))
+            if run.facts.decide(either) is None:
+                run.facts = run.facts.assume(either)
+        run.truths = {
+            key: truth
+            for key, truth in paths[0].truths.items()
+            if all(path.truths.get(key) == truth for path in paths[1:])
+        }
+        alternatives = []
+        for claims, path in zip(own, paths, strict=True):
+            truths = tuple((key, truth) for key, truth in path.truths.items() if run.truths.get(key) != truth)
+            factual = claims and not truths and path.doubt == SURE
+            alternatives.append(Alternative(claims, truths, SURE if factual else OPAQUE))
+        return Fork(tuple(alternatives))
+
+
+def _join_entry(joiner: Joiner, target: Obj, key: object, values: list[Value]) -> Value:
+    if key is ITEMS:
+        return joiner.join_items(values)
+    if type(target) is Replacements:
+        values = [key if value is MISSING else value for value in values]
+    elif isinstance(target, Scope):
+        # A path on which the variable is unbound cannot go on to read it.
+        bound = next((value for value in values if value is not MISSING), MISSING)
+        values = [bound if value is MISSING else value for value in values]
+    return joiner.join(values)
+
+
+def _open_alternatives(run: Run, fork: Fork) -> list[int]:
+    allowed = run.truths.get(fork)
+    return [
+        index
+        for index, alternative in enumerate(fork.alternatives)
+        if (not isinstance(allowed, frozenset) or index in allowed)
+        and not any(_clash(run.truths.get(key, truth), truth) for key, truth in alternative.truths)
+        and not any(run.facts.decide(claim) is False for claim in alternative.claims[:2])
+    ]
+
+
+def _clash(left: object, right: object) -> bool:
+    if isinstance(left, frozenset) and isinstance(right, frozenset):
+        return left.isdisjoint(right)
+    return left != right
+
+
+def resolve(run: Run, value: Value) -> Value:
+    """A choice's one value, if the path leaves only one."""
+    while type(value) is Choice:
+        remaining = [value.values[index] for index in _open_alternatives(run, value.fork)]
+        if not remaining or not all(same(remaining[0], other) for other in remaining[1:]):
+            break
+        value = remaining[0]
+    return value
+
+
+def map_choice(value: Value, function: Callable[[Value], Value]) -> Value:
+    """Apply a function without effects to each value of a choice."""
+    if type(value) is not Choice:
+        return function(value)
+    results = tuple(map_choice(alternative, function) for alternative in value.values)
+    return results[0] if all(same(results[0], other) for other in results) else Choice(value.fork, results)
+
+
+def present(value: Value, otherwise: Value = MISSING) -> Value:
+    """An entry that some paths did not set: `otherwise` on those, or taken as set if none is given."""
+    if type(value) is not Choice or not any(leaf is MISSING for leaf in leaves(value)):
+        return value
+    if otherwise is MISSING:
+        otherwise = next(leaf for leaf in leaves(value) if leaf is not MISSING)
+    return _rejoin(map_choice(value, lambda leaf: otherwise if leaf is MISSING else leaf))
+
+
+def _rejoin(value: Value) -> Value:
+    if type(value) is not Choice:
+        return value
+    return Joiner(value.fork).join([_rejoin(alternative) for alternative in value.values])
+
+
+def _enter(run: Run, fork: Fork, index: int) -> int | None:
+    alternative = fork.alternatives[index]
+    run.truths = {**run.truths, **dict(alternative.truths), fork: frozenset({index})}
+    for claim in alternative.claims:
+        run.facts = run.facts.assume(claim)
+    return None if run.facts.contradictory else alternative.doubt
+
+
+def assume(run: Run, test: Test, outcome: bool) -> int | None:
+    """Narrow the path to where the test has this outcome. Returns the doubt that adds, None if it cannot."""
+    if isinstance(test, bool):
+        return SURE if test is outcome else None
+    if isinstance(test, Cond):
+        run.facts = run.facts.assume(test if outcome else negate(test))
+        return None if run.facts.contradictory else OPAQUE if involves_unknown(test) else SURE
+    if isinstance(test, Negation):
+        return assume(run, test.operand, not outcome)
+    if isinstance(test, Unknown):
+        if run.truths.get(test, outcome) != outcome:
+            return None
+        run.truths = {**run.truths, test: outcome}
+        return OPAQUE
+    indices = [
+        index for index in _open_alternatives(run, test.fork) if test.values[index] is not (not outcome)
+    ]
+    if len(indices) != 1:
+        run.truths = {**run.truths, test.fork: frozenset(indices)}
+        return OPAQUE if indices else None
+    outer = _enter(run, test.fork, indices[0])
+    inner = assume(run, test.values[indices[0]], outcome)
+    return None if outer is None or inner is None else max(outer, inner)
+
+
+def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Arm]]) -> Value:
+    """Run each arm whose condition can hold, from the same state, and join what they give.
+
+    A fault under a condition that is not understood is withheld, unless every arm has one.
+    """
+    if run.forks >= limits.FORK_DEPTH:
+        raise OutOfSteps
+    point, start = JoinPoint(run), run.path
+    entered = []
+    for condition, arm in arms:
+        if (doubt := condition()) is not None:
+            entered.append((run.path, doubt, arm))
+        run.path = start
+    if len(entered) == 1:
+        run.path = entered[0][0]
+        return entered[0][2]()
+    withheld_before, faulty_arms = len(run.withheld), 0
+    run.forks += 1
+    try:
+        for path, doubt, arm in entered:
+            run.path = path._replace(doubt=max(path.doubt, doubt))
+            withheld = len(run.withheld)
+            try:
+                value = arm()
+            except PathEnded:
+                value = DEAD
+            if value is not DEAD:
+                point.record(value)
+            faulty_arms += len(run.withheld) > withheld
+            run.heap.undo(point.mark)
+    finally:
+        run.forks -= 1
+    run.path = start
+    faults = run.withheld[withheld_before:]
+    del run.withheld[withheld_before:]
+    if faults and faulty_arms == len(entered):
+        (run.withheld if start.doubt == OPAQUE else run.candidates).append(faults[0])
+    return point.close()
+
+
+def branch(run: Run, test: Test, if_true: Arm, if_false: Arm) -> Value:
+    if test is True:
+        return if_true()
+    if test is False:
+        return if_false()
+    return explore(
+        run, [(partial(assume, run, test, True), if_true), (partial(assume, run, test, False), if_false)]
+    )
+
+
+def alive(value: Value) -> Value:
+    """For expressions, which cannot hand DEAD on."""
+    if value is DEAD:
+        raise PathEnded
+    return value
+
+
+def each(run: Run, choice: Choice, action: Callable[[Value], Value]) -> Value:
+    """Carry out an action with effects on each value of a choice."""
+    arms = [
+        (partial(_enter, run, choice.fork, index), partial(action, choice.values[index]))
+        for index in _open_alternatives(run, choice.fork)
+    ]
+    return alive(explore(run, arms))
+
+
+def settle(run: Run, value: Value) -> Value:
+    """A value that is no choice: the one left on this path, else the best that covers them."""
+    value = resolve(run, value)
+    if type(value) is Choice:
+        value = any_of_values([value])
+    return Unknown("it differs between paths") if type(value) is Choice else value

@@ -1,0 +1,255 @@
+"""Reads annotations. Each is evaluated like any expression, so aliases and imports need no help."""
+
+from __future__ import annotations
+
+import ast
+import types
+
+from typed_nn.checker import expressions, findings, flow
+from typed_nn.checker.heap import Value
+from typed_nn.checker.joining import is_tuple
+from typed_nn.checker.objects import Class, Collection, External, Module, Scope
+from typed_nn.checker.run import Frame, PathEnded, Run
+from typed_nn.checker.sources import SourceError, parse
+from typed_nn.checker.type_values import (
+    Applied,
+    Shaped,
+    Variable,
+    members_of_union,
+    shaped_parts,
+    type_variables_in,
+    union,
+)
+from typed_nn.rules.layers import LAYER_TYPES
+from typed_nn.rules.needs import Fault
+from typed_nn.rules.values import Unknown
+from typed_nn.shapes import patterns
+from typed_nn.shapes.dtypes import ANY_DTYPE, DType
+from typed_nn.shapes.patterns import (
+    AnySize,
+    AxisPattern,
+    Computed,
+    Fixed,
+    Named,
+    Pattern,
+    PatternError,
+    Variadic,
+)
+from typed_nn.shapes.sizes import Expr
+
+_ORIGINS: dict[str, Value] = {
+    **dict.fromkeys(("List", "Sequence", "MutableSequence", "Collection"), list),
+    **dict.fromkeys(("Dict", "Mapping", "MutableMapping"), dict),
+    **dict.fromkeys(("Iterable", "Iterator", "Generator"), "Iterator"),
+    "Tuple": tuple,
+    "Callable": "Callable",
+    "Literal": "Literal",
+}
+_WRAPPERS = frozenset({"Annotated", "Final", "ClassVar", "Unpack", "Required", "NotRequired", "ReadOnly"})
+_NESTING = 8
+
+
+def subscript(run: Run, owner: Value, index: Value) -> Value:
+    """The type that `owner[index]` spells, or None if it is none."""
+    args = tuple(index) if is_tuple(index) else (index,)
+    try:
+        return _subscript(owner, args)
+    except PatternError as error:
+        fault = Fault(f"is malformed: {error}", code="shape-annotation")
+        if run.recorder and run.frame.module is run.watched and (found := findings.place(run, fault)):
+            run.recorder.candidates.append(found)
+        return Unknown("a malformed annotation")
+
+
+def _subscript(owner: Value, args: tuple[Value, ...]) -> Value:
+    if isinstance(owner, Shaped | Applied):
+        return _substituted(owner, _assigned(owner.parameters, args, owner)) if owner.parameters else owner
+    if isinstance(owner, Class):
+        if owner.name == "Tensor" and owner.module.stub:
+            axes = patterns.checked_axes(map(axis_pattern, args))
+            return Shaped(Pattern(axes), True, type_variables_in(args))
+        if is_sized_layer(owner):
+            _check_layer_arguments(owner.name, args)
+        return Applied(owner, args)
+    if isinstance(owner, type):
+        return Applied(owner, args)
+    if not isinstance(owner, External):
+        return None
+    package, _, name = owner.path.rpartition(".")
+    if package == "jaxtyping" and name in patterns.DTYPE_CLASSES:
+        return _jaxtyping(name, args)
+    if package not in ("typing", "collections.abc", "beartype.typing") or not args:
+        return None
+    if name in ("Union", "Optional"):
+        return union(*args, *[None] * (name == "Optional"))
+    return args[0] if name in _WRAPPERS else Applied(_ORIGINS.get(name, owner), args)
+
+
+def is_sized_layer(cls: Value) -> bool:
+    return isinstance(cls, Class) and bool(cls.module.stub) and cls.name in LAYER_TYPES
+
+
+def _check_layer_arguments(name: str, args: tuple[Value, ...]) -> None:
+    parameters = LAYER_TYPES[name].parameters
+    if len(args) > len(parameters):
+        raise PatternError(f"{name} takes at most {len(parameters)} sizes ({', '.join(parameters)})")
+    for argument in args:
+        size_patterns(argument)
+
+
+def size_patterns(argument: Value) -> tuple[AxisPattern, ...]:
+    """A layer's type argument: one size, or a `tuple[...]` of them."""
+    if isinstance(argument, Applied) and argument.origin is tuple:
+        return tuple(map(axis_pattern, argument.args))
+    literal = argument.args[0] if isinstance(argument, Applied) and argument.origin == "Literal" else argument
+    return (AnySize(),) if literal is None or literal in ("same", "valid") else (axis_pattern(argument),)
+
+
+def axis_pattern(argument: Value) -> AxisPattern:
+    if isinstance(argument, Applied) and argument.origin == "Literal":
+        return axis_pattern(argument.args[0]) if len(argument.args) == 1 else AnySize()
+    if isinstance(argument, Variable):
+        return Variadic(argument.name) if argument.variadic else Named(argument.name)
+    if isinstance(argument, str):
+        return patterns.parse_size(argument)
+    if argument is ... or (
+        isinstance(argument, Applied) and argument.origin is tuple and ... in argument.args
+    ):
+        return Variadic(None)
+    if isinstance(argument, int) and not isinstance(argument, bool) and argument >= 0:
+        return Fixed(argument)
+    if argument is int or isinstance(argument, Unknown | Expr | Class | Applied):
+        return AnySize()
+    shown = argument.__name__ if isinstance(argument, type) else argument
+    raise PatternError(f"{shown if isinstance(shown, int | float | str | None) else 'this'} is not a size")
+
+
+def _jaxtyping(name: str, args: tuple[Value, ...]) -> Value:
+    if len(args) != 2:
+        raise PatternError(f'{name} takes an array type and a shape, as in {name}[Tensor, "b c"]')
+    array, text = args
+    if isinstance(text, Unknown):
+        return text
+    if not isinstance(text, str):
+        raise PatternError("the shape must be a string")
+    if members := members_of_union(array):
+        return union(*(member and _jaxtyping(name, (member, text)) for member in members))
+    axes, dtype = patterns.parse_axes(text), patterns.DTYPE_CLASSES[name]
+    if isinstance(array, Shaped):
+        inner = array.pattern
+        dtype = DType(dtype.names & inner.dtype.names)
+        if not dtype.names:
+            raise PatternError(f"no element type is both {name} and {inner.label}")
+        label = inner.label if dtype == inner.dtype != ANY_DTYPE else name
+        pattern = Pattern(patterns.checked_axes(axes + inner.axes), dtype, inner.library, label)
+        return Shaped(pattern, array.uses_type_variables)
+    if isinstance(array, Class) and array.module.stub and array.name in ("Tensor", "Parameter", "ndarray"):
+        return Shaped(Pattern(axes, dtype, "numpy" if array.name == "ndarray" else "torch", name), False)
+    is_legacy = isinstance(getattr(array, "name", None), str) and array.name.endswith("Tensor")
+    return (
+        Shaped(Pattern(axes, dtype, "torch", name), False)
+        if is_legacy
+        else Unknown("another library's array")
+    )
+
+
+def _assigned(names: tuple[str, ...], args: tuple[Value, ...], owner: Value) -> dict[str, tuple[Value, ...]]:
+    """The arguments of a generic alias by name. A variadic one takes the surplus."""
+    runs = {
+        axis.name for shaped in shaped_parts(owner) for axis in shaped.pattern.axes if type(axis) is Variadic
+    }
+    assigned, position = {}, 0
+    for name in names:
+        count = max(len(args) - len(names) + 1, 0) if name in runs else 1
+        assigned[name] = args[position : position + count] or (() if name in runs else (int,))
+        position += count
+    return assigned
+
+
+def _substituted(value: Value, assigned: dict[str, tuple[Value, ...]]) -> Value:
+    if isinstance(value, Variable):
+        return (assigned.get(value.name) or (value,))[0]
+    if isinstance(value, Applied):
+        return Applied(value.origin, tuple(_substituted(argument, assigned) for argument in value.args))
+    if not isinstance(value, Shaped) or not value.uses_type_variables:
+        return value
+    replacements = {name: tuple(map(axis_pattern, given)) for name, given in assigned.items()}
+    axes: list[AxisPattern] = []
+    for axis in value.pattern.axes:
+        if isinstance(axis, Computed):
+            used = {name: replacements[name][0] for name in axis.names if replacements.get(name)}
+            vague = any(isinstance(given, AnySize | Variadic) for given in used.values())
+            axes.append(
+                AnySize() if vague else axis.rename({name: str(given) for name, given in used.items()})
+            )
+        else:
+            axes += replacements.get(getattr(axis, "name", ""), (axis,))
+    parameters = type_variables_in([argument for given in assigned.values() for argument in given])
+    return Shaped(value.pattern._replace(axes=patterns.checked_axes(axes)), True, parameters)
+
+
+def evaluate(run: Run, module: Module, scope: Scope, node: ast.expr | None) -> Value:
+    """The type that an annotation spells, with its quoted parts read. Unknown if there is none."""
+    if node is None:
+        return Unknown()
+    run.push(Frame(module, scope))
+    try:
+        return _unquoted(run, _evaluated(run, node), node, _NESTING)
+    finally:
+        run.pop()
+
+
+def _evaluated(run: Run, node: ast.expr) -> Value:
+    handlers, run.handlers = run.handlers, []
+    try:
+        return flow.settle(
+            run, expressions.evaluate(run, node.value if isinstance(node, ast.Starred) else node)
+        )
+    except PathEnded:
+        return Unknown()
+    finally:
+        run.handlers = handlers
+
+
+def _unquoted(run: Run, value: Value, place: ast.expr, depth: int) -> Value:
+    if not depth:
+        return Unknown()
+    if isinstance(value, str):
+        try:
+            (statement,) = parse(f"({value})").body
+        except (SourceError, ValueError):
+            return Unknown()
+        assert isinstance(statement, ast.Expr)
+        for node in ast.walk(statement):
+            ast.copy_location(node, place)
+        return _unquoted(run, _evaluated(run, statement.value), place, depth - 1)
+    if isinstance(value, Collection):
+        return Applied(tuple, tuple(_unquoted(run, item, place, depth - 1) for item in value.items))
+    if not isinstance(value, Applied) or isinstance(value.origin, Class) or value.origin == "Literal":
+        return None if value is types.NoneType else value
+    args = tuple(_unquoted(run, argument, place, depth - 1) for argument in value.args)
+    return union(*args) if value.origin == "Union" else Applied(value.origin, args)
+
+
+def declared(run: Run, cls: Class) -> dict[str, Value]:
+    """The types of a class's annotated attributes, its bases' first."""
+    if cls.types is None:
+        cls.types = {}
+        for base in reversed(cls.mro):
+            if base.module.may_have_shapes or base.form:
+                for name, node in base.annotations.items():
+                    cls.types[name] = evaluate(run, base.module, base.scope, node)
+    return cls.types
+
+
+def has_shapes(run: Run, value: Value, depth: int = 3) -> bool:
+    if isinstance(value, Shaped):
+        return True
+    if isinstance(value, Variable):
+        return value.is_size
+    if isinstance(value, Applied):
+        sized = is_sized_layer(value.origin) or any(isinstance(argument, int) for argument in value.args)
+        return (sized and value.origin != "Literal") or any(has_shapes(run, one, depth) for one in value.args)
+    if depth and isinstance(value, Class) and value.form in ("dataclass", "namedtuple", "typeddict"):
+        return any(has_shapes(run, field, depth - 1) for field in declared(run, value).values())
+    return False

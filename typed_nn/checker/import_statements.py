@@ -1,0 +1,78 @@
+"""`import` statements.
+
+The user's own modules run at once, since they may register things. Installed ones wait until they are used.
+"""
+
+from __future__ import annotations
+
+import ast
+
+from typed_nn.checker import assignment, imports
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.objects import External, Module
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Unknown
+
+
+def _descend(run: Run, package: Value, parts: list[str]) -> Value:
+    for part in parts:
+        inner = imports.submodule(run, package, part)
+        if inner is MISSING:
+            is_stub = isinstance(package, Module) and package.stub
+            inner = imports.member(run, package, part) if is_stub else External(f"{_name_of(package)}.{part}")
+        package = inner
+    return package
+
+
+def _name_of(package: Value) -> str:
+    return package.name if isinstance(package, Module) else getattr(package, "path", "")
+
+
+def _run_if_own(run: Run, module: Value) -> None:
+    if isinstance(module, Module):
+        if not module.installed:
+            imports.meet(run, module)
+    elif module is not MISSING:
+        run.gaps += 1  # It may not be installed, so `except ImportError` may run.
+
+
+def execute_import(run: Run, node: ast.Import, *, runs: bool = True) -> bool:
+    for alias in node.names:
+        first, *rest = alias.name.split(".")
+        top = imports.top_level(run, first)
+        module = _descend(run, top, rest)
+        if runs:
+            _run_if_own(run, module)
+        assignment.bind(run, alias.asname or first, module if alias.asname else top)
+    return True
+
+
+def _source(run: Run, node: ast.ImportFrom) -> Value:
+    home, importer = run.frame.module, run.importer
+    parts = node.module.split(".") if node.module else []
+    if node.level and home.stub:
+        package = home.name.split(".")
+        parts = [*package[: len(package) - node.level + home.stub.is_package], *parts]
+    elif node.level:
+        return _descend(
+            run,
+            importer.module_at(importer.sources.package_above(home.path, node.level, home.installed)),
+            parts,
+        )
+    return _descend(run, imports.top_level(run, parts[0]), parts[1:]) if parts else Unknown()
+
+
+def execute_import_from(run: Run, node: ast.ImportFrom, *, runs: bool = True) -> bool:
+    source = _source(run, node)
+    if not isinstance(source, Module | Unknown):
+        source = Unknown("an import that is not followed")
+    if runs:
+        _run_if_own(run, source)
+    for alias in node.names:
+        if alias.name == "*":
+            run.frame.module.stars.append(source)
+            continue
+        if runs and isinstance(source, Module) and not source.installed and alias.name not in source.store:
+            _run_if_own(run, imports.submodule(run, source, alias.name))
+        assignment.bind(run, alias.asname or alias.name, imports.LazyImport(source, alias.name))
+    return True

@@ -1,0 +1,247 @@
+"""The one place that decides what becomes of a need: nothing, a requirement, or a finding."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, NoReturn
+
+from typed_nn.checker.objects import Origin
+from typed_nn.rules.needs import Fault, Needs, Violation, Why
+from typed_nn.rules.values import Device
+from typed_nn.shapes import witnesses
+from typed_nn.shapes.claims import Claim, Cond, all_of, any_of, eq
+from typed_nn.shapes.dtypes import DType
+from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, is_known, substitute, unknown_size, with_origin
+
+if TYPE_CHECKING:
+    from typed_nn.checker.run import Run
+
+_SIGNATURE_ROLES = (Role.NAME, Role.TYPEVAR)
+_GIVEN_ROLES = (Role.CONSTRUCTOR, Role.ARGUMENT)
+
+
+class Counterexample(Violation):
+    """A need that holds for some sizes, but not for all that the signature allows."""
+
+
+def symbols_of(size: Dim | Claim) -> frozenset[Symbol]:
+    return size.symbols if isinstance(size, Expr | Cond) else frozenset()
+
+
+def involves_unknown(claim: Cond) -> bool:
+    return any(symbol.role is Role.UNKNOWN for symbol in claim.symbols)
+
+
+class Judge(Needs):
+    """`stance` says what is being held to account.
+
+    With "any" sizes nothing was promised, so only the impossible is a fault. With "all" sizes the function
+    under check has shape annotations. "result" is the same while its result is held to one.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.stance: Literal["any", "all", "result"] = "any"
+        self.requirements: list[Cond] = []
+        self.ties: dict[Symbol, list[Dim]] = {}
+        self.sure_ties: dict[Symbol, Dim] = {}
+        self.first_axes: set[Symbol] = set()
+        self.namesakes: dict[str, Dim] = {}
+        self.layer_outputs: set[Dim] = set()
+        self.suspicions: list[Fault] = []
+        self.device_in_use: Device | None = None  # By a `with` statement.
+        self.unchecked = 0
+
+    @property
+    def default_dtype(self) -> DType:  # type: ignore[override]
+        dtype: DType = self.run.importer.defaults.store[DType]
+        return dtype
+
+    @property
+    def default_device(self) -> Device:  # type: ignore[override]
+        device: Device = self.device_in_use or self.run.importer.defaults.store[Device]
+        return device
+
+    def decide(self, claim: Claim) -> bool | None:
+        return claim if isinstance(claim, bool) else self.run.facts.decide(claim)
+
+    def simplify(self, size: Dim) -> Dim:
+        return size if isinstance(size, int) else self.run.facts.simplify(size)
+
+    def explain(self, size: Dim, how: Callable[[], str]) -> Dim:
+        frame = self.run.user_frame()
+        return with_origin(size, Origin(frame.module.path, frame.node, how))
+
+    def suspect(self, fault: Fault) -> None:
+        self.suspicions.append(fault)
+
+    def require(self, claim: Claim, why: Why) -> None:
+        if claim is True:
+            return
+        if isinstance(claim, Cond) and involves_unknown(claim):
+            self.unchecked += 1
+            return
+        verdict = self.decide(claim)
+        if verdict is None:
+            self._demand(claim, why)
+        elif not verdict:
+            self._impossible(claim, why)
+
+    def equal(self, got: Dim, wanted: Dim, why: Why) -> Dim:
+        if got == wanted:
+            return wanted
+        claim = eq(got, wanted)
+        verdict = self.decide(claim)
+        if verdict is False or (verdict is None and self._only_when_empty(got, wanted)):
+            self._impossible(claim, why)
+        if verdict is None:
+            self._judge_equality(claim, got, wanted, why)
+        return got if isinstance(got, int) or not is_known(wanted) else wanted
+
+    def broadcast(self, left: Dim, right: Dim, why: Why) -> Dim:
+        if left == right or right == 1:
+            return left
+        if left == 1:
+            return right
+        same = eq(left, right)
+        if self.decide(same) or self.decide(eq(right, 1)):
+            return right if isinstance(right, int) and right != 1 else left
+        if self.decide(eq(left, 1)):
+            return right
+        claim = any_of(same, eq(left, 1), eq(right, 1))
+        if self.decide(claim) is False:
+            self._impossible(claim, why)
+        self._judge_equality(claim, left, right, why)
+        for size in (left, right):
+            if isinstance(size, int):
+                return size
+        return left if self.decide(same) else unknown_size()
+
+    def stretch(self, size: Dim, target: Dim, why: Why) -> None:
+        if size == target or size == 1:
+            return
+        claim = any_of(eq(size, target), eq(size, 1))
+        verdict = self.decide(claim)
+        if verdict is None:
+            self._judge_equality(claim, size, target, why)
+        elif not verdict:
+            self._impossible(claim, why)
+
+    def assume(self, claim: Claim) -> bool:
+        """Take a claim as a fact, and as a requirement if every path has it. False if it cannot hold."""
+        if isinstance(claim, bool):
+            return claim
+        facts = self.run.facts.assume(claim)
+        if facts.contradictory:
+            return False
+        self.run.facts = facts
+        self.note_requirement(claim)
+        return True
+
+    def note_requirement(self, claim: Cond) -> None:
+        if not self.run.doubt and not involves_unknown(claim):
+            self.requirements.append(claim)
+
+    def _demand(self, claim: Claim, why: Why) -> None:
+        if not self.assume(claim):
+            self._impossible(claim, why)
+
+    def _only_when_empty(self, got: Dim, wanted: Dim) -> bool:
+        """Whether two sizes agree only where they are 0, as `2 * n` and `n` do."""
+        if isinstance(got, int) or isinstance(wanted, int) or got.symbols.isdisjoint(wanted.symbols):
+            return False
+        return self.run.facts.assume(all_of(got >= 1, wanted >= 1)).decide(eq(got, wanted)) is False
+
+    def _judge_equality(self, claim: Claim, got: Dim, wanted: Dim, why: Why) -> None:
+        """`claim` says that the sizes agree, or that they broadcast. The facts leave it open."""
+        assert isinstance(claim, Cond)
+        if involves_unknown(claim):
+            self.unchecked += 1
+        elif self.stance == "any":
+            self._demand(claim, why)
+        elif self._tie(got, wanted) or self._tie(wanted, got):
+            pass
+        elif self._is_side_condition(self._resolved(got), self._resolved(wanted)):
+            if not self.assume(eq(got, wanted)):
+                self._demand(claim, why)
+        elif sizes := witnesses.counterexample(self.run.facts, claim):
+            raise Counterexample(_with_witness(why(), sizes, got, wanted))
+        else:
+            self.unchecked += 1
+
+    def _tie_of(self, name: Symbol) -> Dim | None:
+        return next((size for size in self.ties.get(name, ()) if self.decide(eq(name, size))), None)
+
+    def _resolved(self, size: Dim) -> Dim:
+        ties = {name: tie for name in symbols_of(size) if (tie := self._tie_of(name)) is not None}
+        return substitute(size, ties) if ties else size
+
+    def _tie(self, name: Dim, size: Dim) -> bool:
+        """Tie a name of the signature to one of the instance's own sizes, if the rules for ties allow it."""
+        if (
+            not isinstance(name, Symbol)
+            or name.role not in _SIGNATURE_ROLES
+            or self._tie_of(name) is not None
+        ):
+            return False
+        own = self._resolved(size)
+        if isinstance(own, int):
+            allowed = name.role is Role.NAME and name not in self.first_axes
+        else:
+            allowed = all(symbol.role in _GIVEN_ROLES for symbol in own.symbols)
+        namesake = self.namesakes.get(name.name)
+        is_namesake = namesake is not None and bool(self.decide(eq(namesake, own)))
+        if namesake is not None and not is_namesake:
+            return False
+        if self.stance == "result" and not (is_namesake or size in self.layer_outputs):
+            return False
+        if not allowed or not self.assume(eq(name, own)):
+            return False
+        self.ties.setdefault(name, []).append(own)
+        if not self.run.doubt and not self.run.forks:
+            self.sure_ties.setdefault(name, own)
+        return True
+
+    def _is_side_condition(self, got: Dim, wanted: Dim) -> bool:
+        """Whether an open equality narrows the sizes that fit, rather than breaks the signature's promise."""
+        difference = got - wanted
+        if isinstance(difference, Expr) and difference.has_extremum:
+            return self._can_hold(got, wanted)
+        if self.stance == "result":
+            return False
+        if witnesses.differs_by_rounding(got, wanted):
+            return self._can_hold(got, wanted)
+        symbols = symbols_of(difference)
+        names = {symbol for symbol in symbols if symbol.role in _SIGNATURE_ROLES}
+        if not names:
+            return any(symbol.role is Role.ARGUMENT for symbol in symbols)
+        if not (names.isdisjoint(symbols_of(got)) or names.isdisjoint(symbols_of(wanted))):
+            return False
+        if any(name.name in self.namesakes for name in names) and (got in names or wanted in names):
+            return False
+        if symbols == names:
+            (name, *others) = names
+            return not others and name.role is Role.NAME and name not in self.first_axes
+        return names.isdisjoint(self.first_axes) or any(symbol.role is Role.ARGUMENT for symbol in symbols)
+
+    def _can_hold(self, got: Dim, wanted: Dim) -> bool:
+        return witnesses.example(self.run.facts, eq(got, wanted)) is not None
+
+    def _impossible(self, claim: Claim, why: Why) -> NoReturn:
+        fault = why()
+        if isinstance(claim, Cond) and not involves_unknown(claim):
+            if sizes := witnesses.counterexample(self.run.facts, claim):
+                fault = _with_witness(fault, sizes, *fault.sizes[:2][::-1])
+        raise Violation(fault)
+
+
+def _with_witness(fault: Fault, sizes: dict[Symbol, int], *clashing: Dim) -> Fault:
+    """Add the note that gives sizes which break the need: "for h = 7 this is 4, not 3"."""
+    shown = frozenset().union(*map(symbols_of, clashing)) & sizes.keys() or sizes.keys()
+    example = ", ".join(sorted(f"{symbol.name} = {sizes[symbol]}" for symbol in shown))
+    values = [substitute(size, sizes) for size in clashing]
+    if len(values) == 2 and values[0] != values[1] and all(isinstance(value, int) for value in values):
+        note = f"for {example} this is {values[0]}, not {values[1]}"
+    else:
+        note = f"{example} breaks it"
+    return fault._replace(notes=(*fault.notes, note))

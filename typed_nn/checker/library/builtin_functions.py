@@ -1,0 +1,133 @@
+"""Python's conversions and small built-in functions, and the methods of strings."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from typed_nn.checker import (
+    calls,
+    exceptions,
+    limits,
+    mappings,
+    registry,
+    sequences,
+    tensor_calls,
+    texts,
+    truth,
+)
+from typed_nn.checker.heap import MISSING, OPEN, Value
+from typed_nn.checker.joining import is_size
+from typed_nn.checker.objects import Class, Collection, Dict, Instance, Native
+from typed_nn.checker.registry import constructor, native
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Device, Tensor, Unknown
+from typed_nn.shapes.sizes import unknown_size
+
+_STRING_METHODS = (
+    *("startswith", "endswith", "lower", "upper", "strip", "lstrip", "rstrip", "split", "rsplit", "replace"),
+    *(
+        "partition",
+        "rpartition",
+        "isdigit",
+        "isalpha",
+        "isnumeric",
+        "format",
+        "join",
+        "find",
+        "count",
+        "title",
+    ),
+    *("removeprefix", "removesuffix", "capitalize", "casefold", "splitlines"),
+)
+
+
+@native("builtins.len")
+def length(run: Run, value: Value) -> Value:
+    if isinstance(value, Tensor):
+        return (
+            calls.call_method(run, value, "size", 0) if value.library == "torch" else _first_size(run, value)
+        )
+    if isinstance(value, Instance):
+        found = calls.call_method(run, value, "__len__")
+        return found if is_size(found) else unknown_size()
+    if isinstance(value, Unknown):
+        return value.part("len").size
+    if isinstance(value, Collection):
+        return sequences.length(value.items)
+    return len(value) if isinstance(value, str | bytes) else sequences.length(sequences.items_of(run, value))
+
+
+def _first_size(run: Run, array: Tensor) -> Value:
+    size = sequences.item_at(run, sequences.items_of(run, tensor_calls.attribute(run, array, "shape")), 0)
+    return unknown_size() if size is MISSING else size
+
+
+@native("builtins.print", "torch._C._log_api_usage_once", raw=True)
+def _no_effect(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> None:
+    return None
+
+
+@native("sys.exit", "builtins.exit", "builtins.quit", raw=True)
+def _exit(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> None:
+    exceptions.throw(run, SystemExit)
+
+
+@constructor(bool)
+def _bool(run: Run, value: Value = False) -> Value:
+    return truth.of(run, value)
+
+
+@constructor(str)
+def _str(run: Run, value: Value = "") -> Value:
+    if isinstance(value, Device) and value.kind == "cpu":
+        return value.kind
+    plain = texts.constant(value)
+    return texts.unknown_text() if plain is MISSING else str(plain)
+
+
+@constructor(slice)
+def _slice(run: Run, first: Value, *rest: Value) -> Value:
+    return slice(first, *rest[:2])
+
+
+@constructor(object)
+def _object(run: Run) -> Value:
+    frame = run.frame
+    return Instance(run.heap, Class(run.heap, "object", frame.module, frame.module, {}, frame.node))
+
+
+@constructor(dict, raw=True)
+def new_dict(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Dict:
+    mapping = Dict(run.heap, {})
+    for source in args:
+        mappings.update(run, mapping, source)
+    for key, value in kwargs.items():
+        mappings.put(run, mapping, Unknown() if key is OPEN else key, value)
+    return mapping
+
+
+def _string_method(name: str, run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    text, *rest = [texts.constant(value) for value in args]
+    keywords = {key: texts.constant(value) for key, value in kwargs.items()}
+    if not isinstance(text, str) or any(value is MISSING for value in (*rest, *keywords.values())):
+        return texts.unknown_text()
+    too_long = len(text) * (len(str(rest)) + len(str(keywords))) > limits.STRING_LENGTH * 100
+    if too_long or (name == "format" and (not texts.is_modest(text) or ":{" in text)):
+        return texts.unknown_text()
+    try:
+        result = getattr(text, name)(*rest, **keywords)
+    except (TypeError, ValueError, LookupError, AttributeError):
+        return texts.unknown_text()
+    if isinstance(result, list):
+        return run.new_list(sequences.bounded(tuple(result)))
+    is_constant = texts.constant(result) is not MISSING and len(str(result)) <= limits.STRING_LENGTH
+    return result if is_constant else texts.unknown_text()
+
+
+for _name in _STRING_METHODS:
+    registry.KNOWN[f"str.{_name}"] = Native(_name, partial(_string_method, _name), raw=True)
+for _name in ("start", "stop", "step"):
+    registry.reading(f"slice.{_name}")(lambda run, window, name=_name: getattr(window, name))
+registry.KNOWN["builtins.Ellipsis"] = ...
+registry.KNOWN["collections.OrderedDict"] = dict

@@ -1,0 +1,189 @@
+"""The methods of lists, tuples, sets and dicts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from typed_nn.checker import comparisons, exceptions, mappings, sequences, subscripts, texts, truth
+from typed_nn.checker.heap import MISSING, OPEN, Value
+from typed_nn.checker.joining import any_item
+from typed_nn.checker.library.builtin_functions import new_dict
+from typed_nn.checker.objects import ITEMS, Collection, Dict, has_many, make_tuple
+from typed_nn.checker.registry import constructor, native
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Many, Unknown
+from typed_nn.shapes.sizes import unknown_size
+
+
+@constructor(list)
+def _list(run: Run, iterable: Value = ()) -> Value:
+    return run.new_list(sequences.consume(run, iterable))
+
+
+@constructor(tuple)
+def _tuple(run: Run, iterable: Value = ()) -> Value:
+    return make_tuple(sequences.consume(run, iterable))
+
+
+@constructor(set)
+@constructor(frozenset)
+def _set(run: Run, iterable: Value = ()) -> Value:
+    return sequences.new_set(run, sequences.consume(run, iterable))
+
+
+@native("list.append")
+def append(run: Run, target: Collection, item: Value) -> None:
+    sequences.extend(run, target, (item,))
+
+
+@native("list.extend")
+def _extend(run: Run, target: Collection, iterable: Value) -> None:
+    sequences.extend(run, target, sequences.consume(run, iterable))
+
+
+@native("list.insert")
+def insert(run: Run, target: Collection, index: Value, item: Value) -> None:
+    if index == 0:
+        run.heap.write(target, ITEMS, sequences.bounded((item, *target.items)))
+    else:
+        subscripts.put(run, target, slice(index, index), (item,))
+
+
+@native("list.pop")
+def pop(run: Run, target: Collection, index: Value = -1) -> Value:
+    item, items = subscripts.get(run, target, index), target.items
+    if index in (0, -1) and items and not isinstance(items[index], Many):
+        run.heap.write(target, ITEMS, items[1:] if index == 0 else items[:-1])
+    else:
+        subscripts.put(run, target, index, MISSING)
+    return item
+
+
+@native("list.index", "tuple.index")
+def _index(run: Run, sequence: Value, wanted: Value) -> Value:
+    for position, item in enumerate(sequences.items_of(run, sequence)):
+        found = not isinstance(item, Many) and truth.of(run, comparisons.equal(run, item, wanted))
+        if found is not False or isinstance(item, Many):
+            return position if found is True else unknown_size()
+    exceptions.throw(run, ValueError)
+
+
+@native("list.remove")
+def _remove(run: Run, target: Collection, item: Value) -> None:
+    subscripts.put(run, target, _index(run, target, item), MISSING)
+
+
+@native("list.count", "tuple.count")
+def _count(run: Run, sequence: Value, wanted: Value) -> Value:
+    items, wanted = texts.constant(sequence), texts.constant(wanted)
+    return unknown_size() if items is MISSING or wanted is MISSING else items.count(wanted)
+
+
+@native("list.reverse")
+def _reverse(run: Run, target: Collection) -> None:
+    run.heap.write(target, ITEMS, target.items[::-1])
+
+
+@native("list.clear", "set.clear")
+def _clear(run: Run, target: Collection) -> None:
+    run.heap.write(target, ITEMS, ())
+
+
+@native("list.copy", "set.copy")
+def _copy(run: Run, source: Collection) -> Value:
+    return run.new_list(source.items, source.kind)
+
+
+@native("builtins.sorted")
+def _sorted(run: Run, iterable: Value, *, key: Value = None, reverse: Value = False) -> Collection:
+    items = iterable.items if isinstance(iterable, Collection) else sequences.items_of(run, iterable)
+    if key is None and isinstance(reverse, bool) and texts.constant(items) is not MISSING:
+        try:
+            return run.new_list(tuple(sorted(items, key=texts.constant, reverse=reverse)))
+        except TypeError:
+            pass
+    return run.new_list(items if len(items) < 2 else (Many(any_item(items), sequences.length(items)),))
+
+
+@native("list.sort")
+def _sort(run: Run, target: Collection, *, key: Value = None, reverse: Value = False) -> None:
+    run.heap.write(target, ITEMS, _sorted(run, target, key=key, reverse=reverse).items)
+
+
+@native("set.add")
+def _add(run: Run, target: Collection, item: Value) -> None:
+    run.heap.write(target, ITEMS, sequences.bounded(sequences.distinct((*target.items, item))))
+
+
+@native("dict.get")
+def _get(run: Run, mapping: Dict, key: Value, default: Value = None) -> Value:
+    return mappings.lookup(run, mapping, key, default)
+
+
+@native("dict.pop")
+def _pop_key(run: Run, mapping: Dict, key: Value, default: Value = MISSING) -> Value:
+    value = mappings.lookup(run, mapping, key, default)
+    if value is MISSING:
+        exceptions.throw(run, KeyError)
+    mappings.put(run, mapping, key, MISSING)
+    return value
+
+
+@native("dict.setdefault")
+def _setdefault(run: Run, mapping: Dict, key: Value, default: Value = None) -> Value:
+    value = mappings.lookup(run, mapping, key, default)
+    mappings.put(run, mapping, key, value)
+    return value
+
+
+@native("dict.update", raw=True)
+def _update(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> None:
+    if args and isinstance(args[0], Dict):
+        mappings.update(run, args[0], new_dict(run, args[1:], kwargs))
+
+
+@native("dict.items")
+def _items(run: Run, mapping: Dict) -> Value:
+    return run.new_list(mappings.pairs(run, mapping))
+
+
+@native("dict.keys")
+def _keys(run: Run, mapping: Dict) -> Value:
+    return run.new_list(mappings.keys(run, mapping))
+
+
+@native("dict.values")
+def _values(run: Run, mapping: Dict) -> Value:
+    return run.new_list(mappings.column(run, mapping, 1))
+
+
+@native("dict.copy")
+def _copy_dict(run: Run, mapping: Dict) -> Value:
+    return mappings.copy(run, mapping)
+
+
+@native("dict.clear")
+def _clear_dict(run: Run, mapping: Dict) -> None:
+    for key in list(mappings.entries(mapping)):
+        run.heap.write(mapping.holder, key, MISSING)
+
+
+@native("dict.fromkeys")
+def _fromkeys(run: Run, keys: Value, value: Value = None) -> Value:
+    items = sequences.consume(run, keys)
+    is_known = not has_many(items) and all(map(mappings.is_key, items))
+    return Dict(run.heap, dict.fromkeys(items, value) if is_known else {OPEN: value})
+
+
+@native("collections.defaultdict")
+def _defaultdict(run: Run, factory: Value = None, source: Value = ()) -> Value:
+    mapping = new_dict(run, [source], {})
+    mapping.default_factory = factory
+    return mapping
+
+
+@native("collections.deque")
+def _deque(run: Run, iterable: Value = (), maxlen: Value = None) -> Value:
+    if maxlen is not None:
+        return Unknown("a deque that drops items")
+    return run.new_list(sequences.consume(run, iterable))

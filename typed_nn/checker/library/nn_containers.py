@@ -1,0 +1,103 @@
+"""`Sequential`, `ModuleList` and `ModuleDict`: the parts that their stubs cannot spell."""
+
+from __future__ import annotations
+
+from typed_nn.checker import attributes, flow, mappings, sequences
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.joining import any_item
+from typed_nn.checker.library.module_tree import CONTENTS, contents, is_module
+from typed_nn.checker.objects import ITEMS, Collection, Dict, Instance, has_many, leaves
+from typed_nn.checker.registry import native
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Many, Unknown
+from typed_nn.shapes.sizes import unknown_size
+
+
+def _store(run: Run, container: Instance, pairs: tuple[Value, ...]) -> None:
+    held = container.store.get(CONTENTS)
+    if isinstance(held, Collection):
+        run.heap.write(held, ITEMS, sequences.bounded(pairs))
+    else:
+        run.heap.write(container, CONTENTS, run.new_list(sequences.bounded(pairs)))
+
+
+def _raw_pairs(run: Run, container: Instance) -> tuple[Value, ...]:
+    held = container.store.get(CONTENTS)
+    return held.items if isinstance(held, Collection) else contents(run, container)
+
+
+def _add(run: Run, container: Instance, added: list[Value], before: tuple[Value, ...]) -> None:
+    for pair in added:
+        if not isinstance(pair, Many) and isinstance(pair[0], str):
+            run.heap.write(container, pair[0], pair[1])
+    _store(run, container, (*before, *added))
+
+
+@native("_checker.add_layers")
+def _add_layers(run: Run, container: Value, layers: Value, replacing: bool = False) -> Value:
+    """Append layers under their numbers, or the entries of a lone dict under their keys."""
+    if not isinstance(container, Instance):
+        return container
+    before = () if replacing else _raw_pairs(run, container)
+    items = sequences.consume(run, layers)
+    if len(items) == 1 and isinstance(items[0], Dict):
+        _add(run, container, list(mappings.pairs(run, items[0])), before)
+        return container
+    added: list[Value] = []
+    number = sequences.length(before)
+    for item in items:
+        name = str(number) if isinstance(number, int) else Unknown()
+        added.append(Many((Unknown(), item.item), item.count) if isinstance(item, Many) else (name, item))
+        number = number + sequences.length((item,))
+    _add(run, container, added, before)
+    return container
+
+
+@native("_checker.layers_of")
+def _layers_of(run: Run, container: Value) -> Value:
+    if not isinstance(container, Instance):
+        return Unknown()
+    pairs = contents(run, container)
+    return run.new_list(tuple([Many(p.item[1], p.count) if isinstance(p, Many) else p[1] for p in pairs]))  # type: ignore[index]
+
+
+@native("_checker.set_layer")
+def _set_layer(run: Run, container: Value, name: Value, layer: Value) -> None:
+    """`__setattr__`: a layer replaces the one of its name, or else goes last."""
+    if not isinstance(container, Instance):
+        return
+    is_named = isinstance(name, str)
+    pairs = contents(run, container) if is_named and name in container.store else ()
+    position = next(
+        (i for i, pair in enumerate(pairs) if not isinstance(pair, Many) and pair[0] == name), None
+    )
+    if is_named:
+        attributes.put_plainly(run, container, name, layer)
+    if position is not None:
+        _store(run, container, (*pairs[:position], (name, layer), *pairs[position + 1 :]))
+    elif has_many(pairs) and is_module(layer):
+        _store(run, container, (Many(any_item((*pairs, (name, layer))), unknown_size()),))
+    elif any(map(is_module, leaves(layer))) or not is_named or run.frame.module.stub:
+        _store(run, container, (*_raw_pairs(run, container), (name, layer)))
+
+
+@native("_checker.replace_layer")
+def _replace_layer(run: Run, container: Value, index: Value, layer: Value) -> Value:
+    """Replace the layer at an index, keeping its name. False if that is not known."""
+    if not isinstance(container, Instance) or not isinstance(index, int):
+        return False
+    pairs = contents(run, container)
+    if has_many(pairs) or not -len(pairs) <= index < len(pairs) or not isinstance(pairs[index][0], str):
+        return False
+    _set_layer(run, container, pairs[index][0], layer)
+    return True
+
+
+@native("_checker.entries_of")
+def _entries_of(run: Run, container: Value) -> Value:
+    """The dict behind a `ModuleDict`."""
+    if not isinstance(container, Instance):
+        return Unknown()
+    if container.store.get(CONTENTS, MISSING) is MISSING:
+        run.heap.write(container, CONTENTS, Dict(run.heap, {}))
+    return flow.present(container.store[CONTENTS])

@@ -1,0 +1,139 @@
+"""`torch.nn.Module`: calling one, listing what it holds, and moving it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from typed_nn.checker import attributes, calls, flow, suspects, tensor_calls
+from typed_nn.checker.heap import Value
+from typed_nn.checker.library import module_tree
+from typed_nn.checker.library.module_tree import is_module
+from typed_nn.checker.library.tensors import as_device
+from typed_nn.checker.objects import Dict, Instance, has_many, unknown_items
+from typed_nn.checker.registry import native
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import ANY_DEVICE, Device, Many, Tensor, Unknown
+from typed_nn.shapes.axes import Axes
+from typed_nn.shapes.dtypes import FLOATING, DType
+from typed_nn.shapes.sizes import unknown_size
+
+
+@native("_checker.call_module", raw=True)
+def _call(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    layer = args[0] if args else None
+    if not isinstance(layer, Instance):
+        return Unknown("a module that is not known")
+    method = attributes.get(run, layer, "_call_with_hooks" if "_hooks" in layer.store else "forward")
+    trace = run.trace
+    if trace:
+        trace.enter(layer)
+    output: Value = Unknown()
+    try:
+        output = calls.call(run, method, args[1:], kwargs)
+    finally:
+        if trace:
+            trace.leave(output)
+    if type(output) is Tensor and layer.cls.module.stub and "weight" in layer.store:
+        suspects.note_output(run, layer, output)
+        if run.judge.stance != "any":
+            run.judge.layer_outputs.update(_own_sizes(layer, output))
+    return output
+
+
+def _own_sizes(layer: Instance, output: Tensor) -> list[Any]:
+    weight = layer.store["weight"]
+    sizes = weight.shape if isinstance(weight, Tensor) else ()
+    return [size for size in output.shape if size in sizes and not isinstance(size, Axes)]
+
+
+@native("_checker.listed")
+def _listed(run: Run, module: Value, kind: str, depth: Value, named: bool) -> Value:
+    """An iterator over the "module", "child", "parameter" or "buffer" entries below a module."""
+    if not isinstance(module, Instance):
+        return run.new_list(unknown_items(), "iterator")
+    items: list[Value] = []
+    for name, value, certain in module_tree.walk(run, module, depth if isinstance(depth, int) else -1):
+        if kind in ("parameter", "buffer"):
+            wanted = isinstance(value, Tensor) and value.role == kind
+            certain = certain and wanted
+        else:
+            wanted = is_module(value) and (kind == "module" or value is not module)
+        if wanted or isinstance(value, Unknown):
+            item = (name, value) if named else value
+            items.append(item if certain else Many(item, unknown_size()))
+    return run.new_list(tuple(items), "iterator")
+
+
+@native("_checker.children_by_name")
+def _children_by_name(run: Run, module: Value) -> Value:
+    if not isinstance(module, Instance):
+        return Unknown()
+    held = module.store.get(module_tree.CONTENTS)
+    if isinstance(held, Dict):
+        return held
+    if held is not None:
+        pairs = module_tree.contents(run, module)
+        is_known = not has_many(pairs) and all(isinstance(name, str) for name, _ in pairs)
+        return (
+            Dict(run.heap, dict(pairs))
+            if is_known
+            else Unknown("the layers of a container of unknown length")
+        )
+    view = Dict(run.heap, {}, module)
+    view.shows = lambda value: is_module(flow.resolve(run, value))
+    return view
+
+
+@native("_checker.set_training")
+def set_training(run: Run, module: Value, mode: Value = True) -> Value:
+    for _, inner in module_tree.named_modules(run, module) if isinstance(module, Instance) else ():
+        if inner.store.get("training", True) is not mode:
+            run.heap.write(inner, "training", mode)
+    return module
+
+
+def _convert(run: Run, module: Instance, device: Device | None, dtype: DType | None) -> None:
+    for _, tensor, _ in list(module_tree.walk(run, module)):
+        if isinstance(tensor, Tensor) and tensor.role:
+            moved = tensor.with_device(device) if device else tensor
+            if dtype and tensor.dtype.may_be(FLOATING):
+                moved = moved.with_dtype(
+                    dtype if tensor.dtype.must_be(FLOATING) else tensor.dtype.union(dtype)
+                )
+            tensor_calls.replace(run, tensor, moved)
+
+
+@native("_checker.convert", raw=True)
+def _to(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    """`Module.to`."""
+    module, device, dtype = args[0], None, None
+    given = [(None, value) for value in args[1:]] + list(kwargs.items())
+    for keyword, value in given:
+        value = flow.settle(run, value)
+        if (
+            keyword in ("non_blocking", "memory_format", "recurse")
+            or value is None
+            or isinstance(value, bool)
+        ):
+            continue
+        if isinstance(value, Tensor):
+            device, dtype = value.device, value.dtype if value.dtype.must_be(FLOATING) else FLOATING
+        elif isinstance(value, DType):
+            dtype = value
+        elif keyword == "dtype":
+            dtype = FLOATING
+        elif isinstance(value, str | int | Device) or keyword == "device":
+            device = as_device(value)
+        else:
+            device, dtype = ANY_DEVICE, FLOATING
+    if isinstance(module, Instance):
+        _convert(run, module, device, dtype)
+    return module
+
+
+def placed_anywhere(run: Run, module: Value, training: bool | None = None) -> Value:
+    """A module as a caller may hand it in: on any device, in any precision, and unless told, in either mode."""
+    if is_module(module):
+        _convert(run, module, ANY_DEVICE, FLOATING)
+        set_training(run, module, Unknown("the mode of a module") if training is None else training)
+    return module

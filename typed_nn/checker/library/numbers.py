@@ -1,0 +1,227 @@
+"""Numbers: `int`, `float`, `min`, `max`, `sum`, `round` and `math`."""
+
+from __future__ import annotations
+
+import ast
+import math
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any
+
+from typed_nn.checker import arithmetic, calls, flow, registry, sequences, texts
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.joining import any_item, is_size
+from typed_nn.checker.objects import Instance, ManyAxes, Native, Ratio, has_many
+from typed_nn.checker.registry import constructor, native
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
+from typed_nn.shapes.sizes import Dim, Expr, ceil_div, maximum, minimum, unknown_size
+
+_FLOAT_FUNCTIONS = (
+    *(
+        "sqrt",
+        "log",
+        "log2",
+        "log10",
+        "log1p",
+        "exp",
+        "expm1",
+        "pow",
+        "sin",
+        "cos",
+        "tan",
+        "tanh",
+        "atan",
+        "atan2",
+    ),
+    *("asin", "acos", "erf", "fabs", "hypot", "radians", "degrees", "fmod", "lgamma", "copysign"),
+)
+_OTHER_FUNCTIONS = ("gcd", "lcm", "isqrt", "isnan", "isinf", "isfinite", "isclose")
+
+
+def _scalar(run: Run, value: Value) -> Value:
+    """The number in a one-element tensor or an enum member, or the value itself."""
+    if isinstance(value, Tensor):
+        return calls.call_method(run, value, "item")
+    return (
+        value.store.get("value", value) if isinstance(value, Instance) and value.cls.form == "enum" else value
+    )
+
+
+def _whole(
+    exact: Callable[[Any], int], symbolic: Callable[[Dim, Dim], Dim] | None, run: Run, value: Value
+) -> Value:
+    value = _scalar(run, value)
+    if is_size(value):
+        return value
+    if isinstance(value, Ratio) and symbolic:
+        return run.judge.simplify(symbolic(value.numerator, value.denominator))
+    if isinstance(value, Unknown):
+        return value.part(exact).size
+    try:
+        return exact(value) if isinstance(value, int | float | str) else unknown_size(axis=False)
+    except (ValueError, OverflowError, TypeError):
+        return unknown_size(axis=False)
+
+
+@constructor(int)
+def _int(run: Run, value: Value = 0) -> Value:
+    # Sizes are not negative, so cutting off is rounding down.
+    may_be_negative = isinstance(value, Ratio) and run.judge.decide(value.numerator * value.denominator < 0)
+    return _whole(int, None if may_be_negative else lambda a, b: a // b, run, value)
+
+
+@native("math.floor")
+def _floor(run: Run, value: Value) -> Value:
+    return _whole(math.floor, lambda a, b: a // b, run, value)
+
+
+@native("math.ceil")
+def _ceil(run: Run, value: Value) -> Value:
+    return _whole(math.ceil, ceil_div, run, value)
+
+
+@native("builtins.round")
+def _round(run: Run, number: Value, ndigits: Value = None) -> Value:
+    if ndigits is not None:
+        return (
+            round(number, ndigits)
+            if isinstance(number, float) and isinstance(ndigits, int)
+            else UnknownFloat()
+        )
+    is_whole = isinstance(number, Ratio) and number.denominator == 1
+    return _whole(round, (lambda a, b: a) if is_whole else None, run, number)
+
+
+@constructor(float)
+def _float(run: Run, value: Value = 0.0) -> Value:
+    value = _scalar(run, value)
+    if isinstance(value, Expr | UnknownFloat):
+        return Ratio(value, 1) if isinstance(value, Expr) else value
+    try:
+        number = float(value) if isinstance(value, int | float | str) else math.nan
+    except (ValueError, OverflowError):
+        number = math.nan
+    return UnknownFloat() if math.isnan(number) else number
+
+
+@native("builtins.abs")
+def _abs(run: Run, value: Value) -> Value:
+    if isinstance(value, Tensor):
+        return calls.call_method(run, value, "__abs__")
+    if isinstance(value, Expr):
+        return run.judge.simplify(maximum(value, -value))
+    return (
+        abs(value)
+        if isinstance(value, int | float)
+        else UnknownFloat()
+        if isinstance(value, UnknownFloat)
+        else Unknown()
+    )
+
+
+@native("builtins.pow")
+def _pow(run: Run, base: Value, exponent: Value) -> Value:
+    return arithmetic.binary(run, ast.Pow, base, exponent)
+
+
+@native("builtins.divmod")
+def _divmod(run: Run, left: Value, right: Value) -> Value:
+    return arithmetic.binary(run, ast.FloorDiv, left, right), arithmetic.binary(run, ast.Mod, left, right)
+
+
+def _extreme(
+    exact: Any, symbolic: Callable[[Dim, Dim], Dim], run: Run, args: list[Value], kwargs: Any
+) -> Value:
+    items = sequences.consume(run, args[0]) if len(args) == 1 and not has_many(args) else tuple(args)
+    items = tuple(flow.settle(run, item) for item in items)
+    if not items:
+        return kwargs.get("default", Unknown())
+    if "key" in kwargs or has_many(items):
+        return Unknown() if "default" in kwargs else sequences.item_at(run, items, Unknown())
+    if all(isinstance(item, int | float) for item in items) or all(isinstance(item, str) for item in items):
+        return exact(items)
+    if all(map(is_size, items)):
+        return run.judge.simplify(reduce(symbolic, items))
+    if all(is_size(item) or type(item) is Unknown for item in items):
+        return Unknown(size=reduce(symbolic, (item if is_size(item) else item.size for item in items)))
+    return any_item(items) if all(isinstance(item, Tensor) for item in items) else Unknown()
+
+
+registry.KNOWN["builtins.min"] = Native("min", partial(_extreme, min, minimum), raw=True)
+registry.KNOWN["builtins.max"] = Native("max", partial(_extreme, max, maximum), raw=True)
+
+
+@native("builtins.sum")
+def _sum(run: Run, iterable: Value, start: Value = 0) -> Value:
+    total = start
+    for item in sequences.consume(run, iterable):
+        if isinstance(item, Many):
+            if is_size(item.item):
+                item = unknown_size(axis=False)
+            elif isinstance(item.item, Tensor | float | UnknownFloat):
+                item = item.item if isinstance(item.item, Tensor) else UnknownFloat()
+            else:
+                return Unknown("a sum of unknown length")
+        total = arithmetic.binary(run, ast.Add, total, item)
+    return total
+
+
+@native("math.prod")
+def product(run: Run, iterable: Value, start: Value = 1) -> Value:
+    total = start
+    for item in sequences.consume(run, iterable):
+        if isinstance(item, Many):
+            item = item.axes.numel if isinstance(item, ManyAxes) else Unknown("a product of unknown length")
+        total = arithmetic.binary(run, ast.Mult, total, item)
+    return total
+
+
+def _math(name: str, run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    numbers = [texts.constant(_scalar(run, value)) for value in args]
+    if not kwargs and all(number is not MISSING for number in numbers):
+        try:
+            return getattr(math, name)(*numbers)
+        except (ArithmeticError, TypeError, ValueError):
+            pass
+    if name in _FLOAT_FUNCTIONS:
+        return UnknownFloat()
+    return unknown_size() if name in ("gcd", "lcm", "isqrt") else Unknown()
+
+
+for _name in (*_FLOAT_FUNCTIONS, *_OTHER_FUNCTIONS):
+    registry.KNOWN[f"math.{_name}"] = Native(_name, partial(_math, _name), raw=True)
+for _name in ("pi", "e", "tau", "inf"):
+    registry.KNOWN[f"math.{_name}"] = getattr(math, _name)
+
+
+@native("random.random", "random.uniform", "random.gauss", "time.time", "time.perf_counter", raw=True)
+def _some_float(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    return UnknownFloat()
+
+
+@native("random.randint", "random.randrange", raw=True)
+def _some_integer(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    return unknown_size(axis=False)
+
+
+@native("random.choice")
+def _some_item(run: Run, options: Value) -> Value:
+    item = sequences.item_at(run, sequences.items_of(run, options), Unknown())
+    return Unknown() if item is MISSING else item
+
+
+@native("number.item")
+def _item(run: Run, number: Value) -> Value:
+    """numpy's scalars of known value stand as plain numbers."""
+    return number
+
+
+@native("number.bit_length")
+def _bit_length(run: Run, number: Value) -> Value:
+    return number.bit_length() if isinstance(number, int) else unknown_size()
+
+
+@native("number.is_integer")
+def _is_integer(run: Run, number: Value) -> Value:
+    return number.is_integer() if isinstance(number, float) else Unknown()

@@ -1,0 +1,145 @@
+"""What a tensor tells of itself, and torch's values that are about tensors: sizes, devices, defaults."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from typed_nn.checker import findings, flow, sequences, tensor_calls
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.joining import is_size
+from typed_nn.checker.library import numbers
+from typed_nn.checker.objects import ManyAxes, OpenTuple, Origin, Size, has_many
+from typed_nn.checker.registry import native, reading
+from typed_nn.checker.run import Run
+from typed_nn.rules.needs import Fault, Violation
+from typed_nn.rules.values import ANY_DEVICE, Device, Tensor, Unknown, unknown_tensor
+from typed_nn.shapes.axes import Axes
+from typed_nn.shapes.dtypes import FLOATING, DType
+from typed_nn.shapes.sizes import Dim, origin_of, with_origin
+
+_MEASURED = Origin("", None, None, True)
+
+
+def _measured(size: Dim) -> Dim:
+    origin = origin_of(size)
+    if not isinstance(origin, Origin):
+        return with_origin(size, _MEASURED)
+    return size if origin.measured else with_origin(size, Origin(origin.path, origin.node, origin.how, True))
+
+
+@reading("torch:shape", "numpy:shape")
+def _shape(run: Run, tensor: Tensor) -> Value:
+    sizes = tuple([ManyAxes(size) if isinstance(size, Axes) else _measured(size) for size in tensor.shape])
+    return OpenTuple(sizes) if has_many(sizes) else Size(sizes) if tensor.library == "torch" else sizes
+
+
+@native("torch:size")
+def _size(run: Run, tensor: Tensor, dim: Value = None) -> Value:
+    shape = _shape(run, tensor)
+    if dim is None:
+        return shape
+    size = sequences.item_at(run, sequences.items_of(run, shape), flow.settle(run, dim))
+    return (
+        findings.fail(run, Violation(Fault(f"asks for axis {dim} of {tensor}"))) if size is MISSING else size
+    )
+
+
+@reading("torch:ndim", "numpy:ndim")
+@native("torch:dim", "torch:ndimension")
+def _rank(run: Run, tensor: Tensor) -> Value:
+    return _measured(sequences.length(sequences.items_of(run, _shape(run, tensor))))
+
+
+@reading("torch:dtype", "numpy:dtype")
+def _dtype(run: Run, tensor: Tensor) -> Value:
+    return tensor.dtype
+
+
+@reading("torch:device")
+def _device(run: Run, tensor: Tensor) -> Value:
+    return tensor.device
+
+
+@reading("torch:data")
+def _data(run: Run, tensor: Tensor) -> Value:
+    return tensor.with_shape(tensor.shape)
+
+
+@reading("torch:grad")
+def _grad(run: Run, tensor: Tensor) -> Value:
+    return Unknown("a gradient, which may be None")
+
+
+@native("tuple.numel")
+def _numel(run: Run, size: Value) -> Value:
+    return numbers.product(run, size)
+
+
+@native("_checker.new_size")
+def _new_size(run: Run, cls: Value, sizes: Value = ()) -> Value:
+    items = sequences.consume(run, sizes)
+    return OpenTuple(items) if has_many(items) else Size(items)
+
+
+def as_device(value: Value) -> Device:
+    if isinstance(value, Device):
+        return value
+    return (
+        Device(value.partition(":")[0])
+        if isinstance(value, str)
+        else Device("cuda")
+        if is_size(value)
+        else ANY_DEVICE
+    )
+
+
+@native("_checker.new_device")
+def _new_device(run: Run, cls: Value, type: Value, index: Value = None) -> Value:
+    return as_device(flow.settle(run, type))
+
+
+@reading("device.type")
+def _device_kind(run: Run, device: Device) -> Value:
+    return device.kind or Unknown("a device that is not known")
+
+
+@reading("dtype.is_floating_point")
+def _is_floating(run: Run, dtype: DType) -> Value:
+    return dtype.must_be(FLOATING) or (dtype.may_be(FLOATING) and Unknown("a dtype that is not known"))
+
+
+@native("number.astype")
+def _astype(run: Run, number: Value, dtype: Value) -> Value:
+    return tensor_calls.cast(run, number, dtype)
+
+
+def with_role(run: Run, data: Value, role: Any) -> Value:
+    if data is None:
+        return None
+    tensor = data if isinstance(data, Tensor) else unknown_tensor()
+    return Tensor(tensor.shape, tensor.dtype, tensor.device, role=role)
+
+
+@native("_checker.new_parameter")
+def _new_parameter(run: Run, cls: Value, data: Value = None, requires_grad: Value = True) -> Value:
+    return with_role(run, flow.settle(run, data), "parameter") or Tensor((0,), role="parameter")
+
+
+@native("_checker.new_buffer")
+def _new_buffer(run: Run, cls: Value, data: Value = None, persistent: Value = True) -> Value:
+    return flow.map_choice(data, lambda one: with_role(run, one, "buffer"))
+
+
+@native("_checker.set_default_dtype")
+def _set_default_dtype(run: Run, dtype: Value) -> None:
+    run.set_defaults(dtype=dtype if isinstance(dtype, DType) else FLOATING)
+
+
+@native("_checker.set_default_device")
+def _set_default_device(run: Run, device: Value) -> None:
+    run.set_defaults(device=as_device(flow.settle(run, device)))
+
+
+@native("_checker.get_default_dtype")
+def _get_default_dtype(run: Run) -> Value:
+    return run.judge.default_dtype

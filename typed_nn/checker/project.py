@@ -1,0 +1,59 @@
+"""The checker's entry: what every front calls."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from typed_nn.checker import library, limits
+from typed_nn.checker.file_check import FileCheck
+from typed_nn.checker.imports import Importer
+from typed_nn.checker.report import ModelSummary, Report
+from typed_nn.checker.sources import Sources
+
+
+@contextmanager
+def _deep_stack() -> Iterator[None]:
+    """Each call in the user's code takes a dozen of Python's own frames."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, limits.PYTHON_DEPTH))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+class Project:
+    """Checks files, and remembers the modules that they import. Paths are absolute.
+
+    `texts` gives the text to use for a path instead of the file's own.
+    """
+
+    def __init__(
+        self,
+        *,
+        stub_folders: Sequence[str] = (),
+        search_path: Sequence[str] | None = None,
+        texts: Mapping[str, str] | None = None,
+    ) -> None:
+        library.load_all()
+        self.sources = Sources(search_path, texts)
+        self._importer = Importer(self.sources, stub_folders)
+
+    def check(self, path: str, *, observe: bool = False) -> Report:
+        """The results for one file. `observe` adds each expression's shape and each function's requirements."""
+        with _deep_stack():
+            return FileCheck(self._importer, path, observe).report()
+
+    def update(self, path: str, text: str | None) -> None:
+        """Use this text for a file from now on, or with None, what is on the disk."""
+        self.sources.update(path, text)
+        self._importer.forget(path)
+
+    def summarize(self, target: str, inputs: Sequence[tuple[str, str | None]]) -> ModelSummary:
+        """The layers of `file.py:Net(10)` or `package.module:build()`, on inputs given as (shape, dtype)."""
+        from typed_nn.checker.summary import summarize
+
+        with _deep_stack():
+            return summarize(self._importer, target, inputs)

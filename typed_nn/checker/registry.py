@@ -1,0 +1,103 @@
+"""The table of what the checker carries out itself. The modules in `library` fill it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from typed_nn.checker import unfollowed
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.joining import is_size, is_tuple
+from typed_nn.checker.objects import Bound, Collection, Descriptor, Dict, Instance, Native, OpenTuple
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Device, Unknown, UnknownFloat
+from typed_nn.shapes.dtypes import DType
+
+Action = TypeVar("Action", bound=Callable[..., Value])
+
+# By dotted name: "builtins.len", "math.pi". Methods of built-in kinds stand as "list.append".
+KNOWN: dict[str, Value] = {}
+# What a call of one of Python's own classes does.
+CONSTRUCTORS: dict[type, Native] = {}
+
+_KIND_NAMES: tuple[tuple[Value, str], ...] = (
+    (Dict, "dict"),
+    (str, "str"),
+    (OpenTuple, "tuple"),
+    (float | UnknownFloat, "number"),
+    (Descriptor, "property"),
+    (Device, "device"),
+    (DType, "dtype"),
+    (slice, "slice"),
+    (Instance, "object"),
+)
+
+
+def native(*names: str, raw: bool = False) -> Callable[[Action], Action]:
+    """Register `action(run, *args, **kwargs)` under these dotted names."""
+
+    def register(action: Action) -> Action:
+        for name in names:
+            KNOWN[name] = Native(name.rpartition(".")[2], action, raw=raw, binds=name.startswith("_checker."))
+        return action
+
+    return register
+
+
+def constructor(cls: type, *, raw: bool = False) -> Callable[[Action], Action]:
+    def register(action: Action) -> Action:
+        CONSTRUCTORS[cls] = Native(cls.__name__, action, raw=raw)
+        return action
+
+    return register
+
+
+def reading(*names: str) -> Callable[[Action], Action]:
+    """Register a property of a built-in kind."""
+
+    def register(action: Action) -> Action:
+        KNOWN.update(dict.fromkeys(names, Descriptor("property", Native(names[0], action))))
+        return action
+
+    return register
+
+
+def _kind_name(owner: Value) -> str:
+    if isinstance(owner, Collection):
+        return "set" if owner.kind == "set" else "list"
+    if is_size(owner):
+        return "number"
+    return (
+        "tuple"
+        if is_tuple(owner)
+        else next((name for kind, name in _KIND_NAMES if isinstance(owner, kind)), "")
+    )
+
+
+def has_member(owner: Value, name: str) -> bool:
+    return isinstance(owner, UnknownFloat) and f"number.{name}" in KNOWN
+
+
+def member(run: Run, owner: Value, name: str) -> Value:
+    """An attribute of a built-in value or class."""
+    if isinstance(owner, type):
+        return owner.__name__ if name == "__name__" else KNOWN.get(f"{owner.__name__}.{name}") or Unknown()
+    kind = _kind_name(owner)
+    found = KNOWN.get(f"{kind}.{name}")
+    if isinstance(found, Descriptor):
+        return found.function.action(run, owner)
+    if found is not None:
+        return Bound(found, owner)
+    model = {"dict": dict, "str": str, "tuple": tuple, "list": list, "set": set, "number": int}.get(kind)
+    if owner is None or kind == "object" or (model and not hasattr(model, name)):
+        return MISSING
+    lost = Unknown(f"no rule for `{name}`")
+    return (
+        Bound(Native(name, _changes_receiver, raw=True), owner)
+        if isinstance(owner, Collection | Dict)
+        else lost
+    )
+
+
+def _changes_receiver(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    return unfollowed.call(run, Unknown("a method that is not followed"), args, kwargs)

@@ -1,0 +1,266 @@
+"""Makes a value from a type alone."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from typed_nn.checker import calls, conformance, contracts, findings, hints, sequences, type_values
+from typed_nn.checker.heap import OPEN, Value
+from typed_nn.checker.library import nn_module, records
+from typed_nn.checker.objects import Class, Dict, Function, Native, OpenTuple
+from typed_nn.checker.run import Run
+from typed_nn.checker.type_values import Applied, Shaped, Variable
+from typed_nn.rules import matching
+from typed_nn.rules.layers import LAYER_TYPES
+from typed_nn.rules.matching import Bindings
+from typed_nn.rules.needs import Violation
+from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.shapes.axes import Axes, Shape
+from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern
+from typed_nn.shapes.sizes import Dim, Role, Symbol, unknown_size
+
+_NESTING = 4
+
+
+class Variant(NamedTuple):
+    """One way to read a signature that leaves a choice.
+
+    The `absent` optional arguments are None, each union gives its member number `member`, and each
+    `*batch` has `rank` axes, or any number if that is None.
+    """
+
+    absent: frozenset[str] = frozenset()
+    member: int = 0
+    rank: int | None = None
+    training: bool | None = None
+
+
+class Survey:
+    """The symbols of one starting point, which all its variants share, and the choices met on the way."""
+
+    def __init__(self) -> None:
+        self.symbols: dict[tuple[Role, str], Symbol] = {}
+        self.optional: dict[str, None] = {}
+        self.members = 1
+        self.has_runs = False
+
+
+class Sampler:
+    """Without a `survey`, the sizes that a type leaves open are unknown. With one, they get their names."""
+
+    def __init__(
+        self,
+        run: Run,
+        bindings: Bindings,
+        survey: Survey | None = None,
+        variant: Variant = Variant(),  # noqa: B008
+        role: Role = Role.ARGUMENT,
+        depth: int = _NESTING,
+    ) -> None:
+        self.run = run
+        self.bindings = bindings
+        self.survey = survey
+        self.variant = variant
+        self.role = role  # Of a plain integer.
+        self.depth = depth
+        self.builds_objects = True
+
+    def _symbol(self, name: str, role: Role, axis: bool = True) -> Symbol:
+        if self.survey is None or not name:
+            return unknown_size(axis)
+        if (role, name) not in self.survey.symbols:
+            self.survey.symbols[role, name] = Symbol(name, role, axis)
+        return self.survey.symbols[role, name]
+
+    def _fresh_axes(self, role: Role, name: str | None) -> Shape:
+        if self.survey is None or name is None:
+            return (Axes(),)
+        self.survey.has_runs = True
+        if self.variant.rank is None:
+            return (Axes(name),)
+        return tuple(self._symbol(f"{name}[{axis}]", role) for axis in range(self.variant.rank))
+
+    def _tensor(self, pattern: Pattern, role: Role) -> Tensor:
+        return matching.instantiate(
+            pattern,
+            self.bindings,
+            lambda name: self._symbol(name, role),
+            lambda name: self._fresh_axes(role, name),
+        )
+
+    def make(self, wanted: Value, name: str) -> Value:
+        if isinstance(wanted, Shaped):
+            tensor = self._tensor(wanted.pattern, Role.TYPEVAR if wanted.uses_type_variables else Role.NAME)
+            if len(tensor.shape) > 1 and isinstance(first := tensor.shape[0], Symbol):
+                self.run.judge.first_axes.add(first)
+            return tensor
+        if isinstance(wanted, Variable) and not wanted.variadic:
+            size = self._size(Named(wanted.name))
+            return size if wanted.is_size else Unknown(size=size)
+        if isinstance(wanted, Applied):
+            return self._make_applied(wanted, name)
+        if isinstance(wanted, Class):
+            return self._make_instance(wanted, name)
+        if wanted is int:
+            return self._symbol(name, self.role, axis=False)
+        if wanted is float:
+            return UnknownFloat()
+        return None if wanted is None else self.unknown(name)
+
+    def unknown(self, name: str) -> Unknown:
+        if not name:
+            return Unknown("a result with no shape in its annotation")
+        is_setting = self.role is Role.CONSTRUCTOR and self.survey
+        size = self._symbol(name, self.role, axis=False) if is_setting else None
+        return Unknown(f"the argument `{name}` has no annotation with a shape", size)
+
+    def _size(self, axis: AxisPattern) -> Dim:
+        if isinstance(axis, Fixed):
+            return axis.size
+        size = self._tensor(Pattern((axis,)), Role.TYPEVAR).shape
+        return size[0] if len(size) == 1 and not isinstance(size[0], Axes) else unknown_size()
+
+    def _make_applied(self, wanted: Applied, name: str) -> Value:
+        origin, args = wanted.origin, wanted.args
+        if origin == "Union":
+            return self._make_member(args, name)
+        if isinstance(origin, Class):
+            return self._make_sized(wanted, name)
+        if origin == "Literal":
+            return args[0] if len(args) == 1 else self.unknown(name)
+        if origin is tuple and ... not in args:
+            return tuple(self.make(item, name and f"{name}[{index}]") for index, item in enumerate(args))
+        if not hints.has_shapes(self.run, wanted):
+            return self.unknown(name)
+        if origin == "Callable":
+            return self._make_callable(args[0], args[-1], name)
+        if origin is dict:
+            return Dict(self.run.heap, {OPEN: self.make(args[-1], "")})
+        if origin not in (tuple, list, "Iterator"):
+            return self.unknown(name)
+        items = (Many(self.make(args[0], ""), unknown_size()),)
+        return OpenTuple(items) if origin is tuple else self.run.new_list(items)
+
+    def _make_member(self, members: tuple[Value, ...], name: str) -> Value:
+        """A union is read one member at a time, and only where that shows a size."""
+        given = [member for member in members if member is not None]
+        is_worth_reading = given == [int] or all(hints.has_shapes(self.run, member) for member in given)
+        if self.survey is None or not given or not is_worth_reading or not self.builds_objects:
+            return self.unknown(name)
+        if len(given) < len(members):
+            self.survey.optional[name] = None
+            if name in self.variant.absent:
+                return None
+        self.survey.members = max(self.survey.members, len(given))
+        return self.make(given[min(self.variant.member, len(given) - 1)], name)
+
+    def _make_callable(self, parameters: Value, result: Value, name: str) -> Native:
+        def action(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+            bindings = self.bindings.copy()
+            wanted = parameters.args if isinstance(parameters, Applied) else ()
+            claims = [(f"argument {i}", *pair) for i, pair in enumerate(zip(wanted, args, strict=False), 1)]
+            try:
+                conformance.hold(run, claims, bindings)
+            except Violation as violation:
+                return findings.fail(run, violation)
+            return Sampler(run, bindings).make(result, "")
+
+        return Native(name, action, raw=True)
+
+    def _make_sized(self, wanted: Applied, name: str) -> Value:
+        cls = wanted.origin
+        if not hints.is_sized_layer(cls):
+            inner = Bindings()
+            for variable, argument in zip(cls.type_variables, wanted.args, strict=False):
+                if conformance.is_size_type(argument):
+                    inner.sizes[variable] = self._size(hints.size_patterns(argument)[0])
+            return self._make_instance(cls, name, inner)
+        kind = LAYER_TYPES[cls.name]
+        sizes: dict[Any, Value] = {}
+        for parameter, argument in zip(kind.parameters, wanted.args, strict=False):
+            axes = hints.size_patterns(argument)
+            each = tuple(self._size(axis) for axis in axes)
+            is_tuple_type = isinstance(argument, Applied) and argument.origin is tuple
+            is_known = conformance.is_size_type(argument) and not any(str(axis) == "_" for axis in axes)
+            sizes[parameter] = (
+                (each if is_tuple_type else each[0]) if is_known else Unknown(f"any {parameter}")
+            )
+        for parameter in kind.parameters if len(sizes) < len(kind.required) else ():
+            sizes.setdefault(parameter, Unknown(f"any {parameter}"))
+        return nn_module.placed_anywhere(self.run, calls.call(self.run, cls, [], sizes))
+
+    def _make_instance(self, cls: Class, name: str, bindings: Bindings | None = None) -> Value:
+        if cls.module.stub:
+            library = {"Tensor": "torch", "Parameter": "torch", "ndarray": "numpy"}.get(cls.name)
+            return (
+                unknown_tensor("numpy" if library == "numpy" else "torch") if library else self.unknown(name)
+            )
+        is_record = cls.form in ("dataclass", "namedtuple", "typeddict") and not cls.is_module
+        if not self.depth or cls.form in ("enum", "opaque") or cls.module.installed:
+            return self.unknown(name)
+        if is_record and (self.builds_objects or self.role is Role.CONSTRUCTOR):
+            inner = Sampler(
+                self.run, bindings or self.bindings, self.survey, self.variant, self.role, self.depth - 1
+            )
+            inner.builds_objects = self.builds_objects
+            return inner.record(cls, name)
+        if not self.builds_objects or not (bindings or self._has_promising_methods(cls)):
+            return self.unknown(name)
+        # How this object's sizes relate to others' is not known, so they get no names.
+        instance = Sampler(self.run, bindings or Bindings(), depth=self.depth - 1).construct(cls)
+        return nn_module.placed_anywhere(self.run, instance)
+
+    def _has_promising_methods(self, cls: Class) -> bool:
+        methods = (value for base in cls.mro for value in base.store.values() if isinstance(value, Function))
+        return any(contracts.signature_of(self.run, method).has_shapes for method in methods)
+
+    def record(self, cls: Class, name: str) -> Value:
+        types = hints.declared(self.run, cls)
+        fields: dict[Any, Value] = {
+            field: self.make(types.get(field, Unknown()), f"{name}.{field}" if name else field)
+            for field in records.constructor_fields(cls)
+        }
+        self.name_sizes({field: value for field, value in fields.items() if isinstance(field, str)})
+        return calls.call(self.run, cls, [], fields)
+
+    def name_sizes(self, arguments: dict[str, Value]) -> None:
+        """Note which size each of a constructor's parameters stands for, as a namesake of an axis."""
+        for name, value in arguments.items() if self.role is Role.CONSTRUCTOR else ():
+            size = value.size if type(value) is Unknown else value
+            if isinstance(size, Symbol) and size.role is Role.CONSTRUCTOR:
+                self.run.judge.namesakes.setdefault(name, size)
+
+    def arguments(self, function: Function, variables: dict[Any, Value]) -> None:
+        """Give a value to each parameter that `variables` lacks. Tensors come last: they may name the others."""
+        code, signature = function.code, contracts.signature_of(self.run, function)
+        types = signature.parameters
+        names = [name for name in code.parameters if name not in variables]
+        for name in sorted(names, key=lambda name: hints.has_shapes(self.run, types.get(name))):
+            wanted, default = types.get(name, Unknown()), function.defaults.get(name, ...)
+            if default is None and not isinstance(wanted, Unknown):
+                wanted = type_values.union(wanted, None)
+            elif isinstance(wanted, Unknown) and isinstance(default, float):
+                wanted = float
+            variables[name] = self.make(wanted, name)
+        if code.vararg:
+            items = self.make(Applied(tuple, (types.get(code.vararg, Unknown()), ...)), code.vararg)
+            variables[code.vararg] = OpenTuple(sequences.items_of(self.run, items))
+        if code.kwarg:
+            variables[code.kwarg] = Dict(self.run.heap, {OPEN: self.unknown(code.kwarg)})
+
+    def construct(self, cls: Class) -> Value:
+        """An instance built from symbolic arguments."""
+        initialise = cls.find("__init__")
+        while isinstance(initialise, Function) and isinstance(initialise.store.get("__wrapped__"), Function):
+            initialise = initialise.store["__wrapped__"]
+        if not isinstance(initialise, Function) or not initialise.code.positional:
+            is_record = cls.form in ("dataclass", "namedtuple")
+            return self.record(cls, "") if is_record else calls.call(self.run, cls, [], {})
+        code = initialise.code
+        variables: dict[Any, Value] = {code.positional[0]: None}
+        self.arguments(initialise, variables)
+        self.name_sizes(variables)
+        args = [variables[name] for name in code.positional[1:]]
+        args += variables[code.vararg].items if code.vararg else ()
+        kwargs = {name: variables[name] for name in code.parameters[len(code.positional) :]}
+        return calls.call(self.run, cls, args, kwargs | (variables[code.kwarg].store if code.kwarg else {}))

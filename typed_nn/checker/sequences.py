@@ -1,0 +1,185 @@
+"""The items of whatever can be iterated, where `Many` stands for a run of unknown length."""
+
+from __future__ import annotations
+
+from typed_nn.checker import calls, flow, limits, mappings, tensor_calls, type_values
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.joining import another, any_item, is_size, is_tuple, same
+from typed_nn.checker.objects import (
+    ITEMS,
+    Class,
+    Collection,
+    Dict,
+    Instance,
+    OpenTuple,
+    Size,
+    has_many,
+    make_tuple,
+    unknown_items,
+)
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.shapes.sizes import Dim, unknown_size
+
+_ROWS_SPELLED_OUT = 16
+
+
+def is_sequence(value: Value) -> bool:
+    return is_tuple(value) or type(value) is OpenTuple or (type(value) is Collection and value.kind == "list")
+
+
+def length(items: tuple[Value, ...]) -> Dim:
+    total: Dim = 0
+    for item in items:
+        total = total + (item.count if isinstance(item, Many) else 1)
+    return total
+
+
+def bounded(items: tuple[Value, ...]) -> tuple[Value, ...]:
+    return items if len(items) <= limits.SEQUENCE_LENGTH else (Many(any_item(items), length(items)),)
+
+
+def extend(run: Run, collection: Collection, items: tuple[Value, ...]) -> None:
+    run.heap.write(collection, ITEMS, bounded(collection.items + items))
+
+
+def new_set(run: Run, items: tuple[Value, ...]) -> Collection:
+    return run.new_list(distinct(items), "set")
+
+
+def distinct(items: tuple[Value, ...]) -> tuple[Value, ...]:
+    if all(mappings.is_key(item) for item in items):
+        return tuple(dict.fromkeys(items))
+    return items if len(items) == 1 and not has_many(items) else (Many(any_item(items), unknown_size()),)
+
+
+def items_of(run: Run, value: Value) -> tuple[Value, ...]:
+    if is_tuple(value):
+        return tuple(value)
+    value = flow.settle(run, value)
+    if isinstance(value, Collection | OpenTuple):
+        # The order of a set is Python's own affair.
+        unordered = isinstance(value, Collection) and value.kind == "set" and len(value.items) > 1
+        return (Many(any_item(value.items), length(value.items)),) if unordered else value.items
+    if is_tuple(value) or (isinstance(value, str) and len(value) <= limits.SEQUENCE_LENGTH):
+        return tuple(value)
+    if isinstance(value, Dict):
+        return mappings.keys(run, value)
+    if isinstance(value, Tensor):
+        return _rows(run, value)
+    if isinstance(value, Instance):
+        return _items_of_instance(run, value)
+    if isinstance(value, Class) and value.form == "enum":
+        return tuple(
+            dict.fromkeys(m for m in value.store.values() if isinstance(m, Instance) and m.cls is value)
+        )
+    if type_values.is_type(value):
+        return (value,)  # `*Batch` in a subscript.
+    if isinstance(value, Unknown):
+        return (Many(Unknown(value.reason), value.part("len").size),)
+    return unknown_items("something that is not followed is iterated")
+
+
+def consume(run: Run, value: Value) -> tuple[Value, ...]:
+    """The items, taken out if the value is an iterator."""
+    items = items_of(run, value)
+    if type(value) is Collection and value.kind == "iterator" and items:
+        # A loop may stop early and leave some.
+        run.heap.write(value, ITEMS, unknown_items("an iterator that was used before"))
+    return items
+
+
+def _rows(run: Run, tensor: Tensor) -> tuple[Value, ...]:
+    count = tensor.shape[0] if tensor.shape else None
+    if not is_size(count):
+        return unknown_items("the rows of a tensor of unknown shape")
+    assert count is not None
+    if tensor.content is not None and len(tensor.shape) == 1:
+        return tuple(
+            tensor_calls.call_method(run, tensor, "__getitem__", [i], {}) for i in range(len(tensor.content))
+        )
+    if isinstance(count, int) and count <= _ROWS_SPELLED_OUT:
+        return tuple(tensor.with_shape(tensor.shape[1:]) for _ in range(count))
+    return (Many(tensor.with_shape(tensor.shape[1:]), count),)  # type: ignore[arg-type]
+
+
+def _items_of_instance(run: Run, instance: Instance) -> tuple[Value, ...]:
+    if instance.cls.find("__iter__") is not MISSING:
+        iterator = calls.call_method(run, instance, "__iter__")
+        if not isinstance(iterator, Instance):
+            return items_of(run, iterator)
+    elif instance.cls.find("__getitem__") is not MISSING and not instance.cls.open:
+        return (Many(calls.call_method(run, instance, "__getitem__", unknown_size()), unknown_size()),)
+    return unknown_items(f"the items of {instance.cls.name} are not followed")
+
+
+def item_at(run: Run, items: tuple[Value, ...], index: Value) -> Value:
+    """The item at an index, or MISSING if there is certainly none."""
+    if not isinstance(index, int):
+        return another(any_item(items)) if items else MISSING
+    steps = index if index >= 0 else -index - 1
+    ordered = items if index >= 0 else items[::-1]
+    for position, item in enumerate(ordered):
+        if not isinstance(item, Many):
+            if steps == 0:
+                return item
+            steps -= 1
+        elif isinstance(item.count, int) and steps >= item.count:
+            steps -= item.count
+        else:
+            within = run.judge.decide(item.count > steps)
+            found = another(item.item if within else any_item(ordered[position:]))
+            # One object stands for a whole run, so it cannot stand for a particular one.
+            return (
+                Unknown("one of any number of objects")
+                if isinstance(found, Instance | Collection | Dict)
+                else found
+            )
+    return MISSING
+
+
+def slice_items(run: Run, items: tuple[Value, ...], window: slice) -> tuple[Value, ...]:
+    bounds = (window.start, window.stop, window.step)
+    if not items:
+        return ()
+    if all(bound is None or isinstance(bound, int) for bound in bounds) and window.step != 0:
+        if not has_many(items):
+            return items[window]
+        if window.start is window.stop is None and window.step in (None, 1, -1):
+            return items[window]
+        if (
+            window.step in (None, 1)
+            and _clear_of_runs(items, window.start)
+            and _clear_of_runs(items, window.stop)
+        ):
+            return items[window]
+        if len(items) == 1 and isinstance(items[0].count, int):
+            return (Many(items[0].item, len(range(items[0].count)[window])),)
+    return (Many(another(any_item(items)), unknown_size()),)
+
+
+def _clear_of_runs(items: tuple[Value, ...], bound: int | None) -> bool:
+    """Whether a bound can be counted off from its end of the sequence without crossing a run."""
+    return bound is None or not has_many(items[:bound] if bound >= 0 else items[bound:])
+
+
+def rebuilt(run: Run, model: Value, items: tuple[Value, ...]) -> Value:
+    """A sequence of the same kind as `model`."""
+    if isinstance(model, Collection):
+        return run.new_list(items)
+    return Size(items) if isinstance(model, Size) and not has_many(items) else make_tuple(items)
+
+
+def zipped(run: Run, rows: list[tuple[Value, ...]]) -> tuple[Value, ...]:
+    """An open sequence is taken to be as long as the others."""
+    exact = [len(row) for row in rows if not has_many(row)]
+    if exact or not rows:
+        counted = [count for row in rows if isinstance(count := length(row), int)]
+        return tuple(tuple(_nth(run, row, index) for row in rows) for index in range(min(counted, default=0)))
+    counts = [length(row) for row in rows]
+    count = counts[0] if all(same(counts[0], other) for other in counts) else unknown_size()
+    return (Many(tuple(any_item(row) for row in rows), count),)
+
+
+def _nth(run: Run, items: tuple[Value, ...], index: int) -> Value:
+    return item_at(run, items, index) if has_many(items) else items[index]

@@ -1,0 +1,117 @@
+"""`value[index]`, read, written and deleted."""
+
+from __future__ import annotations
+
+from typed_nn.checker import (
+    calls,
+    exceptions,
+    findings,
+    flow,
+    hints,
+    mappings,
+    sequences,
+    tensor_calls,
+    unfollowed,
+)
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.joining import any_item, any_of_values, is_size
+from typed_nn.checker.objects import ITEMS, Choice, Class, Collection, Dict, Instance, Size, has_many
+from typed_nn.checker.run import Run
+from typed_nn.rules.needs import Fault, Violation
+from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.shapes.sizes import unknown_size
+
+
+def get(run: Run, owner: Value, index: Value) -> Value:
+    if type(owner) is Tensor:
+        return tensor_calls.call_method(run, owner, "__getitem__", [index], {})
+    owner = flow.resolve(run, owner)
+    if type(owner) is Choice:
+        return flow.each(run, owner, lambda one: get(run, one, index))
+    if isinstance(owner, Dict):
+        return _from_dict(run, owner, index)
+    index = flow.settle(run, index)
+    if sequences.is_sequence(owner):
+        return _from_sequence(run, owner, index)
+    if isinstance(owner, str):
+        characters = _from_sequence(run, tuple(owner), index)
+        joinable = isinstance(characters, str) or type(characters) is tuple
+        return "".join(characters) if joinable else Unknown("a string that is not known")
+    if isinstance(owner, Instance):
+        return calls.call_method(run, owner, "__getitem__", index)
+    if isinstance(owner, Class) and owner.form == "enum":
+        return owner.store.get(index, Unknown()) if isinstance(index, str) else Unknown("an unknown member")
+    if (applied := hints.subscript(run, owner, index)) is not None:
+        return applied
+    if owner is None:
+        exceptions.throw(run, TypeError)
+    if isinstance(owner, Unknown):
+        return owner.part(("item", index)) if isinstance(index, int | str) else Unknown(owner.reason)
+    return Unknown("a subscript that is not followed")
+
+
+def _from_dict(run: Run, mapping: Dict, key: Value) -> Value:
+    if mapping.default_factory is not None and mappings.contains(run, mapping, key) is not True:
+        value = mappings.lookup(run, mapping, key, calls.call(run, mapping.default_factory, [], {}))
+        mappings.put(run, mapping, key, value)
+        return value
+    value = mappings.lookup(run, mapping, key)
+    return exceptions.throw(run, KeyError) if value is MISSING else value
+
+
+def _from_sequence(run: Run, sequence: Value, index: Value) -> Value:
+    items = sequences.items_of(run, sequence)
+    if isinstance(index, slice):
+        return sequences.rebuilt(run, sequence, sequences.slice_items(run, items, index))
+    if not isinstance(index, int | Tensor) and not is_size(index) and type(index) is not Unknown:
+        return Unknown("an index that is not followed")
+    item = sequences.item_at(run, items, index)
+    if item is not MISSING:
+        return flow.resolve(run, item)
+    if isinstance(sequence, Size) and isinstance(index, int):
+        return findings.fail(run, Violation(Fault(f"asks for axis {index} of {Tensor(items)}")))
+    return exceptions.throw(run, IndexError)
+
+
+def put(run: Run, owner: Value, index: Value, value: Value) -> None:
+    """Set an item, or with MISSING delete it."""
+    owner = flow.resolve(run, owner)
+    if type(owner) is Choice:
+        flow.each(run, owner, lambda one: put(run, one, index, value))
+    elif isinstance(owner, Tensor):
+        if value is not MISSING:
+            tensor_calls.call_method(run, owner, "__setitem__", [index, value], {})
+    elif isinstance(owner, Dict):
+        mappings.put(run, owner, index, value)
+    elif isinstance(owner, Collection):
+        run.heap.write(owner, ITEMS, _with_item(run, owner.items, flow.settle(run, index), value))
+    elif isinstance(owner, Instance):
+        calls.call_method(
+            run, owner, *(("__delitem__", index) if value is MISSING else ("__setitem__", index, value))
+        )
+    else:
+        unfollowed.forget(run, owner)
+
+
+def _with_item(run: Run, items: tuple[Value, ...], index: Value, value: Value) -> tuple[Value, ...]:
+    is_slice = isinstance(index, slice)
+    added = () if value is MISSING else sequences.consume(run, value) if is_slice else (value,)
+    parts = (index.start, index.stop, index.step) if is_slice else (index,)
+    if not has_many(items) and all(part is None or isinstance(part, int) for part in parts):
+        changed = list(items)
+        try:
+            if value is MISSING:
+                del changed[index]
+            else:
+                changed[index] = added if is_slice else value
+        except (IndexError, ValueError, TypeError):
+            exceptions.throw(run, IndexError)
+        return tuple(changed)
+    if is_slice or value is MISSING:
+        return (Many(any_item(items + added), unknown_size()),) if items or added else ()
+    return tuple(
+        Many(any_of_values([item.item, value]), item.count)
+        if isinstance(item, Many)
+        else any_of_values([item, value])
+        for item in items
+    )

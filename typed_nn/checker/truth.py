@@ -1,0 +1,118 @@
+"""Whether a value counts as true."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from typed_nn.checker import calls, expressions, findings, flow, mappings, sequences
+from typed_nn.checker.flow import Test
+from typed_nn.checker.heap import MISSING, OPEN, Value
+from typed_nn.checker.joining import is_size, is_tuple
+from typed_nn.checker.objects import Choice, Collection, Dict, Instance, Negation, OpenTuple
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.shapes.axes import show_shape, show_size
+from typed_nn.shapes.claims import Cond, all_of, any_of, ne, negate
+from typed_nn.shapes.sizes import Expr
+
+
+def of(run: Run, value: Value) -> Test:
+    if value is True or value is False:
+        return value
+    if value is None or isinstance(value, int | float | str | bytes) or is_tuple(value):
+        return bool(value)
+    if isinstance(value, Negation):
+        return negation(of(run, value.operand))
+    if isinstance(value, Unknown):
+        assumed = run.truths.get(value)
+        return assumed if isinstance(assumed, bool) else value
+    if isinstance(value, Cond):
+        verdict = run.facts.decide(value)
+        return value if verdict is None else verdict
+    if isinstance(value, Expr):
+        return of(run, ne(value, 0))
+    if type(value) is Choice:
+        test: Test = flow.resolve(run, flow.map_choice(value, partial(of, run)))
+        return test
+    if isinstance(value, Collection | OpenTuple):
+        return getattr(value, "kind", "") == "iterator" or of(run, sequences.length(value.items) > 0)
+    if isinstance(value, Dict):
+        return of(run, sequences.length(mappings.keys(run, value)) > 0)
+    if isinstance(value, Instance):
+        return _of_instance(run, value)
+    return Unknown("the value of a tensor") if isinstance(value, Tensor) else True
+
+
+def _of_instance(run: Run, instance: Instance) -> Test:
+    for method in ("__bool__", "__len__"):
+        if instance.cls.find(method) is not MISSING:
+            return of(run, calls.call_method(run, instance, method))
+    if instance.cls.form == "enum" and instance.cls.builtins:
+        return of(run, instance.store.get("value", Unknown()))
+    is_container = instance.cls.open and OPEN in instance.store and not instance.cls.is_module
+    return Unknown("an object whose class is not followed") if is_container else True
+
+
+def negation(test: Test) -> Test:
+    if isinstance(test, bool | Cond):
+        return negate(test)
+    if isinstance(test, Negation):
+        return test.operand
+    if isinstance(test, Unknown):
+        return Negation(test)
+    negated: Test = flow.map_choice(test, negation)
+    return negated
+
+
+def condition(run: Run, node: ast.expr) -> Test:
+    """Evaluate an expression for its truth alone."""
+    if type(node) is ast.BoolOp:
+        tests = [partial(condition, run, value) for value in node.values]
+        return connect(run, tests, conjunction=type(node.op) is ast.And)
+    if type(node) is ast.UnaryOp and type(node.op) is ast.Not:
+        return negation(condition(run, node.operand))
+    return of(run, expressions.evaluate(run, node))
+
+
+def connect(run: Run, tests: Sequence[Callable[[], Test]], *, conjunction: bool) -> Test:
+    """`and` or `or` over tests, each made only where the earlier ones leave the answer open."""
+    for position, make_test in enumerate(tests[:-1]):
+        test = make_test()
+        if test is not conjunction:
+            if isinstance(test, bool):
+                return test
+            rest = partial(connect, run, tests[position + 1 :], conjunction=conjunction)
+            return of(run, combine(run, test, rest, conjunction))
+    return tests[-1]() if tests else conjunction
+
+
+def combine(run: Run, first: Test, rest: Callable[[], Value], conjunction: bool) -> Value:
+    seen: list[Value] = []
+
+    def go_on() -> Value:
+        seen.append(rest())
+        return seen[0]
+
+    arms = (go_on, lambda: not conjunction)
+    joined = flow.alive(flow.branch(run, first, *(arms if conjunction else arms[::-1])))
+    if seen and isinstance(first, Cond) and isinstance(seen[0], bool | Cond):
+        return (all_of if conjunction else any_of)(first, seen[0])
+    return first if seen and seen[0] is conjunction else joined
+
+
+def describe(run: Run, test: ast.expr) -> tuple[str, ...]:
+    """The sizes that a test compares, for a note: "x.shape[1] is 4"."""
+    told = []
+    for node in ast.walk(test):
+        operands = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
+        for operand in [node.left, node.right] if isinstance(node, ast.BinOp) else operands:
+            if isinstance(operand, ast.Constant):
+                continue
+            value = expressions.evaluate(run, operand)
+            if is_size(value):
+                told.append(f"{findings.excerpt(operand)} is {show_size(value)}")
+            elif is_tuple(value) and all(map(is_size, value)):
+                told.append(f"{findings.excerpt(operand)} is {show_shape(value)}")
+    return (", ".join(dict.fromkeys(told)),) if told else ()

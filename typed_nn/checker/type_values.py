@@ -1,0 +1,93 @@
+"""Types as values: what subscripting a tensor, a layer or a container gives."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from typed_nn.checker.heap import Value
+from typed_nn.checker.objects import Class
+from typed_nn.shapes.patterns import Pattern
+
+
+class Shaped:
+    """A tensor type. The names in a `Tensor[...]` are type variables; jaxtyping's are not."""
+
+    __slots__ = ("parameters", "pattern", "uses_type_variables")
+
+    def __init__(self, pattern: Pattern, uses_type_variables: bool, parameters: tuple[str, ...] = ()) -> None:
+        self.pattern = pattern
+        self.uses_type_variables = uses_type_variables
+        self.parameters = parameters
+
+
+class Applied:
+    """A subscripted type: a container, a union, a sized layer, or the user's own generic class."""
+
+    __slots__ = ("args", "origin", "parameters")
+
+    def __init__(
+        self, origin: Value, args: tuple[Value, ...], parameters: tuple[str, ...] | None = None
+    ) -> None:
+        self.origin = origin
+        self.args = args
+        self.parameters = type_variables_in(args) if parameters is None else parameters
+
+
+class Variable:
+    """A type variable. It `is_size` if it is bound to int."""
+
+    __slots__ = ("is_size", "name", "variadic")
+
+    def __init__(self, name: str, *, is_size: bool = False, variadic: bool = False) -> None:
+        self.name = name
+        self.is_size = is_size
+        self.variadic = variadic
+
+
+def is_type(value: Value) -> bool:
+    return isinstance(value, Shaped | Applied | Variable | Class | type)
+
+
+def union(*members: Value) -> Applied:
+    return Applied("Union", tuple(one for member in members for one in members_of_union(member) or (member,)))
+
+
+def members_of_union(value: Value) -> tuple[Value, ...]:
+    return value.args if isinstance(value, Applied) and value.origin == "Union" else ()
+
+
+def type_parameters(node: ast.AST) -> dict[str, Variable]:
+    """The variables of `class C[T: int, *Ts]`."""
+    return {
+        parameter.name: Variable(
+            parameter.name,
+            is_size=getattr(getattr(parameter, "bound", None), "id", None) == "int",
+            variadic=type(parameter).__name__ == "TypeVarTuple",
+        )
+        for parameter in getattr(node, "type_params", ())
+    }
+
+
+def type_variables_in(values: Sequence[Value]) -> tuple[str, ...]:
+    names: list[str] = []
+    for value in values:
+        if isinstance(value, Applied) and getattr(value.origin, "path", "") == "typing.Generic":
+            return value.parameters
+        if isinstance(value, Variable | Shaped | Applied):
+            names += [value.name] if isinstance(value, Variable) else value.parameters
+    return tuple(dict.fromkeys(names))
+
+
+def with_parameters(value: Value, parameters: tuple[str, ...]) -> Value:
+    if isinstance(value, Shaped):
+        return Shaped(value.pattern, value.uses_type_variables, parameters)
+    return Applied(value.origin, value.args, parameters) if isinstance(value, Applied) else value
+
+
+def shaped_parts(value: Value) -> Iterator[Shaped]:
+    if isinstance(value, Shaped):
+        yield value
+    elif isinstance(value, Applied):
+        for argument in value.args:
+            yield from shaped_parts(argument)

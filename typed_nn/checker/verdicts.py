@@ -1,0 +1,53 @@
+"""Turns the faults that all the runs met into findings: one for each cause, each where it belongs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from typed_nn.checker.findings import AnnotatedCall, Candidate
+from typed_nn.checker.objects import Function
+from typed_nn.checker.report import Finding, Note, Span
+from typed_nn.shapes import witnesses
+from typed_nn.shapes.claims import Cond, substitute_claim
+
+
+def settle(
+    candidates: Iterable[Candidate], requirements_of: Callable[[Function], Sequence[Cond]]
+) -> list[Finding]:
+    """A fault inside an annotated function that is right by itself is its caller's."""
+    findings: dict[Span, Finding] = {}
+    unproved: dict[Span, Finding] = {}
+    for finding, calls, _ in sorted(candidates, key=lambda one: (len(one.calls), one.depth)):
+        if finding.code == "shape-unknown":
+            unproved.setdefault(finding.span, finding)
+        elif finding.span not in findings and not any(call.span in findings for call in calls):
+            placed = _at_call(finding, calls[0], requirements_of(calls[0].function)) if calls else finding
+            findings[placed.span] = placed
+    at_fault = {finding.function for finding in findings.values()}
+    return sorted(
+        [*findings.values(), *(one for one in unproved.values() if one.function not in at_fault)], key=_order
+    )
+
+
+def _order(finding: Finding) -> tuple[Span, str]:
+    return finding.span, finding.code
+
+
+def _at_call(finding: Finding, call: AnnotatedCall, requirements: Sequence[Cond]) -> Finding:
+    moved = finding._replace(span=call.span, function=call.caller)
+    for symbol in dict.fromkeys(
+        symbol for claim in requirements for symbol in sorted(claim.symbols, key=str)
+    ):
+        size = call.sizes.get(symbol.name)
+        own = [claim for claim in requirements if claim.symbols == {symbol}]
+        if isinstance(size, int) and any(substitute_claim(claim, {symbol: size}) is False for claim in own):
+            text = f"{call.subject} requires {' and '.join(witnesses.tidy(own))}, but gets {symbol.name} = {size}"
+            fits = witnesses.nearest_fits(own, symbol, size)
+            nearest = f"{symbol.name} = {' and '.join(map(str, fits))} {'fit' if len(fits) > 1 else 'fits'}"
+            inner = Note(finding.span, finding.text)
+            return moved._replace(text=text, notes=(*[Note(call.span, nearest)] * bool(fits), inner))
+    if finding.span == call.span:
+        return finding
+    return moved._replace(
+        text=f"in {call.subject}, {finding.text}", notes=(Note(finding.span, "it fails here"), *finding.notes)
+    )

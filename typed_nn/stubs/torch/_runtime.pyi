@@ -1,0 +1,59 @@
+"""The parts of `torch` that are about the program, not about a tensor's shape."""
+
+import torch
+from _checker import get_default_dtype as get_default_dtype
+from _checker import new_device, new_size, unchanged, unknown
+from _checker import set_default_device as set_default_device
+from _checker import set_default_dtype as set_default_dtype
+
+class Size:
+    __new__ = new_size
+
+class device:
+    __new__ = new_device
+
+class dtype: ...
+
+class _GradMode:
+    def __new__(cls, *args, **kwargs):
+        return args[0] if args and callable(args[0]) is True else super().__new__(cls)
+    def __init__(self, *args, **kwargs) -> None: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, *error) -> None: ...
+    def __call__(self, function):
+        return function
+
+class no_grad(_GradMode): ...
+class enable_grad(_GradMode): ...
+class inference_mode(_GradMode): ...
+class set_grad_enabled(_GradMode): ...
+
+class autocast:
+    def __init__(self, *args, **kwargs) -> None: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, *error) -> None: ...
+    def __call__(self, function):
+        def under_autocast(*args, **kwargs):
+            with self:
+                return function(*args, **kwargs)
+        return under_autocast
+
+compile = unchanged
+
+def is_tensor(obj):
+    return isinstance(obj, torch.Tensor)
+
+def _assert(condition, message):
+    assert condition, message
+
+def _check(cond, message=None):
+    assert cond, "fails for these sizes"
+
+def set_default_tensor_type(t):
+    set_default_dtype(unknown())
+    set_default_device(unknown())
+
+def manual_seed(seed): ...
+def save(obj, f, *args, **kwargs) -> None: ...
+def load(f, *args, **kwargs):
+    return unknown("what a file holds is not known")

@@ -1,0 +1,16 @@
+from _checker import unknown
+
+class Function:
+    @classmethod
+    def apply(cls, *args, **kwargs):
+        if hasattr(cls, "setup_context"):
+            return cls.forward(*args, **kwargs)
+        return cls.forward(unknown("the context of a custom function"), *args, **kwargs)
+
+def Variable(data, *args, **kwargs):
+    return data
+
+def grad(outputs, inputs, *args, allow_unused=False, **kwargs):
+    if allow_unused or kwargs.get("is_grads_batched"):
+        return unknown()
+    return tuple(each.clone() for each in (inputs if not hasattr(inputs, "shape") else (inputs,)))

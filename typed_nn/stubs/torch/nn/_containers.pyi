@@ -1,0 +1,107 @@
+from _checker import add_layers, entries_of, layers_of, replace_layer, set_layer
+
+from ._module import Module
+
+class _Ordered(Module):
+    __setattr__ = set_layer
+    def __iter__(self):
+        return iter(layers_of(self))
+    def __len__(self):
+        return len(layers_of(self))
+    def __getitem__(self, idx):
+        found = layers_of(self)[idx]
+        return self._like(found) if isinstance(idx, slice) else found
+    def __setitem__(self, idx, module):
+        if not replace_layer(self, idx, module):
+            layers = layers_of(self)
+            layers[idx] = module
+            add_layers(self, layers, True)
+    def __delitem__(self, idx):
+        layers = layers_of(self)
+        del layers[idx]
+        add_layers(self, layers, True)
+    def __add__(self, other):
+        return self._like([*self, *other])
+    def __iadd__(self, other):
+        return add_layers(self, other)
+    def append(self, module):
+        return add_layers(self, (module,))
+    def extend(self, modules):
+        return add_layers(self, modules)
+    def insert(self, index, module):
+        layers = layers_of(self)
+        layers.insert(index, module)
+        return add_layers(self, layers, True)
+    def pop(self, key):
+        found = self[key]
+        del self[key]
+        return found
+
+class Sequential(_Ordered):
+    def __init__(self, *args):
+        add_layers(self, args)
+    def _like(self, layers):
+        return Sequential(*layers)
+    def __mul__(self, other):
+        return Sequential(*layers_of(self) * other)
+    def forward(self, input):
+        for layer in layers_of(self):
+            input = layer(input)
+        return input
+
+class ModuleList(_Ordered):
+    def __init__(self, modules=None):
+        add_layers(self, () if modules is None else modules)
+    def _like(self, layers):
+        return ModuleList(layers)
+
+class ParameterList(_Ordered):
+    def __init__(self, values=None):
+        add_layers(self, () if values is None else values)
+    def _like(self, layers):
+        return ParameterList(layers)
+
+class _Keyed(Module):
+    def __getitem__(self, key):
+        return entries_of(self)[key]
+    def __getattr__(self, name):
+        return entries_of(self)[name] if name in entries_of(self) else super().__getattr__(name)
+    def __setattr__(self, name, value):
+        if isinstance(value, Module):
+            entries_of(self)[name] = value
+        else:
+            object.__setattr__(self, name, value)
+    def __setitem__(self, key, module):
+        entries_of(self)[key] = module
+    def __delitem__(self, key):
+        del entries_of(self)[key]
+    def __len__(self):
+        return len(entries_of(self))
+    def __iter__(self):
+        return iter(entries_of(self))
+    def __contains__(self, key):
+        return key in entries_of(self)
+    def add_module(self, name, module):
+        entries_of(self)[name] = module
+    def keys(self):
+        return entries_of(self).keys()
+    def values(self):
+        return entries_of(self).values()
+    def items(self):
+        return entries_of(self).items()
+    def get(self, key, default=None):
+        return entries_of(self).get(key, default)
+    def pop(self, key):
+        return entries_of(self).pop(key)
+    def clear(self):
+        entries_of(self).clear()
+    def update(self, modules):
+        entries_of(self).update(modules)
+
+class ModuleDict(_Keyed):
+    def __init__(self, modules=None):
+        entries_of(self).update(() if modules is None else modules)
+
+class ParameterDict(_Keyed):
+    def __init__(self, parameters=None):
+        entries_of(self).update(() if parameters is None else parameters)

@@ -1,0 +1,131 @@
+import torch
+from _checker import call_module, children_by_name, convert, forget, listed, new_buffer, set_training, unknown
+
+class RemovableHandle:
+    def __init__(self, module, kind, hook, with_kwargs, prepend):
+        self.kind, self.hook, self.with_kwargs, self.active = kind, hook, with_kwargs, True
+        module._hooks = (self, *module._hooks) if prepend else (*module._hooks, self)
+    def remove(self):
+        self.active = False
+    def __enter__(self):
+        return self
+    def __exit__(self, *error):
+        self.active = False
+
+class Module:
+    training = True
+    _hooks = ()
+    __call__ = call_module
+    to = convert
+    to_empty = convert
+    type = convert
+    train = set_training
+
+    def __init__(self, *args, **kwargs) -> None: ...
+    def forward(self, *args, **kwargs): ...
+    def _call_with_hooks(self, *args, **kwargs):
+        for handle in self._hooks:
+            if handle.kind == "before" and handle.active:
+                if handle.with_kwargs:
+                    changed = handle.hook(self, args, kwargs)
+                    if changed is not None:
+                        args, kwargs = changed
+                else:
+                    changed = handle.hook(self, args)
+                    if changed is not None:
+                        args = changed if isinstance(changed, tuple) else (changed,)
+        output = self.forward(*args, **kwargs)
+        for handle in self._hooks:
+            if handle.kind == "after" and handle.active:
+                given = (args, kwargs) if handle.with_kwargs else (args,)
+                changed = handle.hook(self, *given, output)
+                if changed is not None:
+                    output = changed
+        return output
+    def register_forward_pre_hook(self, hook, *, prepend=False, with_kwargs=False):
+        return RemovableHandle(self, "before", hook, with_kwargs, prepend)
+    def register_forward_hook(self, hook, *, prepend=False, with_kwargs=False, always_call=False):
+        return RemovableHandle(self, "after", hook, with_kwargs, prepend)
+    def register_backward_hook(self, hook): ...
+    def register_full_backward_hook(self, hook, prepend=False): ...
+    def register_full_backward_pre_hook(self, hook, prepend=False): ...
+    def register_load_state_dict_pre_hook(self, hook): ...
+    def register_load_state_dict_post_hook(self, hook): ...
+    def register_state_dict_pre_hook(self, hook): ...
+    def register_state_dict_post_hook(self, hook): ...
+    def _register_load_state_dict_pre_hook(self, hook, with_module=False): ...
+    def register_buffer(self, name, tensor, persistent=True):
+        setattr(self, name, new_buffer(None, tensor))
+    def register_parameter(self, name, param):
+        setattr(self, name, param)
+    def add_module(self, name, module):
+        setattr(self, name, module)
+    def register_module(self, name, module):
+        setattr(self, name, module)
+    def get_submodule(self, target):
+        found = self
+        for name in target.split(".") if target else ():
+            found = getattr(found, name)
+        return found
+    def get_parameter(self, target):
+        return self.get_submodule(target)
+    def get_buffer(self, target):
+        return self.get_submodule(target)
+    def set_submodule(self, target, module, strict=False):
+        if isinstance(target, str):
+            parent, _, name = target.rpartition(".")
+            setattr(self.get_submodule(parent), name, module)
+        else:
+            forget(self)
+    @property
+    def _modules(self):
+        return children_by_name(self)
+    @property
+    def _parameters(self):
+        return vars(self)
+    @property
+    def _buffers(self):
+        return vars(self)
+    def modules(self, remove_duplicate=True):
+        return listed(self, "module", -1, False)
+    def named_modules(self, memo=None, prefix="", remove_duplicate=True):
+        return listed(self, "module", -1, True) if prefix == "" else unknown()
+    def children(self):
+        return listed(self, "child", 1, False)
+    def named_children(self):
+        return listed(self, "child", 1, True)
+    def parameters(self, recurse=True):
+        return listed(self, "parameter", -1 if recurse else 1, False)
+    def named_parameters(self, prefix="", recurse=True, remove_duplicate=True):
+        return listed(self, "parameter", -1 if recurse else 1, True) if prefix == "" else unknown()
+    def buffers(self, recurse=True):
+        return listed(self, "buffer", -1 if recurse else 1, False)
+    def named_buffers(self, prefix="", recurse=True, remove_duplicate=True):
+        return listed(self, "buffer", -1 if recurse else 1, True) if prefix == "" else unknown()
+    def apply(self, fn):
+        for module in reversed(list(self.modules())):
+            fn(module)
+        return self
+    def eval(self):
+        return self.train(False)
+    def cpu(self):
+        return convert(self, "cpu")
+    def cuda(self, device=None):
+        return convert(self, "cuda")
+    def float(self):
+        return convert(self, torch.float32)
+    def double(self):
+        return convert(self, torch.float64)
+    def half(self):
+        return convert(self, torch.float16)
+    def bfloat16(self):
+        return convert(self, torch.bfloat16)
+    def requires_grad_(self, requires_grad=True):
+        return self
+    def share_memory(self):
+        return self
+    def zero_grad(self, set_to_none=True) -> None: ...
+    def compile(self, *args, **kwargs) -> None: ...
+    def state_dict(self, *args, **kwargs): ...
+    def load_state_dict(self, state_dict, strict=True, assign=False): ...
+    def extra_repr(self): ...

@@ -1,0 +1,17 @@
+def weight_norm(module, *args, **kwargs):
+    return module
+
+def spectral_norm(module, *args, **kwargs):
+    return module
+
+def remove_weight_norm(module, *args, **kwargs):
+    return module
+
+def remove_spectral_norm(module, *args, **kwargs):
+    return module
+
+def skip_init(module_cls, *args, **kwargs):
+    return module_cls(*args, **kwargs)
+
+def clip_grad_norm_(parameters, *args, **kwargs): ...
+def clip_grad_value_(parameters, *args, **kwargs) -> None: ...

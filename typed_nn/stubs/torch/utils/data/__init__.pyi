@@ -1,0 +1,60 @@
+from _checker import collated, is_constant, is_known, summarised, unknown, unknown_size
+
+class Dataset: ...
+class IterableDataset(Dataset): ...
+
+class TensorDataset(Dataset):
+    def __init__(self, *tensors):
+        self.tensors = tensors
+        for tensor in tensors:
+            assert len(tensor) == len(tensors[0]), f"takes tensors of one length, but gets {tensors[0]} and {tensor}"
+    def __len__(self):
+        return len(self.tensors[0])
+    def __getitem__(self, index):
+        return tuple(tensor[index] for tensor in self.tensors)
+
+class Subset(Dataset):
+    def __init__(self, dataset, indices):
+        self.dataset, self.indices = dataset, indices
+    def __len__(self):
+        return len(self.indices)
+    def __getitem__(self, index):
+        return self.dataset[unknown_size()] if isinstance(index, int) else unknown()
+
+def random_split(dataset, lengths, generator=None):
+    sizes = [length if isinstance(length, int) else unknown_size() for length in lengths]
+    return [Subset(dataset, summarised(unknown_size(), size)) for size in sizes]
+
+def default_collate(batch):
+    return collated(batch[unknown_size()], len(batch))
+
+class DataLoader:
+    def __init__(self, dataset, batch_size=1, shuffle=None, sampler=None, batch_sampler=None, num_workers=0, collate_fn=None, pin_memory=False, drop_last=False, *args, **kwargs):
+        self.dataset, self.batch_size, self.collate_fn, self.drop_last = dataset, batch_size, collate_fn, drop_last
+        self.sampler, self.batch_sampler = unknown(), unknown()
+        self._reads_all, self._is_batched = sampler is None, batch_sampler is None
+    def _count(self):
+        return len(self.dataset) if self._reads_all and not isinstance(self.dataset, IterableDataset) else unknown_size()
+    def _item(self):
+        if is_known(self.dataset) and isinstance(self.dataset, IterableDataset):
+            return list(self.dataset)[unknown_size()]
+        return self.dataset[unknown_size()]
+    def _batch(self, size):
+        if self.collate_fn is None:
+            return collated(self._item(), size)
+        return self.collate_fn(summarised(self._item(), size))
+    def __len__(self):
+        if not self._is_batched or not isinstance(self.batch_size, int):
+            return unknown_size()
+        return (self._count() + (0 if self.drop_last else self.batch_size - 1)) // self.batch_size
+    def __iter__(self):
+        count, size = self._count(), self.batch_size
+        if size is None:
+            return unknown()
+        if not self._is_batched:
+            return summarised(self._batch(unknown_size()), unknown_size())
+        if not is_constant(count) or not is_constant(size) or not is_constant(self.drop_last):
+            full = summarised(self._batch(size), unknown_size()) if is_constant(size) or self.drop_last is True else []
+            return full if self.drop_last is True else full + summarised(self._batch(unknown_size()), unknown_size())
+        full = summarised(self._batch(size), count // size) if count >= size else []
+        return full if self.drop_last or count % size == 0 else [*full, self._batch(count % size)]
