@@ -17,7 +17,7 @@ INTRODUCTION = """\
 
 The names that the checker knows, by module. `make docs` writes this page from `typed_nn/stubs/`.
 
-- A name that is not listed gives an unknown result, and so does an argument that its rule does not understand.
+- A name that is not listed gives an unknown result. So does an argument that its rule does not understand.
 - A function of `torch` is also a tensor method, as in `x.sum(1)`. Its in-place form, as in `x.add_(y)`, must
   give a result that fits `x`. Python's operators, indexing and slice assignment are followed too.
 - A size that depends on elements, as after `nonzero`, `unique` or a boolean mask, is `?`.

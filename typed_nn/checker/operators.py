@@ -174,7 +174,7 @@ def _each(coercion: Coercion, values: object, lenient: bool) -> object:
 class Operator:
     """A function or method whose stub names a rule."""
 
-    __slots__ = ("definitions", "_overloads", "name")
+    __slots__ = ("_overloads", "definitions", "name")
 
     def __init__(self, name: str, overloads: Sequence[ast.FunctionDef]) -> None:
         self.name = name

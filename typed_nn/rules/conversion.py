@@ -6,7 +6,7 @@ from typed_nn.rules.basics import fixed, sizes_in
 from typed_nn.rules.literals import MOST_ELEMENTS_KEPT, converted
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import FAMILIES, bits_of, named, promote, promote_types
-from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Fields, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import numel
 from typed_nn.shapes.dtypes import ANY_DTYPE, FLOATING, INTEGER, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
@@ -109,6 +109,16 @@ def count_elements(needs: Needs, input: Tensor) -> Dim:
 
 def element_size(needs: Needs, input: Tensor) -> Dim:
     return bits_of(name) // 8 if (name := input.dtype.exact) else unknown_size()
+
+
+def float_limits(needs: Needs) -> Fields:
+    """`finfo`. What matters is that its fields are numbers, which leave a tensor's shape alone."""
+    names = ("eps", "max", "min", "resolution", "smallest_normal", "tiny")
+    return Fields.of(**{name: UnknownFloat("a limit of a dtype") for name in names})
+
+
+def integer_limits(needs: Needs) -> Fields:
+    return Fields.of(**{name: unknown_size(axis=False) for name in ("bits", "max", "min")})
 
 
 def is_of_family(needs: Needs, input: Tensor, family: str) -> bool | Unknown:

@@ -31,8 +31,10 @@ def _bound(value: object) -> Dim | None:
         return value
     if isinstance(value, Tensor) and len(known := integers_in(value)) == 1:
         return known[0]
-    # An Unknown with a name is a constructor's argument, and may be None as well as a number.
-    return value.size if isinstance(value, Unknown) and not value.name else unknown_size(axis=False)
+    # A constructor's argument has a named size, but may be None here as well as a number.
+    if isinstance(value, Unknown) and not is_known(value.size):
+        return value.size
+    return unknown_size(axis=False)
 
 
 def _count_on(needs: Needs, claim: Claim, size: Dim) -> bool:

@@ -15,4 +15,5 @@ from ._views import *
 pi = 3.141592653589793
 e = 2.718281828459045
 inf = 1e999
+nan = inf - inf
 newaxis = None

@@ -27,3 +27,6 @@ double = rules.promotion.named("float64")
 chalf = rules.promotion.named("complex32")
 cfloat = rules.promotion.named("complex64")
 cdouble = rules.promotion.named("complex128")
+
+def finfo(type: Any = None) -> rules.conversion.float_limits: ...
+def iinfo(type: Any) -> rules.conversion.integer_limits: ...
