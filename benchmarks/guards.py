@@ -154,7 +154,8 @@ def show_time(time_in_seconds: float) -> str:
 def comparisons(rounds: int) -> Iterator[Comparison]:
     yield compare_calls("repeated call, against jaxtyping + beartype", repeated_shapes, 0.15, rounds)
     yield compare_calls("call with new shapes, against jaxtyping + beartype", new_shapes, 2, rounds)
-    yield compare_training(rounds)
+    # Telling 1.00 from 1.02 takes more rounds than the others need.
+    yield compare_training(3 * rounds)
 
 
 def main() -> int:
