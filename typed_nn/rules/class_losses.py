@@ -15,7 +15,7 @@ from typed_nn.rules.weights import MaybeTensor, applied, has_shape, same_size
 from typed_nn.shapes.axes import Axes, Shape, numel, show_shape, show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import FLOATING, INT64, dtype
-from typed_nn.shapes.sizes import Dim
+from typed_nn.shapes.sizes import Dim, Expr
 
 _CLASS_INDEX = dtype("int64", "uint8")
 
@@ -73,8 +73,8 @@ def nll(
         given = () if not wanted and _may_be_one_index(needs, target) else target.shape
         shape = same_shape(needs, given, wanted, lambda: _wrong_target(input, target, wanted))
         _check_weight(needs, input, weight, classes)
-        if isinstance(ignore_index, int) and isinstance(target.peak, int) and target.peak != ignore_index:
-            require_index(needs, target, classes, "class", "classes")
+        if isinstance(ignore_index, int) and (ignore_index < 0 or not isinstance(target.peak, Expr)):
+            require_index(needs, target, classes, "class", "classes", ignore_index)
     require_dtype(needs, target, _CLASS_INDEX, "int64 class indices as its target")
     if isinstance(weight, Tensor):
         element = same_dtype(needs, input, weight)

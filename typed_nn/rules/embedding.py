@@ -58,17 +58,18 @@ def bag(
 def one_hot(needs: Needs, tensor: Tensor, num_classes: Dim = -1) -> Tensor:
     require_dtype(needs, tensor, INT64, "int64 indices")
     if num_classes == -1:
-        indices = [index for index in tensor.content or () if isinstance(index, int)]
-        known = indices and len(indices) == len(tensor.content or ())
-        num_classes = max(indices) + 1 if known else unknown_size()
+        peak = _largest_known(tensor)
+        num_classes = unknown_size() if peak is None else peak + 1
     else:
         require_index(needs, tensor, num_classes, "class", "classes")
     return Tensor((*tensor.shape, num_classes), INT64, tensor.device)
 
 
-def require_index(needs: Needs, indices: Tensor, count: Dim, noun: str, plural: str) -> None:
-    peak = indices.peak
-    if peak is None or 0 in sizes_in(indices.shape):
+def require_index(
+    needs: Needs, indices: Tensor, count: Dim, noun: str, plural: str, ignored: int | None = None
+) -> None:
+    peak = _largest_known(indices, ignored) if indices.peak is None else indices.peak
+    if peak is None or peak == ignored or 0 in sizes_in(indices.shape):
         return
     needs.require(
         peak < count,
@@ -99,6 +100,13 @@ def construct(
     if given is not None:
         device, dtype = (given.device, given.dtype) if isinstance(given, Tensor) else (given, given)
     return rows, width, padding_idx, factory(needs, device, dtype).parameter((rows, width))
+
+
+def _largest_known(indices: Tensor, ignored: int | None = None) -> int | None:
+    numbers = [index for index in indices.content or () if isinstance(index, int)]
+    if len(numbers) < len(indices.content or ()):
+        return None
+    return max((index for index in numbers if index != ignored), default=None)
 
 
 def _table_width(needs: Needs, input: Tensor, weight: Tensor, padding_idx: object) -> Dim:

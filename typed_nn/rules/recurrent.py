@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from typed_nn.rules.basics import least_rank, ranked
-from typed_nn.rules.layer_arguments import as_flag, as_items, at_least, one_of, wrong_rank
+from typed_nn.rules.layer_arguments import as_flag, as_items, as_size, at_least, one_of, wrong_rank
 from typed_nn.rules.linear import features
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.sequences import batch_size
@@ -55,8 +55,8 @@ def step(needs: Needs, input: Tensor, hx: object, weight_ih: Tensor, weight_hh: 
 def construct(
     needs: Needs,
     mode: object,
-    input_size: Dim,
-    hidden_size: Dim,
+    inputs: object,
+    hidden: object,
     num_layers: Dim,
     bias: object,
     bidirectional: object,
@@ -66,6 +66,7 @@ def construct(
 ) -> list[tuple[str, MaybeTensor]]:
     """The parameters by name. Where their number is open, an unknown one stands for those past the first."""
     one_of(mode, "mode", tuple(_GATES))
+    input_size, hidden_size = as_size(inputs, "input_size"), as_size(hidden, "hidden_size")
     at_least(needs, 1, "input_size", input_size)
     at_least(needs, 1, "hidden_size", hidden_size)
     at_least(needs, 1, "num_layers", num_layers)
@@ -82,10 +83,10 @@ def construct(
     width = _output_width(needs, hidden_size, proj_size)
     parameters: list[tuple[str, MaybeTensor]] = []
     for layer in range(num_layers if isinstance(num_layers, int) else 1):
-        inputs = _directions(bidirectional) * width if layer else input_size
+        fed = _directions(bidirectional) * width if layer else input_size
         for suffix in ("", "_reverse") if both_ways else ("",):
             own = {
-                "weight_ih": make.parameter((gates, inputs)),
+                "weight_ih": make.parameter((gates, fed)),
                 "weight_hh": make.parameter((gates, width)),
                 "bias_ih": make.optional((gates,), biased),
                 "bias_hh": make.optional((gates,), biased),

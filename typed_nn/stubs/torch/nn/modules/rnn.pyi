@@ -8,8 +8,8 @@ from ._parameters import _parameter
 
 def _construct_recurrent(
     mode: Any,
-    input_size: Size,
-    hidden_size: Size,
+    inputs: Any,
+    hidden: Any,
     num_layers: Size,
     bias: Any,
     bidirectional: Any,
