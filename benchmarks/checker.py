@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import compileall
 import itertools
 import os
 import platform
@@ -28,7 +29,8 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-HOME = Path(__file__).resolve().parent.parent / "build" / "benchmark"
+REPOSITORY = Path(__file__).resolve().parent.parent
+HOME = REPOSITORY / "build" / "benchmark"
 PEER = ("pyrefly==1.4.1", "pyrefly-torch-stubs==1.4.0", "pyrefly-shape-extensions==1.4.0")
 SOURCES = ("timm==1.0.32", "torchvision==0.29.1")
 TYPED_NN = str(Path(sysconfig.get_path("scripts"), "typed-nn"))
@@ -133,7 +135,7 @@ class Bench:
     def one_file(self) -> Iterator[Result]:
         folder = self.project("one-file", {"model.py": model(100)})
         ours = Job(folder, COLD_CHECK)
-        times = self.side_by_side(ours, self.pyrefly(folder))
+        times = self.compare(ours, self.pyrefly(folder))
         yield Result("One 100-line model, against Pyrefly", *times, 1.0, remark=ours.coverage)
 
     def timm(self) -> Iterator[Result]:
@@ -154,11 +156,9 @@ class Bench:
         ]
         command = (sys.executable, "-m", "mypy", ".")
         cold = [Job(folder, command, remover(folder / ".mypy_cache")) for folder in folders]
-        times = self.side_by_side(*cold, warm_up=False)
+        times = self.compare(*cold, warm_up=False)
         yield Result("mypy with the plugin on 20 models, cold, against mypy", *times, 1.15)
-        times = self.side_by_side(
-            *(Job(folder, command, editor(folder / "model_0.py")) for folder in folders)
-        )
+        times = self.compare(*(Job(folder, command, editor(folder / "model_0.py")) for folder in folders))
         yield Result("The same after one edit", *times, 1.15)
 
     def table(self) -> Iterator[Result]:
@@ -169,7 +169,7 @@ class Bench:
         )
         folder = self.project("table", {"rows.py": "from typing import reveal_type\n" + "".join(functions)})
         ours = Job(folder, ("env", f"PYTHONPATH={self.sources}", *COLD_CHECK))
-        times = self.side_by_side(ours, Job(folder, (sys.executable, "-c", "import torch")))
+        times = self.compare(ours, Job(folder, (sys.executable, "-c", "import torch")))
         yield Result(
             f"{len(rows)} torchvision rows, against `import torch`", *times, 10, remark=ours.coverage
         )
@@ -190,8 +190,12 @@ class Bench:
                 Job(self.project(f"{name}-{n}", generate(n)), COLD_CHECK) for n in (10 * size, size)
             )
             work = f"Ten times the {name}, {10 * size} against {size}"
-            yield Result(work, *self.side_by_side(large, small), 12, remark=large.coverage)
+            yield Result(work, *self.compare(large, small), 12, remark=large.coverage)
             yield Result(f"{work}, memory", large.megabytes(), small.megabytes(), 12, "MB")
+
+    def compare(self, *jobs: Job, warm_up: bool = True) -> tuple[float, float]:
+        ours, yardstick = self.side_by_side(*jobs, warm_up=warm_up)
+        return ours, yardstick
 
     def side_by_side(self, *jobs: Job, warm_up: bool = True) -> list[float]:
         """Median times. The jobs take turns, so that a busy moment falls on all alike."""
@@ -338,6 +342,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--table", type=Path, help="rows of: imports TAB expression; default: 240 made here")
     parser.add_argument("--peer-python", default="python3.12", help="makes Pyrefly's environment")
     bench = Bench(parser.parse_args(argv))
+    # pip compiles what it installs, but not an editable install, and PYTHONDONTWRITEBYTECODE may be set.
+    compileall.compile_dir(REPOSITORY / "typed_nn", quiet=1)
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     cores = f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}"
     print(f"{cores}, Python {platform.python_version()}, {PEER[0]}, median of {bench.options.repeats}\n")

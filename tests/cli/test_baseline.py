@@ -5,7 +5,7 @@ import pytest
 from tests.cli.workspace import CORRECT, MISTAKE
 
 BASELINE = "typed-nn-baseline.json"
-OLD = f"import torch\ndef old(flag):\n    if flag:\n        return {MISTAKE}\n"
+OLD = f"import torch\ndef old():\n    pass\n    return {MISTAKE}\n"
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_the_same_mistake_in_another_function_is_new(recorded):
 
 
 def test_one_entry_excuses_one_finding_and_the_added_line_is_blamed(recorded):
-    recorded.write("pkg/é.py", OLD.replace("    if flag", f"    if flag > 1: y = {MISTAKE}\n    elif flag"))
+    recorded.write("pkg/é.py", OLD.replace("pass", f"y = {MISTAKE}"))
     assert recorded.check().places == ["pkg/é.py:3"]
 
 

@@ -50,7 +50,7 @@ def svg_texts(svg):
 def test_json(summary, shape):
     content = summary("model.py:Net(10)", "--input", shape, "--format", "json").json
     assert (content["output"], content["parameters"]) == ([2, 10], 608 + 90)
-    assert [child["layer"] for child in content["model"]["children"]] == ["Sequential", "Linear"]
+    assert [child["layer"] for child in content["model"]["children"]] == ["Sequential", "Linear[8, 10]"]
 
 
 def test_the_table_gives_layers_and_the_sizes_that_fit(summary):
@@ -58,8 +58,8 @@ def test_the_table_gives_layers_and_the_sizes_that_fit(summary):
     assert ran.status == 0
     assert "\x1b" not in ran.out
     assert {
-        "│ ├─ 0 Conv2d [b, 8, h - 4, w - 4] 608",
-        "└─ head Linear [b, 10] 90",
+        "│ ├─ 0 Conv2d[3, 8, 5] [b, 8, h - 4, w - 4] 608",
+        "└─ head Linear[8, 10] [b, 10] 90",
         "Parameters 698",
         "Inputs fit if h >= 5, w >= 5",
     } <= set(words(ran.out))
@@ -101,7 +101,9 @@ def test_bad_requests(summary, argv, cause):
 
 def test_svg(summary, project):
     assert summary("model.py:Net(10)", "--input", "b,3,32,32", "--svg", "net.svg").status == 0
-    assert {"0 Conv2d", "[b, 8, 28, 28]", "698"} <= set(svg_texts((project.root / "net.svg").read_bytes()))
+    assert {"0 Conv2d[3, 8, 5]", "[b, 8, 28, 28]", "698"} <= set(
+        svg_texts((project.root / "net.svg").read_bytes())
+    )
 
 
 def made_up(*children):

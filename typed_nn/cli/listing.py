@@ -12,13 +12,12 @@ from rich.text import Text
 
 from typed_nn.checker.report import Observation, Report, Span
 from typed_nn.cli import terminal
-from typed_nn.cli.documents import Document
+from typed_nn.cli.documents import Document, Place
 from typed_nn.cli.formats.text import printable
 from typed_nn.cli.outcome import Message
 
 # A longer shape pushes its own line to the right, rather than the whole file.
 _WIDEST_MARGIN = 40
-_MOST_SHAPES_SHOWN = 3
 _MOST_TELLING_FIRST = ("target", "return", "parameter", "operation")
 
 _Line = tuple[int | None, int]  # A notebook's cell, and the line.
@@ -86,8 +85,6 @@ def _margin(document: Document, on_line: list[Observation]) -> Iterator[str]:
     for observation in chosen:
         name = _name_at(document, observation.span) if len(chosen) > 1 or kind == "parameter" else ""
         shapes = [shape.replace("Tensor[", "[") for shape in observation.shapes]
-        if len(shapes) > _MOST_SHAPES_SHOWN + 1:
-            shapes[_MOST_SHAPES_SHOWN:] = [f"and {len(shapes) - _MOST_SHAPES_SHOWN} more"]
         yield from (printable(f"{name}: {shape}" if name else shape) for shape in shapes)
 
 
@@ -102,14 +99,23 @@ def _remarks(document: Document, report: Report, messages: Sequence[Message]) ->
         if claims:
             text = printable(f"{function} requires {', '.join(claims)}")
             yield _line_of(document, span), Text(text, terminal.GOOD)
+    mistaken = {finding.span for finding in report.findings if finding.code != "shape-unknown"}
     for span, _, _, lost, remedy in report.observations:
-        if lost:
-            text = printable(f"shape lost: {lost}; {remedy}" if remedy else f"shape lost: {lost}")
-            yield _line_of(document, span), Text(text, terminal.UNKNOWN)
+        if lost and span not in mistaken:
+            line = _line_of(document, span)
+            yield line, Text(printable(f"shape lost: {lost}"), terminal.UNKNOWN)
+            if remedy:
+                yield line, Text(printable(f"help: {remedy}"), terminal.UNKNOWN)
     for message in messages:
         line = (message.place.cell, message.place.line)
         label = (f"error[{message.code}]", terminal.ERROR) if message.code else ("note", terminal.NOTE)
         yield line, Text.assemble(label, ": ", terminal.prose(message.text))
         for note in message.notes:
-            where = "" if str(note.place) == str(message.place) else f"{note.place}: "
-            yield line, Text.assemble(("note", terminal.NOTE), ": ", terminal.prose(where + note.text))
+            text = _signpost(note.place, message.place) + note.text
+            yield line, Text.assemble(("note", terminal.NOTE), ": ", terminal.prose(text))
+
+
+def _signpost(there: Place, here: Place) -> str:
+    if (there.path, there.cell) != (here.path, here.cell):
+        return f"{there}: "
+    return "" if there.line == here.line else f"line {there.line}: "

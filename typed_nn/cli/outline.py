@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -70,8 +71,8 @@ def _sizes_that_fit(summary: ModelSummary, inputs: Sequence[tuple[str, str | Non
     caveat = "" if followed else ", as far as the model could be followed"
     if summary.requirements:
         return f"if {', '.join(summary.requirements)}{caveat}"
-    symbolic = any(not size.isdecimal() for sizes, _ in inputs if sizes for size in sizes.split(","))
-    return f"at any size{caveat}" if symbolic else f"yes{caveat}"
+    names = dict.fromkeys(name for sizes, _ in inputs for name in re.findall(r"[^\W\d]\w*", sizes))
+    return f"for any {', '.join(names)}{caveat}" if names else f"yes{caveat}"
 
 
 def _cut(run: Sequence[LayerRow], depth: int) -> Row:

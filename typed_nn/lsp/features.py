@@ -78,8 +78,8 @@ class Features:
         if observation.shapes == ("Tensor[...]",) and not observation.lost:
             return ""
         shapes = " | ".join(observation.shapes[:_MOST_SHAPES_IN_A_HINT])
-        if (hidden := len(observation.shapes) - _MOST_SHAPES_IN_A_HINT) > 0:
-            shapes += f" | {hidden} more"
+        if len(observation.shapes) > _MOST_SHAPES_IN_A_HINT:
+            shapes += " | more"
         return f"-> {shapes}" if observation.kind == "return" else f": {shapes}"
 
     def _diagnostic(self, finding: Finding) -> types.Diagnostic:

@@ -41,7 +41,7 @@ def _lines(message: Message, bar: str) -> Iterator[Text]:
     width = max(len(str(each.place.line)) for each in (message, *message.notes)) + 1
     yield from _excerpt(place, "^", style, "", width, bar, headed=True)
     shown = place
-    for note in message.notes:
+    for note in sorted(message.notes, key=lambda note: note.place != place):
         if note.place == place or not note.place.source.strip():
             where = "" if note.place == place else f"{note.place}: "
             yield Text.assemble((f"{'':{width}} = ", terminal.FRAME), terminal.prose(where + note.text))
