@@ -4,7 +4,7 @@ import importlib
 
 _MODULES = (
     *("builtin_functions", "numbers", "containers", "iteration", "reflection", "records", "typing_forms"),
-    *("copying", "tensors", "nn_module", "nn_containers", "intrinsics"),
+    *("copying", "tensors", "nn_module", "nn_containers", "intrinsics", "trees", "tree_layers"),
 )
 
 

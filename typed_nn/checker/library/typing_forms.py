@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from typed_nn.checker import contracts, findings, hints, samples
+from typed_nn.checker import contracts, findings, hints
 from typed_nn.checker.heap import Value
 from typed_nn.checker.registry import KNOWN, native
 from typed_nn.checker.run import Run
@@ -75,11 +75,6 @@ def _assert_shape(run: Run, x: Value, shape: Value) -> Value:
             findings.report(run, Fault(f"gets a malformed shape: {error}", code="shape-annotation"))
             return x
     return contracts.hold_value(run, _name(run), shape, x, is_claim=False)
-
-
-@native("_checker.sample")
-def _sample(run: Run, wanted: Value, **options: Value) -> Value:
-    return samples.Sampler(run, contracts.frame_bindings(run)).make(wanted, "")
 
 
 @native(

@@ -1,0 +1,146 @@
+"""The leaves of a tree of parameters, as far as they are known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from typed_nn.checker import expressions, flow, mappings
+from typed_nn.checker.heap import OPEN, Value
+from typed_nn.checker.joining import is_tuple
+from typed_nn.checker.library import module_tree, records
+from typed_nn.checker.library.module_tree import is_module
+from typed_nn.checker.objects import Choice, Collection, Dict, Instance, OpenTuple, leaves
+from typed_nn.checker.run import Run
+from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
+
+Branch = tuple[Value, Value]
+
+
+class Leaf(NamedTuple):
+    """`path` is None where the leaf's place, or whether it is there, is not known."""
+
+    path: str | None
+    tensor: Tensor
+    in_module: bool
+
+    def __str__(self) -> str:
+        return "a leaf" if self.path is None else self.path or "the tensor"
+
+
+def join(path: str | None, key: Value) -> str | None:
+    if path is None or not isinstance(key, str | int):
+        return None
+    return f"{path}.{key}" if path and key != "" else f"{path}{key}"
+
+
+def branches(run: Run, node: Value) -> list[Branch] | None:
+    """A container's keys and items, or None for anything else. A key that is not known is None."""
+    if isinstance(node, Dict):
+        return [
+            (None, pair.item[1]) if isinstance(pair, Many) else pair for pair in mappings.pairs(run, node)
+        ]  # type: ignore[index]
+    if isinstance(node, Instance) and node.cls.form == "dataclass" and not is_module(node):
+        names = [name for name, field in records.fields_of(node.cls).items() if not field.only_in_init]
+        return [(name, node.store.get(name, Unknown())) for name in names]
+    if is_tuple(node) and getattr(node, "cls", None):
+        return list(zip(node.names, node, strict=True))
+    if (
+        is_tuple(node)
+        or isinstance(node, OpenTuple)
+        or (isinstance(node, Collection) and node.kind in ("list", "deque"))
+    ):
+        found: list[Branch] = []
+        for item in node if is_tuple(node) else node.items:
+            is_lost = isinstance(item, Many) or (found and found[-1][0] is None)
+            found.append((None if is_lost else len(found), item.item if isinstance(item, Many) else item))
+        return found
+    return None
+
+
+class Outline:
+    """`leaves` are in the order of `params.flatten`.
+
+    The tree is `whole` if no part of it is unknown, and `exact` if besides none of its modules came from a
+    caller: the type of a layer does not say whether it has a bias.
+    """
+
+    def __init__(self, run: Run, tree: Value) -> None:
+        self.run = run
+        self.leaves: list[Leaf] = []
+        self.modules: list[Instance] = []
+        self.whole = True
+        self.has_ties = False
+        self._from_caller = False
+        self._seen: set[int] = set()
+        self._add(tree, "")
+
+    @property
+    def exact(self) -> bool:
+        return self.whole and not self._from_caller
+
+    def buffers(self) -> Iterator[Tensor]:
+        for module in self.modules:
+            for _, value, _ in module_tree.members(self.run, module):
+                if isinstance(value, Tensor) and value.role == "buffer":
+                    yield value
+
+    def _is_new(self, value: Value) -> bool:
+        is_new = id(value) not in self._seen
+        self._seen.add(id(value))
+        self.has_ties |= not is_new
+        return is_new
+
+    def _add(self, node: Value, path: str | None) -> None:
+        self.run.spend()
+        node = flow.resolve(self.run, node)
+        self.whole &= path is not None
+        if isinstance(node, Choice):
+            for one in leaves(node):
+                self._add(one, None)
+        elif isinstance(node, Tensor):
+            tensor = expressions.current(self.run, node)
+            if node.library == "torch" and self._is_new(tensor):
+                self.leaves.append(Leaf(path, tensor, in_module=False))
+        elif is_module(node):
+            self._add_module(node, path)
+        elif (items := branches(self.run, node)) is not None:
+            for key, item in items if isinstance(node, tuple | OpenTuple) or self._is_new(node) else ():
+                self._add(item, join(path, key))
+        elif _is_lost(node) or isinstance(node, Instance | Collection):
+            # An object may be a dict's subclass, or be registered with torch as a container.
+            self.whole = False
+
+    def _add_module(self, root: Instance, path: str | None) -> None:
+        for name, value, certain in module_tree.walk(self.run, root):
+            if is_module(value):
+                if self._is_new(value):
+                    self.modules.append(value)
+                self.whole &= certain and self._is_plain(value)
+                self._from_caller |= isinstance(value.store.get("training"), Unknown)
+            elif isinstance(value, Tensor) and value.role == "parameter":
+                self.whole &= certain and isinstance(name, str)
+                if self._is_new(value):
+                    self.leaves.append(Leaf(join(path, name) if certain else None, value, in_module=True))
+            elif _is_lost(value):
+                self.whole = False
+        held = [
+            id(value)
+            for module in self.modules
+            for _, value, _ in module_tree.members(self.run, module)
+            if is_module(value) or (isinstance(value, Tensor) and value.role == "parameter")
+        ]
+        self.has_ties |= len(set(held)) < len(held)
+
+    def _is_plain(self, module: Instance) -> bool:
+        """Whether nothing in the module's own attributes may be a parameter that is not known as one."""
+        if module.cls.open or OPEN in module.store:
+            return False
+        if module.cls.extends_stub("ParameterList") or module.cls.extends_stub("ParameterDict"):
+            # These wrap plain tensors, and the second may sort its keys.
+            return False
+        return not any(_is_lost(value) for name, value in module.store.items() if name != "training")
+
+
+def _is_lost(value: Value) -> bool:
+    return isinstance(value, Unknown) and not isinstance(value, UnknownFloat)
