@@ -10,6 +10,7 @@ from typed_nn.checker import (
     attributes,
     contracts,
     exceptions,
+    findings,
     flow,
     instances,
     limits,
@@ -138,7 +139,7 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Va
         if frame.contract.broken:
             return contracts.promised_result(run, frame.contract)
     code = function.code
-    if code.is_placeholder:
+    if code.is_placeholder or (frame.contract and _is_faulty(run, function)):
         return _result_without_body(run, frame, code.node)
     if reason := _why_not_follow(run, function):
         lost = unfollowed.call(run, function, args, kwargs, reason)
@@ -150,6 +151,11 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Va
         raise PathEnded
     # With no other path to take, a call that always raises more likely shows something that was not followed.
     return Unknown(f"`{code.name}` always raises here")
+
+
+def _is_faulty(run: Run, function: Function) -> bool:
+    faulty = run.recorder.faulty if run.recorder and function.module is run.watched else ()
+    return bool(faulty) and function.code.name != "__init__" and findings.qualified_name(function) in faulty
 
 
 def _result_without_body(run: Run, frame: Frame, node: arguments.Definition) -> Value:

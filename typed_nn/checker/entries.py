@@ -32,7 +32,6 @@ class Verdict(NamedTuple):
     candidates: list[Candidate]
     requirements: list[Cond]
     ties: dict[Symbol, Dim]
-    undecided: int
 
 
 def forget_changed(run: Run, root: Value, changes: Iterable[Change]) -> None:
@@ -104,19 +103,21 @@ class Stage:
                 if method and method.code not in self.run.entered and method.code.name not in _CONSTRUCTING:
                     yield from method.code.changes_to_receiver
 
-    def attempt(self, function: Function, promise: Function, ties: dict[Symbol, Dim]) -> Verdict:
+    def attempt(
+        self, function: Function, promise: Function, ties: dict[Symbol, Dim], *, gathering: bool = False
+    ) -> Verdict:
         """Run a function on arguments made from the signature of `promise`, and take its changes back."""
         run = self.run
-        mark, path, namesakes = run.heap.mark(), run.path, run.judge.namesakes
+        mark, path, namesakes = run.heap.mark(), run.path, run.judge.names.namesakes
         self.examiner.steps += run.steps
-        run.judge, run.candidates, run.resized, run.steps, run.undecided = Judge(run), [], {}, 0, 0
+        run.judge, run.candidates, run.resized, run.steps = Judge(run), [], {}, 0
         judge = run.judge
-        judge.namesakes = namesakes
+        judge.names.namesakes, judge.only_gathers_ties = namesakes, gathering
         try:
             frame = self._frame(function, promise)
             for name, size in ties.items():
                 if judge.assume(eq(name, size)):
-                    judge.ties[name] = [size]
+                    judge.names.tie(name, size)
             judge.stance = "all" if frame.contract else "any"
             returned = calls.run_body(run, frame) is not DEAD
             requirements = [claim for claim in judge.requirements if returned and run.facts.decide(claim)]
@@ -125,7 +126,11 @@ class Stage:
         found = [*run.candidates, *suspects.stale_sizes(run)]
         run.heap.undo(mark)
         run.path = path
-        return Verdict(found, requirements, judge.sure_ties, run.undecided)
+        return Verdict(found, requirements, judge.names.sure_ties)
+
+    def gather_ties(self, function: Function, promise: Function) -> dict[Symbol, Dim]:
+        with self.examiner.recorder.muting():
+            return self.attempt(function, promise, {}, gathering=True).ties
 
     def _frame(self, function: Function, promise: Function) -> Frame:
         run, variables = self.run, dict[Any, Value]()
@@ -192,8 +197,7 @@ class Examiner:
         self, function: Function, promise: Function, survey: Survey, variant: Variant
     ) -> list[Candidate]:
         """Rules say little where `*batch` is in the way. A body that suits no rank tried is wrong, though."""
-        muted, self.recorder.muted = self.recorder.muted, True
-        try:
+        with self.recorder.muting():
             found: list[Candidate] = []
             for rank in _RANKS_TRIED:
                 verdict = self._try(function, promise, survey, variant._replace(rank=rank))
@@ -204,19 +208,17 @@ class Examiner:
                     return []
                 found = found or faults
             return found
-        finally:
-            self.recorder.muted = muted
 
     def _try(self, function: Function, promise: Function, survey: Survey, variant: Variant) -> Verdict:
         cls = function.method_of if takes_instance(function) else None
         with Stage(self, cls, survey, variant, promising=True) as stage:
             built = stage.build()
             if function.code.name == "__init__":
-                return Verdict(built, [], {}, 0)
+                return Verdict(built, [], {})
             verdict = stage.attempt(function, promise, {})
             # A need may have been judged before the tie that settles it was met.
-            if verdict.candidates and verdict.ties:
-                verdict = stage.attempt(function, promise, verdict.ties)
+            if any(candidate.finding.code == "shape" for candidate in verdict.candidates):
+                verdict = stage.attempt(function, promise, stage.gather_ties(function, promise))
         return verdict._replace(candidates=built + verdict.candidates)
 
 

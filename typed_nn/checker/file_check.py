@@ -39,6 +39,17 @@ def _is_main_block(statement: ast.stmt) -> bool:
     return False
 
 
+def check_file(importer: Importer, path: str, observing: bool) -> Report:
+    first = FileCheck(importer, path, observing)
+    report = first.report()
+    if not first.recorder.faulty or sum(finding.code != "shape-unknown" for finding in report.findings) < 2:
+        return report
+    # A caller that was checked before its faulty callee may only have met the consequences.
+    second = FileCheck(importer, path, observing)
+    second.recorder.faulty = first.recorder.faulty
+    return second.report()
+
+
 class FileCheck:
     def __init__(self, importer: Importer, path: str, observing: bool) -> None:
         folder = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else None
@@ -155,6 +166,12 @@ class FileCheck:
         if has_shapes:
             verdict = self.examiner.prove(function, function)
             self.requirements[function] = verdict.requirements
+            name = findings.qualified_name(function)
+            if any(
+                one.finding.function == name and one.finding.code != "shape-unknown"
+                for one in verdict.candidates
+            ):
+                self.recorder.faulty.add(name)
             self._keep(function, verdict)
         elif already_run or inherited:
             pass

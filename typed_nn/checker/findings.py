@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from typed_nn.checker import exceptions
@@ -37,6 +38,7 @@ class Candidate(NamedTuple):
     finding: Finding
     calls: tuple[AnnotatedCall, ...]
     depth: int
+    clash: Hashable  # What clashes under a signature, so that it is told once in each function.
 
 
 def span_of(path: str, node: ast.AST | None) -> Span:
@@ -113,7 +115,9 @@ def place(run: Run, fault: Fault, subject: str | None = None) -> Candidate | Non
                     call, _name_of(callers[-1]), called, frame.function, frame.contract.bindings.sizes
                 )
             )
-    return Candidate(finding, tuple(calls), len(stack))
+    is_symbolic = run.judge.stance != "any" and not calls
+    clash = frozenset(fault.sizes) if len(fault.sizes) > 1 else fault.text
+    return Candidate(finding, tuple(calls), len(stack), clash if is_symbolic else None)
 
 
 def _name_of(frame: Frame) -> str:
@@ -147,7 +151,10 @@ def _subject(node: ast.AST | None, inner: list[Frame]) -> str:
     if isinstance(called, ast.Attribute) and any(isinstance(part, ast.Call) for part in ast.walk(called)):
         name = called.attr
     else:
-        name = excerpt(called.func if isinstance(called, ast.Call) else called).removeprefix("self.")
+        built_here = isinstance(called, ast.Call) and excerpt(called.func).rpartition(".")[2][:1].isupper()
+        name = excerpt(called.func if built_here and isinstance(called, ast.Call) else called).removeprefix(
+            "self."
+        )
     layers = list(dict.fromkeys(f.receiver for f in inner if isinstance(f.receiver, Instance)))
     if not layers:
         return name

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NoReturn
 
 from typed_nn.checker.objects import Origin
+from typed_nn.checker.ties import Names, names_in, symbols_of, without_common_factors
 from typed_nn.rules.needs import Fault, Needs, Violation, Why
 from typed_nn.rules.values import Device
 from typed_nn.shapes import witnesses
@@ -16,16 +17,9 @@ from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, is_known, substitute,
 if TYPE_CHECKING:
     from typed_nn.checker.run import Run
 
-_SIGNATURE_ROLES = (Role.NAME, Role.TYPEVAR)
-_GIVEN_ROLES = (Role.CONSTRUCTOR, Role.ARGUMENT)
-
 
 class Counterexample(Violation):
     """A need that holds for some sizes, but not for all that the signature allows."""
-
-
-def symbols_of(size: Dim | Claim) -> frozenset[Symbol]:
-    return size.symbols if isinstance(size, Expr | Cond) else frozenset()
 
 
 def involves_unknown(claim: Cond) -> bool:
@@ -43,11 +37,8 @@ class Judge(Needs):
         self.run = run
         self.stance: Literal["any", "all", "result"] = "any"
         self.requirements: list[Cond] = []
-        self.ties: dict[Symbol, list[Dim]] = {}
-        self.sure_ties: dict[Symbol, Dim] = {}
-        self.first_axes: set[Symbol] = set()
-        self.namesakes: dict[str, Dim] = {}
-        self.layer_outputs: set[Dim] = set()
+        self.names = Names(run)
+        self.only_gathers_ties = False
         self.suspicions: list[Fault] = []
         self.device_in_use: Device | None = None  # By a `with` statement.
         self.unchecked = 0
@@ -159,73 +150,29 @@ class Judge(Needs):
             self.unchecked += 1
         elif self.stance == "any":
             self._demand(claim, why)
-        elif self._tie(got, wanted) or self._tie(wanted, got):
-            pass
-        elif self._is_side_condition(self._resolved(got), self._resolved(wanted)):
-            if not self.assume(eq(got, wanted)):
+        elif self._accepts(*without_common_factors(got, wanted)):
+            if not self.decide(claim) and not self.assume(eq(got, wanted)):
                 self._demand(claim, why)
-        elif sizes := witnesses.counterexample(self.run.facts, claim):
+        elif not self.only_gathers_ties and (sizes := witnesses.counterexample(self.run.facts, claim)):
             raise Counterexample(_with_witness(why(), sizes, got, wanted))
         else:
             self.unchecked += 1
 
-    def _tie_of(self, name: Symbol) -> Dim | None:
-        return next((size for size in self.ties.get(name, ()) if self.decide(eq(name, size))), None)
-
-    def _resolved(self, size: Dim) -> Dim:
-        ties = {name: tie for name in symbols_of(size) if (tie := self._tie_of(name)) is not None}
-        return substitute(size, ties) if ties else size
-
-    def _tie(self, name: Dim, size: Dim) -> bool:
-        """Tie a name of the signature to one of the instance's own sizes, if the rules for ties allow it."""
-        if (
-            not isinstance(name, Symbol)
-            or name.role not in _SIGNATURE_ROLES
-            or self._tie_of(name) is not None
-        ):
-            return False
-        own = self._resolved(size)
-        if isinstance(own, int):
-            allowed = name.role is Role.NAME and name not in self.first_axes
-        else:
-            allowed = all(symbol.role in _GIVEN_ROLES for symbol in own.symbols)
-        namesake = self.namesakes.get(name.name)
-        is_namesake = namesake is not None and bool(self.decide(eq(namesake, own)))
-        if namesake is not None and not is_namesake:
-            return False
-        if self.stance == "result" and not (is_namesake or size in self.layer_outputs):
-            return False
-        if not allowed or not self.assume(eq(name, own)):
-            return False
-        self.ties.setdefault(name, []).append(own)
-        if not self.run.doubt and not self.run.forks:
-            self.sure_ties.setdefault(name, own)
-        return True
-
-    def _is_side_condition(self, got: Dim, wanted: Dim) -> bool:
+    def _accepts(self, got: Dim, wanted: Dim) -> bool:
         """Whether an open equality narrows the sizes that fit, rather than breaks the signature's promise."""
+        names, is_result = self.names, self.stance == "result"
+        for name, size in ((got, wanted), (wanted, got)):
+            if names.may_tie(name, size, is_result) and self.assume(eq(name, size)):
+                names.tie(name, size)
+                return True
+        got, wanted = names.resolved(got), names.resolved(wanted)
         difference = got - wanted
-        if isinstance(difference, Expr) and difference.has_extremum:
-            return self._can_hold(got, wanted)
-        if self.stance == "result":
-            return False
-        if witnesses.differs_by_rounding(got, wanted):
-            return self._can_hold(got, wanted)
-        symbols = symbols_of(difference)
-        names = {symbol for symbol in symbols if symbol.role in _SIGNATURE_ROLES}
-        if not names:
-            return any(symbol.role is Role.ARGUMENT for symbol in symbols)
-        if not (names.isdisjoint(symbols_of(got)) or names.isdisjoint(symbols_of(wanted))):
-            return False
-        if any(name.name in self.namesakes for name in names) and (got in names or wanted in names):
-            return False
-        if symbols == names:
-            (name, *others) = names
-            return not others and name.role is Role.NAME and name not in self.first_axes
-        return names.isdisjoint(self.first_axes) or any(symbol.role is Role.ARGUMENT for symbol in symbols)
-
-    def _can_hold(self, got: Dim, wanted: Dim) -> bool:
-        return witnesses.example(self.run.facts, eq(got, wanted)) is not None
+        is_rounding = (
+            not is_result and len(names_in(difference)) < 2 and witnesses.differs_by_rounding(got, wanted)
+        )
+        if is_rounding or (isinstance(difference, Expr) and difference.has_extremum):
+            return witnesses.example(self.run.facts, eq(got, wanted)) is not None
+        return not is_result and names.may_be_required(got, wanted)
 
     def _impossible(self, claim: Claim, why: Why) -> NoReturn:
         fault = why()

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from typed_nn.checker import library, limits
-from typed_nn.checker.file_check import FileCheck
+from typed_nn.checker.file_check import check_file
 from typed_nn.checker.imports import Importer
 from typed_nn.checker.report import ModelSummary, Report
 from typed_nn.checker.sources import Sources
@@ -44,7 +44,7 @@ class Project:
     def check(self, path: str, *, observe: bool = False) -> Report:
         """The results for one file. `observe` adds each expression's shape and each function's requirements."""
         with _deep_stack():
-            return FileCheck(self._importer, path, observe).report()
+            return check_file(self._importer, path, observe)
 
     def update(self, path: str, text: str | None) -> None:
         """Use this text for a file from now on, or with None, what is on the disk."""

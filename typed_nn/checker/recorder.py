@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from typed_nn.checker import display, imports
 from typed_nn.checker.findings import ALREADY_REPORTED, Candidate, span_of
@@ -31,12 +32,23 @@ class Recorder:
         self.failures: list[Failure] = []
         self.requirements: list[Requirements] = []
         self.definitions: dict[ast.AST | Class, Function | Class] = {}
+        self.faulty: set[str] = (
+            set()
+        )  # Annotated functions that break their promise: callers get the promise.
         self.called: set[ast.AST] = set()
         self.operations: dict[ast.AST, bool] = {}
         self._seen: dict[tuple[ast.AST, str], dict[str, bool]] = {}
         self._losses: dict[ast.AST, str] = {}
         self._reveals: dict[ast.AST, dict[str, bool]] = {}
         self.muted = False  # A run is under way whose shapes are not the file's own.
+
+    @contextmanager
+    def muting(self) -> Iterator[None]:
+        muted, self.muted = self.muted, True
+        try:
+            yield
+        finally:
+            self.muted = muted
 
     def define(self, run: Run, value: Function | Class) -> None:
         """Keep a definition as a starting point, unless a function's body made it."""

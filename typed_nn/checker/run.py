@@ -102,7 +102,6 @@ class Run:
         self.steps = 0
         self.gaps = 0  # How often something was not followed.
         self.failures = 0
-        self.undecided = 0  # How often a rule could not tell.
         self.size_tests = 0  # How many comparisons of sizes were decided.
         self.deciding_test: ast.expr | None = None
         self.discards: ast.expr | None = None  # The expression whose value the current statement drops.

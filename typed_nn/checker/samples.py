@@ -92,7 +92,8 @@ class Sampler:
         if isinstance(wanted, Shaped):
             tensor = self._tensor(wanted.pattern, Role.TYPEVAR if wanted.uses_type_variables else Role.NAME)
             if len(tensor.shape) > 1 and isinstance(first := tensor.shape[0], Symbol):
-                self.run.judge.first_axes.add(first)
+                self.run.judge.names.first_axes.add(first)
+            self.run.judge.names.see(tensor.shape)
             return tensor
         if isinstance(wanted, Variable) and not wanted.variadic:
             size = self._size(Named(wanted.name))
@@ -228,7 +229,7 @@ class Sampler:
         for name, value in arguments.items() if self.role is Role.CONSTRUCTOR else ():
             size = value.size if type(value) is Unknown else value
             if isinstance(size, Symbol) and size.role is Role.CONSTRUCTOR:
-                self.run.judge.namesakes.setdefault(name, size)
+                self.run.judge.names.namesakes.setdefault(name, size)
 
     def arguments(self, function: Function, variables: dict[Any, Value]) -> None:
         """Give a value to each parameter that `variables` lacks. Tensors come last: they may name the others."""

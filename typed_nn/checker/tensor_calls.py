@@ -116,9 +116,10 @@ def apply(
         return findings.fail(run, violation)
     except Undecided as undecided:
         run.gaps += 1
-        run.undecided += 1
         lost = next((value.reason for value in args if type(value) is Unknown), "")
         result = Unknown(lost or str(undecided))
+    if judge.stance != "any" and type(result) is Tensor:
+        judge.names.see(result.shape)
     if run.single_outputs:
         suspects.check_softmax(run, operator, args, kwargs, result)
     while judge.suspicions:
@@ -195,11 +196,9 @@ def call_method(run: Run, tensor: Tensor, name: str, args: list[Value], kwargs: 
 
 
 def binary(run: Run, name: str, left: Value, right: Value, in_place: bool) -> Value:
-    numpy_first = type(left) is Tensor and type(right) is Tensor and left.library != right.library == "torch"
     if type(left) is not Tensor:
         return call_method(run, right, f"__r{name}__", [left], {})
-    if numpy_first:
-        return Unknown("a numpy array meets a tensor")
+    in_place = in_place and not (left.library == "numpy" and left.rank == 0)
     if not in_place or name == "matmul":
         return call_method(run, left, f"__{name}__", [right], {})
     cls = kinds.tensor_class(run, left)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from typed_nn.checker.findings import AnnotatedCall, Candidate
 from typed_nn.checker.objects import Function
@@ -17,10 +17,17 @@ def settle(
     """A fault inside an annotated function that is right by itself is its caller's."""
     findings: dict[Span, Finding] = {}
     unproved: dict[Span, Finding] = {}
-    for finding, calls, _ in sorted(candidates, key=lambda one: (len(one.calls), one.depth)):
+    repeats: set[Span] = set()
+    told: set[tuple[str, Hashable]] = set()
+    for finding, calls, _, clash in sorted(candidates, key=lambda one: (len(one.calls), one.depth)):
         if finding.code == "shape-unknown":
             unproved.setdefault(finding.span, finding)
-        elif finding.span not in findings and not any(call.span in findings for call in calls):
+        elif clash is not None and (finding.function, clash) in told:
+            repeats.add(finding.span)
+        elif not any(
+            span in findings or span in repeats for span in (finding.span, *(call.span for call in calls))
+        ):
+            told.add((finding.function, clash))
             placed = _at_call(finding, calls[0], requirements_of(calls[0].function)) if calls else finding
             findings[placed.span] = placed
     at_fault = {finding.function for finding in findings.values()}

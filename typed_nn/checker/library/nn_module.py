@@ -36,7 +36,7 @@ def _call(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
     if type(output) is Tensor and layer.cls.module.stub and "weight" in layer.store:
         suspects.note_output(run, layer, output)
         if run.judge.stance != "any":
-            run.judge.layer_outputs.update(_own_sizes(layer, output))
+            run.judge.names.layer_outputs.update(_own_sizes(layer, output))
     return output
 
 
