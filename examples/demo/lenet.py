@@ -20,7 +20,9 @@ class LeNet(nn.Module):
             nn.Linear(120, 10),
         )
 
-    def forward(self, x: Tensor[B, 1, 28, 28]) -> Tensor[B, 10]:
+    def features(self, x: Tensor[B, 1, 28, 28]) -> Tensor[B, 16, 5, 5]:
         x = self.pool(self.conv1(x).relu())
-        x = self.pool(self.conv2(x).relu())
-        return self.head(x)
+        return self.pool(self.conv2(x).relu())
+
+    def forward(self, x: Tensor[B, 1, 28, 28]) -> Tensor[B, 10]:
+        return self.head(self.features(x))

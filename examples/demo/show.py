@@ -8,7 +8,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 EXPECTED = {
     "lenet.py": [],
-    "broken_lenet.py": [(25, "shape-fit"), (26, "shape")],
+    "broken_lenet.py": [(25, "shape-fit"), (28, "shape")],
 }
 ERROR = re.compile(r"^.+?:(\d+): error: .*\[([\w-]+)\]$", re.MULTILINE)
 

@@ -94,7 +94,7 @@ def test_a_mistake_in_another_file_is_told_once(blind):
     )
     run = blind.mypy("main.py")
     assert run.errors == [("layers.py", 12, "shape"), ("main.py", 8, "shape")]
-    assert "main.py:8: note: layers.py:6: 64 is set here" in run.output
+    assert "main.py:8: note: 64 is set at layers.py:6" in run.output
 
 
 @pytest.fixture

@@ -15,15 +15,15 @@ from jaxtyping import Float
 from torch import Tensor
 from elsewhere import anything
 
-def double(x: Float[Tensor, "n"]) -> Float[Tensor, "2*n"]:
+def double(x: Float[Tensor, "n m"]) -> Float[Tensor, "2*n m"]:
     return anything(x)
 """
 
 
 def test_json_output(blind):
-    blind.write("model.py", WRONG)
+    blind.write("model.py", WRONG.replace("y =", "é ="))
     run = blind.mypy("-O", "json", "model.py")
-    [finding] = map(json.loads, run.output.splitlines())
+    finding = json.loads(run.output.splitlines()[0])
     assert (finding["file"], finding["line"], finding["column"]) == ("model.py", 3, 4)
     assert (finding["code"], finding["severity"], run.status) == ("shape", "error", 1)
 

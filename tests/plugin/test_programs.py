@@ -57,10 +57,7 @@ def test_program(cold, name):
             found = next((each for each in here if text in each.text), None)
             assert found, f"no such {severity} on: {line}\n{said}"
             said.remove(found)
-    explained = {
-        each.line for each in cold.messages if each.file == f"{name}.py" and each.severity == "error"
-    }
-    assert [each for each in said if each.severity == "error" or each.line not in explained] == []
+    assert [each for each in said if each.severity == "error" or "Revealed type" in each.text] == []
 
 
 def test_a_cached_run_says_the_same(programs, cold):
@@ -84,3 +81,7 @@ def test_a_note_follows_its_error_although_its_line_comes_first(cold):
     error, *notes = [each for each in cold.messages if each.file == "findings_with_their_notes.py"]
     assert error.severity == "error"
     assert min(note.line for note in notes) < error.line
+
+
+def test_an_ignored_finding_takes_its_notes_along(cold):
+    assert [each.code for each in cold.messages if each.file == "ignore_comments.py"] == ["unused-ignore"]

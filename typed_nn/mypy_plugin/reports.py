@@ -15,6 +15,8 @@ from mypy.modulefinder import get_search_dirs, mypy_path
 from mypy.options import Options
 
 from typed_nn.checker.report import Report, without_echoes
+from typed_nn.checker.sources import read_source
+from typed_nn.mypy_plugin.columns import in_characters
 from typed_nn.mypy_plugin.store import Store
 from typed_nn.settings import Settings
 from typed_nn.stamps import Stamps, digest
@@ -36,6 +38,7 @@ class Reports:
         self._search_path = [os.path.abspath(each) for each in (*mypy_path(), *options.mypy_path, *folders)]
         self._libraries = (_PRODUCT, *(os.path.join(folder, "") for folder in site_packages))
         self._shadows = {os.path.abspath(path): shadow for path, shadow in options.shadow_file or ()}
+        self._counts_characters = options.native_parser
         self._keeps = options.cache_dir != os.devnull and not options.fine_grained_incremental
         self._cache_folder = Path(options.cache_dir, "typed_nn")
         self._known: dict[str, Report] = {}
@@ -54,7 +57,9 @@ class Reports:
         findings = without_echoes(
             report.findings, lambda other: self._get(other).findings if self.is_own(other) else ()
         )
-        return report._replace(findings=tuple(findings))
+        report = report._replace(findings=tuple(findings))
+        text = self._text(path) if self._counts_characters and (findings or report.reveals) else None
+        return in_characters(report, text) if text else report
 
     def token(self, path: str) -> str:
         """Changes just when the file's messages may. So mypy goes over no importer of an edit in vain."""
@@ -85,11 +90,12 @@ class Reports:
         return Stamps(self._settings.stubs, self._search_path)
 
     def _shadow_text(self, path: str) -> str | None:
-        from typed_nn.checker.sources import read_source
+        return self._text(path) if path in self._shadows else None
 
-        # Mypy says so itself if it needs a shadow file and cannot read it.
+    def _text(self, path: str) -> str | None:
+        # Mypy says so itself if it needs a file and cannot read it.
         with suppress(OSError, SyntaxError, UnicodeError):
-            return read_source(self._shadows[path]) if path in self._shadows else None
+            return read_source(self._shadows.get(path, path))
         return None
 
     def _get(self, path: str) -> Report:

@@ -139,8 +139,8 @@ def _find_settings(options: Options) -> Settings:
 
 
 def _is_ignored_whole(tree: MypyFile) -> bool:
-    """This is what mypy makes of a file that opens with `# type: ignore`."""
-    return len(tree.defs) == 1 and isinstance(tree.defs[0], Block) and tree.defs[0].is_unreachable
+    """Of a file that opens with `# type: ignore`, one parser keeps nothing and the other a dead block."""
+    return all(isinstance(statement, Block) and statement.is_unreachable for statement in tree.defs)
 
 
 def _version(path: str) -> tuple[int, int] | None:
