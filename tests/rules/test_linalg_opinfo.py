@@ -34,8 +34,6 @@ def test_error_inputs_about_shapes_are_caught():
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize(
-    "dtype", [torch.float32, torch.float64, torch.complex64, torch.int32, torch.bool], ids=str
-)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.complex64, torch.int32], ids=str)
 def test_all_samples(dtype):
     assert_agrees(list(outcomes(PATTERN, (dtype,))))

@@ -170,6 +170,11 @@ CALLS = {
     **each("matmul dot inner outer kron", product),
     "tensordot": lambda dice: call(*product(dice)[0], dice.one_of(0, 1, (-1, 0), ([-1], [-1]))),
     "einsum": lambda dice: call(dice.one_of("...i,i->...", "...i,...ij", "ai,ij->ja"), *product(dice)[0]),
+    "convolve": lambda dice: call(
+        array(dice, least=1, most=1), numbers(dice), dice.one_of("full", "same", "valid")
+    ),
+    "cov": lambda dice: call(array(dice, dice.shape(1, 3, sizes=(2, 3))), rowvar=dice.one_of(True, False)),
+    "insert": with_array(lambda dice, shape: call(0, 1, dice.one_of(None, dice.axis(len(shape)))), least=1),
     "linalg.norm": lambda dice: call(
         array(dice, least=1), axis=axes(dice, 2), keepdims=dice.one_of(True, False)
     ),

@@ -65,7 +65,7 @@ def multivariate_draw(needs: Needs, loc: Tensor, matrix: Tensor, is_square: bool
 
 def _split(input: Tensor, rank: int) -> tuple[Shape, tuple[Dim, ...]]:
     if input.rank is not None and input.rank < rank:
-        raise Violation(Fault(f"takes {count_axes(rank)} for one event, but gets {input}"))
+        raise Violation(Fault(f"takes at least {count_axes(rank)}, to make up one event, but gets {input}"))
     return trailing(input, rank)
 
 
@@ -87,7 +87,7 @@ def log_prob(needs: Needs, draw: Tensor, value: object, rank: int) -> Tensor:
     (batch, event), (own_batch, own_event) = _split(draw, rank), _split(scored, rank)
 
     def why() -> Fault:
-        shapes = f"batch shape {show_shape(batch)} and event shape {show_shape(event)}"
+        shapes = f"batch shape {show_shape(batch)}" + f" and event shape {show_shape(event)}" * bool(event)
         return Fault(f"cannot score {scored} under a distribution of {shapes}")
 
     for got, wanted in zip(own_event, event, strict=True):

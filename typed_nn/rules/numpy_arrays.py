@@ -8,7 +8,7 @@ from functools import reduce
 
 from typed_nn.rules.basics import is_sequence, single_run, sizes_in
 from typed_nn.rules.broadcasting import same_shape
-from typed_nn.rules.needs import Fault, Needs, Undecided
+from typed_nn.rules.needs import Fault, Needs, Undecided, Why
 from typed_nn.rules.promotion import number_dtype, promote_types
 from typed_nn.rules.values import CPU, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes, Shape, numel
@@ -24,6 +24,14 @@ MOST_ELEMENTS = 256
 
 # Python's own arithmetic gives the elements of these dtypes, with no rounding or wrapping to allow for.
 _FOLLOWED = {"bool": bool, "int32": int, "int64": int, "float64": float}
+_DTYPE_ALIASES = {
+    **dict.fromkeys(("float", "double", "d", "f8"), "float64"),
+    **dict.fromkeys(("single", "f", "f4"), "float32"),
+    **dict.fromkeys(("int", "i8"), "int64"),
+    "i4": "int32",
+    "u1": "uint8",
+    "complex": "complex128",
+}
 
 
 def new_array(shape: Shape, dtype: DType, elements: Iterable[Number] | None = None) -> Tensor:
@@ -58,8 +66,8 @@ def settled(result: Tensor) -> Tensor | Number:
     return result.content[0] if result.content and not result.shape else result
 
 
-def as_array(needs: Needs, value: object, ragged: bool = False) -> Tensor:
-    """What `np.asarray` makes of it. With `ragged`, rows of unlike shapes are no fault."""
+def as_array(needs: Needs, value: object) -> Tensor:
+    """What `np.asarray` makes of it."""
     if isinstance(value, Tensor):
         return value if value.library == "numpy" else new_array(value.shape, value.dtype, value.content)
     if isinstance(value, int | float | Expr):
@@ -73,44 +81,40 @@ def as_array(needs: Needs, value: object, ragged: bool = False) -> Tensor:
     if isinstance(value, range):
         return new_array((len(value),), INT64 if value else ANY_DTYPE, value[: MOST_ELEMENTS + 1])
     if is_sequence(value):
-        return _from_items(needs, value, ragged) if value else new_array((0,), FLOAT64, ())
+        return _from_items(needs, value) if value else new_array((0,), FLOAT64, ())
     return new_array((Axes(),), ANY_DTYPE)
 
 
-def _from_items(needs: Needs, items: Sequence[object], ragged: bool) -> Tensor:
-    rows: list[Tensor] = []
-    count: Dim = 0
-    for item in items:
-        if isinstance(item, Axes):
-            rows.append(new_array((), INT64))
-            count += unknown_size()
-        elif isinstance(item, Many):
-            row = as_array(needs, item.item, ragged)
-            rows.append(row.with_shape(row.shape))
-            count += item.count
-        else:
-            rows.append(as_array(needs, item, ragged))
-            count += 1
+def _from_items(needs: Needs, items: Sequence[object]) -> Tensor:
+    rows = [_row(needs, item) for item in items]
+    count: Dim = sum(
+        item.count if isinstance(item, Many) else unknown_size() if isinstance(item, Axes) else 1
+        for item in items
+    )
     shape = rows[0].shape
     for row in rows[1:]:
-        shape = _common_row(needs, shape, rows[0], row, ragged)
-    if ragged and any(isinstance(item, Many) for item in items):
-        shape = (Axes(),)
-    kind = reduce(lambda a, b: promote_types(a, b, "numpy"), (row.dtype for row in rows))
-    if any(row.dtype == ANY_DTYPE for row in rows):
-        kind = ANY_DTYPE
-    known = not shape and all(row.content for row in rows)
-    return new_array(
-        (count, *shape), kind, [row.content[0] for row in rows if row.content] if known else None
-    )
+        shape = same_shape(needs, row.shape, shape, _unlike_rows(rows[0], row))
+    elements = [row.content[0] for row in rows if row.content and not row.shape]
+    return new_array((count, *shape), joined_dtype(rows), elements if len(elements) == len(rows) else None)
 
 
-def _common_row(needs: Needs, shape: Shape, first: Tensor, row: Tensor, ragged: bool) -> Shape:
-    if ragged:
-        return shape if shape == row.shape else (Axes(),)
-    return same_shape(
-        needs, row.shape, shape, lambda: Fault(f"takes rows of one shape, but gets {first} and {row}")
-    )
+def _row(needs: Needs, item: object) -> Tensor:
+    if isinstance(item, Axes):
+        return new_array((), INT64)
+    if isinstance(item, Many):
+        row = as_array(needs, item.item)
+        return row.with_shape(row.shape)
+    return as_array(needs, item)
+
+
+def _unlike_rows(first: Tensor, row: Tensor) -> Why:
+    return lambda: Fault(f"takes rows of one shape, but gets {first} and {row}")
+
+
+def joined_dtype(arrays: Sequence[Tensor]) -> DType:
+    """An unknown dtype stays unknown, since it may be one that torch lacks."""
+    dtypes = [array.dtype for array in arrays]
+    return ANY_DTYPE if ANY_DTYPE in dtypes else reduce(lambda a, b: promote_types(a, b, "numpy"), dtypes)
 
 
 def own_array(needs: Needs, value: object) -> Tensor:
@@ -173,7 +177,7 @@ def as_dtype(value: object, default: DType) -> DType:
     name = value.__name__ if isinstance(value, type) else value
     if not isinstance(name, str):
         return ANY_DTYPE
-    name = {"float": "float64", "double": "float64", "int": "int64", "complex": "complex128"}.get(name, name)
+    name = _DTYPE_ALIASES.get(name.lstrip("<=|"), name)
     return dtype(name) if name in ANY_DTYPE.names else ANY_DTYPE
 
 
@@ -182,18 +186,21 @@ def named_dtype(needs: Needs, dtype: object) -> DType | Unknown:
     return named if named.exact else Unknown("a dtype that torch lacks")
 
 
+def is_foreign_dtype(dtype: object) -> bool:
+    """An element of such an array may be an array or a record, and so its shape is not followed."""
+    return as_dtype(dtype, FLOAT64) == ANY_DTYPE and not isinstance(dtype, Unknown | DType)
+
+
 def array(needs: Needs, object: object, dtype: object = None, ndmin: int = 0) -> Tensor:
-    wanted = as_dtype(dtype, ANY_DTYPE)
-    holds_objects = dtype is not None and wanted == ANY_DTYPE
-    source = as_array(needs, object, ragged=holds_objects)
-    if holds_objects and not isinstance(object, Tensor) and not isinstance(dtype, Unknown | DType):
-        return new_array((Axes(),), ANY_DTYPE)  # A structured dtype takes in the innermost tuples.
+    if is_foreign_dtype(dtype):
+        return new_array((Axes(),), ANY_DTYPE)
+    source = as_array(needs, object)
     shape = source.shape
     if source.rank is not None:
         shape = (1,) * (ndmin - source.rank) + shape
     elif ndmin >= len(shape):
-        shape = (Axes(), *sizes_in(shape[1:])) if isinstance(shape[0], Axes) else (Axes(),)
-    return new_array(shape, source.dtype if dtype is None else wanted, source.content)
+        shape = (Axes(), *shape[1:]) if isinstance(shape[0], Axes) else (Axes(),)
+    return new_array(shape, as_dtype(dtype, source.dtype), source.content)
 
 
 def astype(needs: Needs, input: object, dtype: object) -> Tensor | Number:

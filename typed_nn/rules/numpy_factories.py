@@ -14,6 +14,7 @@ from typed_nn.rules.numpy_arrays import (
     as_array,
     as_dtype,
     as_shape,
+    is_foreign_dtype,
     new_array,
     unknown_element,
 )
@@ -31,11 +32,13 @@ def _new_shape(needs: Needs, value: object) -> Shape:
 
 
 def filled(needs: Needs, shape: object, dtype: object) -> Tensor:
-    return new_array(_new_shape(needs, shape), as_dtype(dtype, FLOAT64))
+    return new_array(
+        (Axes(),) if is_foreign_dtype(dtype) else _new_shape(needs, shape), as_dtype(dtype, FLOAT64)
+    )
 
 
 def full(needs: Needs, shape: object, fill_value: object, dtype: object) -> Tensor:
-    return filled(needs, shape, as_dtype(dtype, as_array(needs, fill_value).dtype))
+    return filled(needs, shape, as_array(needs, fill_value).dtype if dtype is None else dtype)
 
 
 def filled_like(needs: Needs, input: object, dtype: object, shape: object) -> Tensor:

@@ -7,14 +7,17 @@ from typed_nn.rules.basics import as_vector, fixed, locate, replaced, single_run
 from typed_nn.rules.broadcasting import broadcast_shapes, same_rank
 from typed_nn.rules.inplace import refilled
 from typed_nn.rules.needs import Needs
-from typed_nn.rules.numpy_arrays import Number, as_array, own_array, settled
+from typed_nn.rules.numpy_arrays import Result, as_array, own_array, settled
 from typed_nn.rules.numpy_views import ravel
-from typed_nn.rules.values import Tensor
+from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.dtypes import ANY_DTYPE
 
 
-def getitem(needs: Needs, input: Tensor, index: object) -> Tensor | Number:
-    return settled(indexing.getitem(needs, input, index))
+def getitem(needs: Needs, input: Tensor, index: object) -> Result:
+    part = indexing.getitem(needs, input, index)
+    if not part.shape and part.dtype == ANY_DTYPE:
+        return Unknown("an element of an array that may hold objects")
+    return settled(part)
 
 
 def setitem(needs: Needs, input: Tensor, index: object, value: object) -> Tensor:

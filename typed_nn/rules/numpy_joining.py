@@ -7,16 +7,16 @@ from functools import reduce
 from itertools import pairwise
 
 from typed_nn.rules import joining
-from typed_nn.rules.basics import locate, replaced, size_at
+from typed_nn.rules.basics import locate, ranked, replaced, size_at
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
-from typed_nn.rules.numpy_arrays import as_array, as_arrays, as_dtype, as_shape, new_array
+from typed_nn.rules.numpy_arrays import as_array, as_arrays, as_dtype, as_shape, joined_dtype, new_array
+from typed_nn.rules.numpy_factories import arange, linspace
 from typed_nn.rules.numpy_indexing import getitem
 from typed_nn.rules.numpy_views import at_least, ravel
-from typed_nn.rules.promotion import promote_types
-from typed_nn.rules.values import Many, Tensor
+from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.claims import eq
-from typed_nn.shapes.dtypes import ANY_DTYPE
+from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Dim, Expr, unknown_size
 
 Arrays = Sequence[Tensor | Many]
@@ -35,13 +35,11 @@ def _mapped(change: Callable[[Tensor], Tensor], arrays: Arrays) -> Arrays:
 
 
 def _joined(shape: Shape, arrays: Arrays, dtype: object) -> Tensor:
-    dtypes = [array.dtype for array in _each(arrays)]
-    common = ANY_DTYPE if ANY_DTYPE in dtypes else reduce(lambda a, b: promote_types(a, b, "numpy"), dtypes)
     contents = [array.content for array in arrays if isinstance(array, Tensor) and array.content is not None]
     elements = (
         [element for content in contents for element in content] if len(contents) == len(arrays) else None
     )
-    return new_array(shape, as_dtype(dtype, common), elements)
+    return new_array(shape, as_dtype(dtype, joined_dtype(_each(arrays))), elements)
 
 
 def _concatenate(needs: Needs, arrays: Arrays, dim: int, dtype: object = None) -> Tensor:
@@ -79,12 +77,13 @@ def stack_along(needs: Needs, tup: object, rank: int, dtype: object = None) -> T
     return _concatenate(needs, parts, 0 if ranks == {1} else 1, dtype)
 
 
-def column_stack(needs: Needs, tup: object) -> Tensor:
-    def as_columns(part: Tensor) -> Tensor:
-        lifted = at_least(needs, part, 2)
-        return lifted if len(part.shape) >= 2 else lifted.with_shape(lifted.shape[::-1])
+def _as_columns(needs: Needs, part: Tensor) -> Tensor:
+    lifted = at_least(needs, part, 2)
+    return lifted if len(part.shape) >= 2 else lifted.with_shape(lifted.shape[::-1])
 
-    return _concatenate(needs, _mapped(as_columns, as_arrays(needs, tup)), 1)
+
+def column_stack(needs: Needs, tup: object) -> Tensor:
+    return _concatenate(needs, _mapped(lambda part: _as_columns(needs, part), as_arrays(needs, tup)), 1)
 
 
 def split(needs: Needs, ary: object, indices_or_sections: object, dim: int, evenly: bool) -> Arrays:
@@ -123,3 +122,48 @@ def delete(needs: Needs, arr: object, obj: object, dim: int | None) -> Tensor:
     source, position = locate(needs, ravel(needs, source) if dim is None else source, dim or 0)
     length = size_at(source, position) - 1 if isinstance(obj, int | Expr) else unknown_size()
     return source.with_shape(replaced(source.shape, position, length))
+
+
+def insert(needs: Needs, arr: object, obj: object, values: object, dim: int | None) -> Tensor:
+    source = as_array(needs, arr)
+    source, position = locate(needs, ravel(needs, source) if dim is None else source, dim or 0)
+    one_more = isinstance(obj, int | Expr) and not as_array(needs, values).shape
+    length = size_at(source, position) + 1 if one_more else unknown_size()
+    return source.with_shape(replaced(source.shape, position, length))
+
+
+def _spelled_out(needs: Needs, index: object) -> list[object]:
+    """The items in the brackets of `r_`, `c_` or `mgrid`, where a slice stands for a range."""
+    items = list(index) if isinstance(index, tuple) else [index]
+    if any(isinstance(item, str) or type(item) is Unknown for item in items):
+        raise Undecided("an item may be a directive")
+    return [_range(needs, item) if isinstance(item, slice) else item for item in items]
+
+
+def _range(needs: Needs, bounds: slice) -> Tensor:
+    start = 0 if bounds.start is None else bounds.start
+    if isinstance(bounds.step, complex):
+        return linspace(needs, start, bounds.stop, int(abs(bounds.step)), True, None)
+    return arange(needs, start, bounds.stop, bounds.step, None)
+
+
+def row_wise(needs: Needs, index: object) -> Tensor:
+    parts = _mapped(lambda part: at_least(needs, part, 1), as_arrays(needs, _spelled_out(needs, index)))
+    return _with_weak_numbers(_concatenate(needs, parts, 0), parts)
+
+
+def column_wise(needs: Needs, index: object) -> Tensor:
+    parts = _mapped(lambda part: _as_columns(needs, part), as_arrays(needs, _spelled_out(needs, index)))
+    return _with_weak_numbers(_concatenate(needs, parts, -1), parts)
+
+
+def _with_weak_numbers(joined: Tensor, parts: Arrays) -> Tensor:
+    """A Python number among the items may leave the dtype to the arrays."""
+    dtype = reduce(DType.union, (part.dtype for part in _each(parts)), joined.dtype)
+    return joined if dtype == joined.dtype else joined.with_dtype(dtype)
+
+
+def grid(needs: Needs, index: object) -> Tensor:
+    ranges = [as_array(needs, item) for item in _spelled_out(needs, index)]
+    sizes = tuple(ranked(each, 1)[0] for each in ranges)
+    return new_array((len(sizes), *sizes) if isinstance(index, tuple) else sizes, joined_dtype(ranges))

@@ -166,10 +166,18 @@ def reflected(needs: Needs, input: object, other: object, kind: Kind, fold: str 
     return apply(needs, (other, input), kind, fold)
 
 
+def refuse_tensor(input: Tensor, other: object) -> None:
+    if isinstance(other, Tensor) and other.library == "torch":
+        # What einops makes of an unknown value has no dtype, and its library is only a guess.
+        if ANY_DTYPE in (input.dtype, other.dtype):
+            raise Undecided("an array may meet a torch tensor")
+        raise dtype_fault(f"cannot combine {input} with the torch {other}; convert one of them")
+
+
 def refusing(needs: Needs, input: Tensor, other: object, kind: Kind, fold: str | None = None) -> Result:
     """An operator that fails when an array stands to the left of a torch tensor. A numpy scalar may."""
-    if isinstance(other, Tensor) and other.library == "torch" and input.rank:
-        raise dtype_fault(f"cannot combine {input} with the torch {other}; convert one of them")
+    if input.rank:
+        refuse_tensor(input, other)
     return binary(needs, input, other, kind, fold)
 
 

@@ -74,3 +74,5 @@ class TransformedDistribution(Distribution):
         return self._same_shaped.rsample(sample_shape)
     def log_prob(self, value):
         return self._same_shaped.log_prob(value)
+    def _divergence(self, other):
+        return self._same_shaped._divergence(other.base_dist)
