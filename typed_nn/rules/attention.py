@@ -10,7 +10,7 @@ from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import common_device, require_dtype, same_dtype
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.rules.weights import MaybeTensor, applied, factory, has_shape, same_size, share
-from typed_nn.shapes.axes import Axes, Shape
+from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.claims import all_of, eq
 from typed_nn.shapes.dtypes import BOOL, FLOAT32, FLOATING
 from typed_nn.shapes.sizes import Dim, unknown_size
@@ -86,10 +86,12 @@ def multi_head(
     if rank == 2 or (rank == 3 and first is not None):
         leading = ranked(query, rank)[:-1]
         batch, queries, keys = _lengths(needs, query, key, value, rank, bool(first))
-        has_shape(needs, key_padding_mask, (*batch, keys), "key_padding_mask")
+        reading = f"with batch_first={first}, the length of the key {key} is {show_size(keys)}"
+        has_shape(needs, key_padding_mask, (*batch, keys), "key_padding_mask", reading)
         # On the causal hint alone, the kernel makes its own mask and never looks at this one.
         if as_flag(is_causal) is False or weighs or isinstance(key_padding_mask, Tensor):
-            _check_mask(needs, attn_mask, num_heads * batch[0] if batch else num_heads, queries, keys)
+            heads = num_heads * batch[0] if batch else num_heads
+            _check_mask(needs, attn_mask, heads, queries, keys, reading)
         keys = _with_added_keys(keys, bias_k, add_zero_attn)
         if (averaged := as_flag(average_attn_weights)) is not None:
             scores = (*batch, queries, keys) if averaged else (*batch, num_heads, queries, keys)
@@ -222,10 +224,10 @@ def _lengths(
     return (batch,), queries[along], length
 
 
-def _check_mask(needs: Needs, mask: MaybeTensor, heads: Dim, queries: Dim, keys: Dim) -> None:
+def _check_mask(needs: Needs, mask: MaybeTensor, heads: Dim, queries: Dim, keys: Dim, reading: str) -> None:
     if isinstance(mask, Tensor):
         stacked = (heads,) if mask.rank == 3 else (Axes(),) if mask.rank is None else ()
-        has_shape(needs, mask, (*stacked, queries, keys), "attn_mask")
+        has_shape(needs, mask, (*stacked, queries, keys), "attn_mask", reading)
 
 
 def _with_added_keys(keys: Dim, bias_k: MaybeTensor, add_zero_attn: object) -> Dim:

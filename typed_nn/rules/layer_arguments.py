@@ -96,9 +96,13 @@ def one_of(value: object, name: str, choices: tuple[str, ...]) -> None:
 
 def takes(needs: Needs, input: Tensor, got: Dim, wanted: Dim, noun: str, role: str = "") -> Dim:
     """One size of the input against the layer's own: "takes 256 features, but gets Tensor[B, 400]"."""
-    return needs.equal(
-        got, wanted, lambda: Fault(f"takes {role}{counted(wanted, noun)}, but gets {input}", (wanted, got))
-    )
+
+    def clash() -> Fault:
+        misplaced = noun == "channel" and input.shape[-1:] == (wanted,) and wanted != 1
+        notes = ("channels come before the other sizes, not last",) if misplaced else ()
+        return Fault(f"takes {role}{counted(wanted, noun)}, but gets {input}", (wanted, got), notes)
+
+    return needs.equal(got, wanted, clash)
 
 
 def wrong_rank(input: Tensor, *layouts: str, role: str = "") -> Violation:

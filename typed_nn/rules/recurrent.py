@@ -41,7 +41,8 @@ def run(
     directions, width = _directions(bidirectional), _output_width(needs, hidden_size, proj_size)
     stacked = _times(needs, directions, num_layers, "layers")
     shapes = [(stacked, *batch, width), (stacked, *batch, hidden_size)]
-    state = _next_state(needs, input, hx, shapes if mode == "LSTM" else shapes[:1], weight)
+    layout = "a state is [layers * directions, batch, features], whatever batch_first is"
+    state = _next_state(needs, input, hx, shapes if mode == "LSTM" else shapes[:1], weight, layout)
     return applied(needs, (*leading, _times(needs, directions, width, "features")), input, weight), state
 
 
@@ -130,7 +131,9 @@ def _output_width(needs: Needs, hidden_size: Dim, proj_size: Dim) -> Dim:
     return unknown_size() if projects is None else proj_size if projects else hidden_size
 
 
-def _next_state(needs: Needs, input: Tensor, hx: object, shapes: list[Shape], weight: MaybeTensor) -> State:
+def _next_state(
+    needs: Needs, input: Tensor, hx: object, shapes: list[Shape], weight: MaybeTensor, *notes: str
+) -> State:
     paired = len(shapes) == 2
     items = as_items(hx)
     if paired and (
@@ -142,7 +145,7 @@ def _next_state(needs: Needs, input: Tensor, hx: object, shapes: list[Shape], we
     given = (items or (None, None)) if paired else (hx,)
     for name, state, shape in zip(("a hidden state", "a cell state"), given, shapes, strict=False):
         if isinstance(state, Tensor):
-            has_shape(needs, state, shape, name)
+            has_shape(needs, state, shape, name, *notes)
             applied(needs, shape, state, weight)
     states = tuple(applied(needs, shape, input, weight) for shape in shapes)
     return states if paired else states[0]

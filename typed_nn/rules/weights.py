@@ -87,14 +87,14 @@ def quotient(total: Dim, parts: Dim) -> Dim | None:
     return 1 if total == parts else exact_quotient(total, parts)
 
 
-def has_shape(needs: Needs, tensor: MaybeTensor, wanted: Shape, name: str) -> None:
+def has_shape(needs: Needs, tensor: MaybeTensor, wanted: Shape, name: str, *notes: str) -> None:
     """An optional argument, such as a bias or a hidden state, whose whole shape is prescribed."""
     if isinstance(tensor, Tensor) and tensor.shape != wanted:
         same_shape(
             needs,
             tensor.shape,
             wanted,
-            lambda: Fault(f"takes {name} Tensor{show_shape(wanted)}, but gets {tensor}"),
+            lambda: Fault(f"takes {name} Tensor{show_shape(wanted)}, but gets {tensor}", notes=notes),
         )
 
 

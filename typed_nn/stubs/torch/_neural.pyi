@@ -94,18 +94,18 @@ def alpha_dropout(input: Tensor, p: Any, train: Any) -> rules.pointwise.unary: .
 def feature_alpha_dropout(input: Tensor, p: Any, train: Any) -> rules.pointwise.unary: ...
 def native_batch_norm(
     input: Tensor,
-    weight: Tensor | None | Unknown,
-    bias: Tensor | None | Unknown,
-    running_mean: Tensor | None | Unknown,
-    running_var: Tensor | None | Unknown,
+    weight: Tensor | Unknown | None,
+    bias: Tensor | Unknown | None,
+    running_mean: Tensor | Unknown | None,
+    running_var: Tensor | Unknown | None,
     training: Any,
     momentum: Any,
     eps: Any,
 ) -> rules.norms.native_batch_norm: ...
 def native_group_norm(
     input: Tensor,
-    weight: Tensor | None | Unknown,
-    bias: Tensor | None | Unknown,
+    weight: Tensor | Unknown | None,
+    bias: Tensor | Unknown | None,
     N: Size,
     C: Any,
     HxW: Any,
@@ -115,8 +115,8 @@ def native_group_norm(
 def native_layer_norm(
     input: Tensor,
     normalized_shape: Any,
-    weight: Tensor | None | Unknown,
-    bias: Tensor | None | Unknown,
+    weight: Tensor | Unknown | None,
+    bias: Tensor | Unknown | None,
     eps: Any,
 ) -> rules.norms.native_layer_norm: ...
 def grid_sampler(
