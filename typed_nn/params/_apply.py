@@ -5,14 +5,32 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any
+from typing import Any, Protocol, TypeVar, overload
 
 import torch
-from torch.nn import Module, ModuleDict, ModuleList
+from torch.nn import Module, ModuleDict, ModuleList, Sequential
 
 from typed_nn.guards.errors import ShapeError
 from typed_nn.params._random import seeded
 from typed_nn.params._trees import branches, join, parts, places, reassemble
+
+Output = TypeVar("Output", covariant=True)
+
+
+class _Forwards(Protocol[Output]):
+    def forward(self, input: torch.Tensor, /) -> Output: ...
+
+
+@overload
+def apply(layers: Sequential, inputs: torch.Tensor, *, seed: int | None = None) -> torch.Tensor: ...
+
+
+@overload
+def apply(layers: _Forwards[Output], inputs: torch.Tensor, *, seed: int | None = None) -> Output: ...
+
+
+@overload
+def apply(layers: object, inputs: object, *, seed: int | None = None) -> Any: ...
 
 
 def apply(layers: object, inputs: object, *, seed: int | None = None) -> Any:

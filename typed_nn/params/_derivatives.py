@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -25,6 +25,8 @@ from typed_nn.params._trees import (
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")
+Layer = TypeVar("Layer", bound=torch.nn.Module)
+Recurrent = TypeVar("Recurrent", bound=torch.nn.RNNBase)
 Rest = ParamSpec("Rest")
 
 
@@ -71,7 +73,21 @@ class _OnLeaves:
         return with_leaves(self.result.tree, self.result.leaves, tensors)
 
 
-def vjp(layer: Tree, x: Input) -> tuple[Any, Callable[[Any], tuple[Tree, Input]]]:
+@overload
+def vjp(layer: Recurrent, x: Input) -> tuple[Any, Callable[[Any], tuple[Recurrent, Input]]]: ...
+
+
+@overload
+def vjp(
+    layer: Layer, x: torch.Tensor
+) -> tuple[torch.Tensor, Callable[[Any], tuple[Layer, torch.Tensor]]]: ...
+
+
+@overload
+def vjp(layer: Tree, x: Input) -> tuple[Any, Callable[[Any], tuple[Tree, Input]]]: ...
+
+
+def vjp(layer: Any, x: Any) -> tuple[Any, Callable[[Any], tuple[Any, Any]]]:
     """The output `y`, and a function from `dy` to a layer of gradients and `dx`.
 
     `layer` and `x` may be matching trees, as for `apply`. The layer runs in the mode that it is in, on copies
@@ -84,7 +100,7 @@ def vjp(layer: Tree, x: Input) -> tuple[Any, Callable[[Any], tuple[Tree, Input]]
         _, pull, outputs = linearized
         y = run.value(outputs)
 
-    def pullback(dy: Any) -> tuple[Tree, Input]:
+    def pullback(dy: Any) -> tuple[Any, Any]:
         cotangents = run.result.pick(aligned("the pullback of params.vjp", y, dy, "dy"))
         with recording(argument.tensors + cotangents):
             grads, dx = argument.derivative(pull(cotangents)[0])

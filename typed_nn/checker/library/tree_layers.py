@@ -34,7 +34,7 @@ _LOST = "a tree of layers or inputs that is not known"
 @native("_checker.tree_apply")
 def _tree_apply(run: Run, subject: str, layers: Value, inputs: Value, training: Value = None) -> Value:
     """With `training` None, the layers run in the modes that they are in."""
-    modules = [] if training is None else Outline(run, layers).modules
+    modules = [] if training is None else Outline(run, (layers,)).modules
     before = [module.store.get("training", True) for module in modules]
     for module in modules:
         run.heap.write(module, "training", training)

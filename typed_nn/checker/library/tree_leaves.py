@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from typed_nn.checker import expressions, flow, mappings
 from typed_nn.checker.heap import OPEN, Value
-from typed_nn.checker.joining import is_tuple
+from typed_nn.checker.joining import is_tuple, same
 from typed_nn.checker.library import module_tree, records
 from typed_nn.checker.library.module_tree import is_module
 from typed_nn.checker.objects import Choice, Collection, Dict, Instance, OpenTuple, leaves
@@ -37,9 +37,8 @@ def join(path: str | None, key: Value) -> str | None:
 def branches(run: Run, node: Value) -> list[Branch] | None:
     """A container's keys and items, or None for anything else. A key that is not known is None."""
     if isinstance(node, Dict):
-        return [
-            (None, pair.item[1]) if isinstance(pair, Many) else pair for pair in mappings.pairs(run, node)
-        ]  # type: ignore[index]
+        pairs = mappings.pairs(run, node)
+        return [(None, cast(Branch, pair.item)[1]) if isinstance(pair, Many) else pair for pair in pairs]
     if isinstance(node, Instance) and node.cls.form == "dataclass" and not is_module(node):
         names = [name for name, field in records.fields_of(node.cls).items() if not field.only_in_init]
         return [(name, node.store.get(name, Unknown())) for name in names]
@@ -58,6 +57,36 @@ def branches(run: Run, node: Value) -> list[Branch] | None:
     return None
 
 
+def alike(run: Run, left: Value, right: Value, seen: set[tuple[int, int]] | None = None) -> bool:
+    """Whether two trees differ in nothing but their identity."""
+    seen = set() if seen is None else seen
+    if type(left) is not type(right):
+        return False
+    if isinstance(left, Tensor):
+        left, right = expressions.current(run, left), expressions.current(run, right)
+        return (left.shape, left.dtype, left.device) == (right.shape, right.dtype, right.device)
+    if is_tuple(left):
+        return len(left) == len(right) and all(
+            alike(run, *pair, seen) for pair in zip(left, right, strict=True)
+        )
+    if not isinstance(left, Instance | Collection | Dict):
+        return same(left, right)
+    if (id(left), id(right)) in seen:
+        return True
+    seen.add((id(left), id(right)))
+    return (
+        getattr(left, "cls", None) is getattr(right, "cls", None)
+        and left.store.keys() == right.store.keys()
+        and all(alike(run, value, right.store[key], seen) for key, value in left.store.items())
+    )
+
+
+def single(run: Run, tree: Value) -> Value:
+    """One of the trees that paths have left, if they are all alike."""
+    first, *others = leaves(tree := flow.resolve(run, tree))
+    return first if all(alike(run, first, other) for other in others) else tree
+
+
 class Outline:
     """`leaves` are in the order of `params.flatten`.
 
@@ -73,7 +102,7 @@ class Outline:
         self.has_ties = False
         self._from_caller = False
         self._seen: set[int] = set()
-        self._add(tree, "")
+        self._add(single(run, tree), "")
 
     @property
     def exact(self) -> bool:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 from typed_nn.checker import calls, display, expressions, findings, flow, sequences, tensor_calls
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_size, is_tuple
 from typed_nn.checker.library import copying
-from typed_nn.checker.library.tree_leaves import Leaf, Outline, branches
+from typed_nn.checker.library.tree_leaves import Leaf, Outline, alike, branches, single
 from typed_nn.checker.objects import has_many
 from typed_nn.checker.registry import native
 from typed_nn.checker.run import Run
@@ -19,14 +20,24 @@ from typed_nn.shapes.axes import Axes, Shape, numel
 from typed_nn.shapes.dtypes import ANY_DTYPE, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
 
+_LATEST: WeakKeyDictionary[Run, dict[object, Value]] = WeakKeyDictionary()
+
 
 def _copy(run: Run, tree: Value) -> tuple[Value, Outline]:
-    twin = copying.deep_copy(run, flow.resolve(run, tree))
+    twin = copying.deep_copy(run, single(run, tree))
     return twin, Outline(run, twin)
 
 
 def _done(run: Run, twin: Value) -> Value:
-    return expressions.current(run, twin) if isinstance(twin, Tensor) else twin
+    """In a loop the last result stands for a new one like it, so that `net = update(net, ...)` settles."""
+    if isinstance(twin, Tensor):
+        return expressions.current(run, twin)
+    if not run.forks or not any(frame.loops for frame in run.stack):
+        return twin
+    latest, site = _LATEST.setdefault(run, {}), tuple(frame.node for frame in run.stack)
+    if site not in latest or not alike(run, latest[site], twin):
+        latest[site] = twin
+    return latest[site]
 
 
 def _changed(run: Run, tree: Value, change: Callable[[Tensor], Tensor]) -> tuple[Value, Outline]:
