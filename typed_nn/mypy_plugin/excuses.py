@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import cached_property
 
 from mypy import errorcodes
@@ -26,11 +26,15 @@ from mypy.types import Instance, Type, get_proper_type
 
 from typed_nn.mypy_plugin.calls import stems_from_torch
 from typed_nn.mypy_plugin.erasure import MODULE, TENSOR, takes_sizes
-from typed_nn.mypy_plugin.internals import returned_type
+from typed_nn.mypy_plugin.internals import returned_type, type_of
 
 _ABOUT_TYPE_ARGUMENTS = (errorcodes.VALID_TYPE, errorcodes.TYPE_ARG, errorcodes.MISC, errorcodes.INDEX)
 # Torch gives this type to each attribute that it does not know, such as a registered buffer.
-_PASSES_A_BUFFER = re.compile(r'to "__call__" of "\w+" has incompatible type "Tensor \| Module"')
+_USES_A_BUFFER = re.compile(
+    r'to "__call__" of "\w+" has incompatible type "Tensor \| Module"'
+    r'|^Unsupported operand types for \S+ \("Tensor" and "?Module"?\)'
+    r'|^Right operand is of type "Tensor \| Module"'
+)
 _COMPARED = re.compile(r'Expression is of type "(?:[\w.]+\.)?(\w+)')
 
 
@@ -43,11 +47,14 @@ class Excuses:
     def cover(self, info: ErrorInfo) -> bool:
         code = info.code
         if code == errorcodes.NO_ANY_RETURN:
-            return stems_from_torch(returned_type(info.line, info.column))
-        if code == errorcodes.ARG_TYPE:
-            return _PASSES_A_BUFFER.search(info.message) is not None
+            return stems_from_torch(returned_type(info.line, info.column)) and not self._is_ignored(info)
+        if code == errorcodes.NO_UNTYPED_CALL:
+            of_torch = any(_calls_tensor_method(call, info.message) for call in self._calls_at(info))
+            return of_torch and not self._is_ignored(info)
+        if code in (errorcodes.ARG_TYPE, errorcodes.OPERATOR):
+            return _USES_A_BUFFER.search(info.message) is not None and not self._is_ignored(info)
         if code == errorcodes.REDUNDANT_CAST:
-            return any(self._is_cast_to_sizes(call) for call in self._calls_at(info))
+            return any(map(_is_cast_to_sizes, self._calls_at(info)))
         if code == errorcodes.ASSERT_TYPE:
             return any(_asserts_only_sizes(call, info.message) for call in self._calls_at(info))
         if code == errorcodes.NAME_DEFINED:
@@ -64,6 +71,11 @@ class Excuses:
     def _subscripts(self) -> list[IndexExpr]:
         return [each for each in self._expressions if isinstance(each, IndexExpr)]
 
+    def _is_ignored(self, info: ErrorInfo) -> bool:
+        """An ignore comment that is needed without the plugin should not be called unused with it."""
+        comments = (self._tree.ignored_lines.get(line) for line in range(info.line, info.end_line + 1))
+        return any(codes == [] or (codes and info.code and info.code.code in codes) for codes in comments)
+
     def _is_among_sizes(self, info: ErrorInfo) -> bool:
         """Where a type stands as an expression, mypy reads its arguments without asking the plugin."""
         return any(
@@ -71,14 +83,31 @@ class Excuses:
             for each in self._subscripts
         )
 
-    def _calls_at(self, info: ErrorInfo) -> Iterator[CallExpr]:
+    @cached_property
+    def _calls(self) -> dict[tuple[int, int], list[CallExpr]]:
+        calls = defaultdict(list)
         for each in self._expressions:
-            if isinstance(each, CallExpr) and (each.line, each.column) == (info.line, info.column):
-                yield each
+            if isinstance(each, CallExpr):
+                calls[each.line, each.column].append(each)
+        return calls
 
-    @staticmethod
-    def _is_cast_to_sizes(call: CallExpr) -> bool:
-        return isinstance(call.analyzed, CastExpr) and _gives_sizes(call.args[0], call.analyzed.type)
+    def _calls_at(self, info: ErrorInfo) -> list[CallExpr]:
+        return self._calls.get((info.line, info.column), [])
+
+
+def _calls_tensor_method(call: CallExpr, message: str) -> bool:
+    """`loss.backward()` drew no error while a module's result was `Any`."""
+    if not isinstance(call.callee, MemberExpr) or f'"{call.callee.name}"' not in message:
+        return False
+    receiver = get_proper_type(type_of(call.callee.expr))
+    owner = (
+        receiver.type.get_containing_type_info(call.callee.name) if isinstance(receiver, Instance) else None
+    )
+    return owner is not None and owner.fullname == TENSOR
+
+
+def _is_cast_to_sizes(call: CallExpr) -> bool:
+    return isinstance(call.analyzed, CastExpr) and _gives_sizes(call.args[0], call.analyzed.type)
 
 
 def _asserts_only_sizes(call: CallExpr, message: str) -> bool:

@@ -10,7 +10,7 @@ from mypy.checker import TypeChecker
 from mypy.checker_state import checker_state
 from mypy.errorcodes import NAME_DEFINED, ErrorCode
 from mypy.errors import ErrorInfo, Errors, ErrorWatcher
-from mypy.nodes import Context, MypyFile
+from mypy.nodes import Context, Expression, MypyFile
 from mypy.options import Options
 from mypy.plugin import AnalyzeTypeContext
 from mypy.semanal import SemanticAnalyzer
@@ -68,14 +68,18 @@ def withdraw_undefined_name(ctx: AnalyzeTypeContext, name: Context) -> None:
         said[:] = [info for info in said if (info.line, info.column, info.code) != place]
 
 
+def type_of(expression: Expression) -> Type | None:
+    """The type that mypy has given to an expression of the module that it is checking."""
+    checker = checker_state.type_checker
+    return checker.lookup_type_or_none(expression) if isinstance(checker, TypeChecker) else None
+
+
 def returned_type(line: int, column: int) -> Type | None:
     """The type of the `return` statement there, in the function that is being checked."""
-    checker = checker_state.type_checker
-    if not isinstance(checker, TypeChecker) or not (function := checker.scope.current_function()):
-        return None
-    for statement in all_return_statements(function):
+    function = checker_state.type_checker.scope.current_function() if checker_state.type_checker else None
+    for statement in all_return_statements(function) if function else ():
         if statement.expr and (statement.line, statement.column) == (line, column):
-            return checker.lookup_type(statement.expr) if checker.has_type(statement.expr) else None
+            return type_of(statement.expr)
     return None
 
 
