@@ -74,6 +74,10 @@ CLASSIFIERS = (
 )
 
 
+class RowError(Exception):
+    """A command failed, so its time means nothing."""
+
+
 class Result(NamedTuple):
     work: str
     ours: float
@@ -106,8 +110,8 @@ class Job:
         done = subprocess.run(self.command, cwd=self.folder, capture_output=True, text=True)
         seconds = time.perf_counter() - started
         if done.returncode not in (0, 1):
-            sys.exit(
-                f"{' '.join(self.command)} failed in {self.folder}:\n{(done.stdout + done.stderr)[-2000:]}"
+            raise RowError(
+                f"{' '.join(self.command)} in {self.folder}:\n{(done.stderr or done.stdout)[-1000:]}"
             )
         self.output = done.stdout
         return seconds
@@ -325,12 +329,14 @@ async def edit_latencies(file: Path, edits: int) -> list[float]:
         document = types.VersionedTextDocumentIdentifier(version=version, uri=uri)
         started = time.perf_counter()
         client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
-        if not (await asyncio.wait_for(published.get(), 60)).diagnostics:
-            sys.exit("the language server missed the mistake")
-        latencies.append(time.perf_counter() - started)
+        answer = await asyncio.wait_for(published.get(), 60)
+        if any(diagnostic.code == "shape" for diagnostic in answer.diagnostics):
+            latencies.append(time.perf_counter() - started)
     await client.shutdown_async(None)
     client.exit(None)
     await client.stop()
+    if len(latencies) < edits:
+        raise RowError("the language server missed a mistake")
     return latencies
 
 
@@ -350,9 +356,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     print("| Work | Ours | Yardstick | Ratio | Limit | Verdict | Coverage |\n" + "| --- " * 7 + "|")
     missed = False
     for row in bench.options.only:
-        for result in getattr(bench, row.replace("-", "_"))():
-            print(result, flush=True)
-            missed |= result.ours > result.limit * result.yardstick
+        try:
+            for result in getattr(bench, row.replace("-", "_"))():
+                print(result, flush=True)
+                missed |= result.ours > result.limit * result.yardstick
+        except RowError as error:
+            print(f"{row} FAILED: {error}", file=sys.stderr)
+            missed = True
     return int(missed)
 
 

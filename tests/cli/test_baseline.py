@@ -76,6 +76,11 @@ def test_it_may_be_saved_on_windows(recorded):
     assert recorded.check().status == 0
 
 
+def test_it_may_come_from_a_system_that_decomposes_accents(recorded):
+    recorded.write(BASELINE, (recorded.root / BASELINE).read_text("utf-8").replace("é", "e\u0301"))
+    assert recorded.check().status == 0
+
+
 def test_the_setting_names_a_file_that_must_exist(project):
     project.write("a.py", OLD)
     project.configure('baseline = "ci/known.json"')

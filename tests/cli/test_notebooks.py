@@ -42,8 +42,8 @@ def test_cells_are_one_program_and_findings_are_given_by_cell(project):
 
 def test_a_notebook_imports_its_neighbours_and_honours_comments(project):
     project.write("data.py", CORRECT)
-    project.write("n.ipynb", notebook("import torch, data", f"{MISTAKE}  # type: ignore", "data.y.view(7)"))
-    assert project.check().places == ["n.ipynb:cell 3:1"]
+    project.write("N.IPYNB", notebook("import torch, data", f"{MISTAKE}  # type: ignore", "data.y.view(7)"))
+    assert project.check().places == ["N.IPYNB:cell 3:1"]
 
 
 def test_a_notebook_in_another_language_holds_nothing_to_check(project):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
@@ -30,7 +31,7 @@ def apply_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> Outc
     paths = _fully_checked(file, outcome, checked)
     unused = _read(file)
     new = list(outcome.findings)
-    for key in (lambda entry: entry, lambda entry: entry._replace(source="")):
+    for key in (_composed, lambda entry: _composed(entry._replace(source=""))):
         new, unused = _pair_off(new, unused, file, key)
     return outcome._replace(
         findings=tuple(new),
@@ -53,6 +54,11 @@ def write_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> int:
     except OSError as error:
         raise CommandError(f"cannot write the baseline {file}: {error.strerror}") from error
     return entries.total()
+
+
+def _composed(entry: _Entry) -> tuple[str, ...]:
+    """macOS may spell the "é" of a file's name in two characters, where Linux has one."""
+    return tuple(unicodedata.normalize("NFC", field) for field in entry)
 
 
 def _pair_off(

@@ -101,7 +101,7 @@ def _may_be_source(entry: os.DirEntry[str], is_folder: bool) -> bool:
     if entry.name.startswith("."):
         return False
     if not is_folder:
-        return entry.name.endswith(_SUFFIXES)
+        return entry.name.lower().endswith(_SUFFIXES)
     return entry.name not in _NEVER_SOURCE and not any(
         os.path.exists(os.path.join(entry, mark)) for mark in _MARKS_OF_AN_ENVIRONMENT
     )

@@ -90,7 +90,7 @@ def read_document(path: str) -> Document:
 
 
 def is_notebook(path: str) -> bool:
-    return path.endswith(".ipynb")
+    return path.lower().endswith(".ipynb")
 
 
 def display_path(path: str) -> str:
