@@ -18,7 +18,7 @@ from typed_nn.rules.einops_patterns import (
 from typed_nn.rules.einsum import ELLIPSIS
 from typed_nn.rules.joining import cat, stack
 from typed_nn.rules.labelling import LinedUp, line_up
-from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
+from typed_nn.rules.needs import Fault, Needs, Undecided, Violation, Why
 from typed_nn.rules.products import product_of
 from typed_nn.rules.promotion import require_dtype, to_accumulated
 from typed_nn.rules.values import CPU, Many, Tensor, Unknown
@@ -223,15 +223,17 @@ def unpack(needs: Needs, tensor: Tensor, packed_shapes: Sequence[Shape], pattern
     results = []
     for shape in packed_shapes:
         if -1 in shape:
-            shape = _infer(needs, shape, total - stated)
+            shape = _infer(needs, shape, total - stated, why)
         results.append(tensor.with_shape((*sizes[:star_at], *shape, *sizes[star_at + 1 :])))
     return results
 
 
-def _infer(needs: Needs, shape: Shape, elements: Dim) -> Shape:
+def _infer(needs: Needs, shape: Shape, elements: Dim, why: Why) -> Shape:
     others = numel(tuple(size for size in shape if size != -1))
-    surely_negative = needs.decide(elements < 0)
-    length = unknown_size() if others == 0 or surely_negative else needs.simplify(elements // others)
+    length: Dim = unknown_size()
+    if others != 0 and not needs.decide(elements < 0):
+        needs.require(eq(elements % others, 0), why)
+        length = needs.simplify(elements // others)
     return tuple(length if size == -1 else size for size in shape)
 
 

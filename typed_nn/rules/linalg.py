@@ -116,7 +116,7 @@ def _holds_vectors(needs: Needs, A: Tensor, B: Tensor) -> bool:
     if A.library == "torch" and A.shape[:-1] == B.shape:
         return True
     if A.rank is None or B.rank is None:
-        if isinstance(A.shape[0], Axes) and A.shape[0] is B.shape[0] and len(A.shape) == len(B.shape):
+        if len(A.shape) == len(B.shape) and isinstance(A.shape[0], Axes) and A.shape[0] is B.shape[0]:
             return False
         raise Undecided("the right-hand side may hold vectors or matrices")
     if B.rank != A.rank - 1:
