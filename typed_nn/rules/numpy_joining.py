@@ -135,8 +135,8 @@ def insert(needs: Needs, arr: object, obj: object, values: object, dim: int | No
 def _spelled_out(needs: Needs, index: object) -> list[object]:
     """The items in the brackets of `r_`, `c_` or `mgrid`, where a slice stands for a range."""
     items = list(index) if isinstance(index, tuple) else [index]
-    if any(isinstance(item, str) or type(item) is Unknown for item in items):
-        raise Undecided("an item may be a directive")
+    if not items or any(isinstance(item, str) or type(item) is Unknown for item in items):
+        raise Undecided("the items are not all arrays, numbers and slices")
     return [_range(needs, item) if isinstance(item, slice) else item for item in items]
 
 
