@@ -1,4 +1,4 @@
-"""Check many files on a spare core while mypy is busy with torch, so that their reports are in store."""
+"""Check files on a spare core while mypy is busy with torch, so that their reports are in store."""
 
 from __future__ import annotations
 
@@ -6,19 +6,36 @@ import gc
 import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
-_FEWEST_FILES = 8
+_MOST_TO_WAIT_FOR = 8
 
 
-def check_ahead(paths: Sequence[str], store_report: Callable[[str], object]) -> None:
-    """Nothing waits for the helper: a report that it has not stored in time is made where it is needed."""
-    # Forking is safe only while there is one thread.
-    can_help = hasattr(os, "fork") and threading.active_count() == 1 and (os.cpu_count() or 1) > 1
-    if can_help and len(paths) >= _FEWEST_FILES:
-        import multiprocessing
+class Helper:
+    """It only fills the store. A report that is not there in time is made where it is needed."""
 
-        context = multiprocessing.get_context("fork")
-        context.Process(target=_help, args=(paths, store_report, os.getpid()), daemon=True).start()
+    def __init__(self) -> None:
+        self._awaited: int | None = None
+
+    def start(self, paths: Sequence[str], store_report: Callable[[str], object]) -> None:
+        # Forking is safe only while there is one thread.
+        if not hasattr(os, "fork") or threading.active_count() > 1 or os.cpu_count() == 1:
+            return
+        mypy = os.getpid()
+        with suppress(OSError):
+            if (helper := os.fork()) == 0:
+                try:
+                    _help(paths, store_report, mypy)
+                finally:
+                    os._exit(0)
+            self._awaited = helper if len(paths) <= _MOST_TO_WAIT_FOR else None
+
+    def wait(self) -> None:
+        """A few files are nearly done by now. Many are done sooner with both processes at work."""
+        helper, self._awaited = self._awaited, None
+        if helper is not None:
+            with suppress(ChildProcessError):
+                os.waitpid(helper, 0)
 
 
 def _help(paths: Sequence[str], store_report: Callable[[str], object], mypy: int) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from mypy.options import Options
 
 from typed_nn.checker.report import Report, without_echoes
 from typed_nn.checker.sources import read_source
+from typed_nn.mypy_plugin.ahead import Helper
 from typed_nn.mypy_plugin.columns import in_characters
 from typed_nn.mypy_plugin.store import Store
 from typed_nn.settings import Settings
@@ -42,6 +43,7 @@ class Reports:
         self._keeps = options.cache_dir != os.devnull and not options.fine_grained_incremental
         self._cache_folder = Path(options.cache_dir, "typed_nn")
         self._known: dict[str, Report] = {}
+        self._helper = Helper()
 
     @cached_property
     def store(self) -> Store | None:
@@ -51,6 +53,10 @@ class Reports:
         if not path.endswith(".py") or path.startswith(self._libraries):
             return False
         return os.path.isfile(path) and not self._settings.excludes(path)
+
+    def check_ahead(self, paths: Sequence[str]) -> None:
+        if self.store and (missing := [path for path in paths if path not in self._known]):
+            self._helper.start(missing, self._get)
 
     def to_show(self, path: str) -> Report:
         report = self._get(path)
@@ -100,6 +106,7 @@ class Reports:
 
     def _get(self, path: str) -> Report:
         if path not in self._known:
+            self._helper.wait()
             report = self.store.load(path) if self.store else None
             if report is None or not self._is_of_disk(path, report):
                 report = self._project.check(path)

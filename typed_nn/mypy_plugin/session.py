@@ -10,7 +10,6 @@ from mypy.nodes import Block, MypyFile
 from mypy.options import Options
 from mypy.plugin import AnalyzeTypeContext, ReportConfigContext
 
-from typed_nn.mypy_plugin.ahead import check_ahead
 from typed_nn.mypy_plugin.excuses import Excuses
 from typed_nn.mypy_plugin.internals import Log, Module, starts_a_module
 from typed_nn.mypy_plugin.messages import Writer, is_reveal_note, reveals_at
@@ -42,8 +41,8 @@ class Session:
         paths = sorted(os.path.abspath(tree.path) for tree in modules.values())
         root = os.path.join(self._settings.root, "")
         own = [path for path in paths if path.startswith(root) and self._reports.is_own(path)]
-        if own and not self._has_workers and self._reports.store:
-            check_ahead(own, self._reports.to_show)
+        if own and not self._has_workers:
+            self._reports.check_ahead(own)
 
     @property
     def must_observe(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -29,23 +30,29 @@ class Store:
     def save(self, path: str, report: Report) -> None:
         """A torn write leaves an entry that fails its stamp."""
         if entry := self._stamps.pack(path, report):
-            self._write(self._file(path, "json"), json.dumps({"version": _VERSION, "entry": entry}))
+            self._write(self._file(path, "json"), json.dumps({"version": _VERSION, "entry": entry}).encode())
 
     def was_shown(self, path: str) -> bool:
-        """Whether mypy showed the module's errors when it last analysed it."""
-        return self._file(path, "shown").exists()
+        """Whether mypy showed the errors of this very text. If not, it needs no report to judge its cache."""
+        with suppress(OSError):
+            return self._file(path, "shown").read_bytes() == _fingerprint(path)
+        return False
 
     def set_shown(self, path: str, shown: bool) -> None:
-        if shown:
-            self._write(self._file(path, "shown"), "")
-        else:
-            with suppress(OSError):
+        with suppress(OSError):
+            if shown:
+                self._write(self._file(path, "shown"), _fingerprint(path))
+            else:
                 self._file(path, "shown").unlink()
 
-    def _write(self, file: Path, text: str) -> None:
+    def _write(self, file: Path, content: bytes) -> None:
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(text.encode())
+            file.write_bytes(content)
 
     def _file(self, path: str, suffix: str) -> Path:
         return self._folder / f"{digest([path])[:32]}.{suffix}"
+
+
+def _fingerprint(path: str) -> bytes:
+    return hashlib.sha256(Path(path).read_bytes()).digest()
