@@ -110,6 +110,10 @@ def test_devices(name, args, device):
     assert call(f"torch.{name}", *args).device == device
 
 
+def test_a_view_as_something_unknown_may_change_the_dtype():
+    assert call("torch.Tensor.view", of(2), Unknown()).dtype == ANY_DTYPE
+
+
 def test_autocast_lets_floating_dtypes_mix():
     needs, pair = Needs(), (of(2), of(2, dtype=named("float16")))
     with pytest.raises(Violation, match="one dtype"):

@@ -19,7 +19,7 @@ from typed_nn.rules.promotion import bits_of, require_family, to_complex, to_rea
 from typed_nn.rules.values import Tensor
 from typed_nn.shapes.axes import Axes, Shape, numel, show_shape, show_size
 from typed_nn.shapes.claims import eq
-from typed_nn.shapes.dtypes import DType
+from typed_nn.shapes.dtypes import ANY_DTYPE, DType
 from typed_nn.shapes.sizes import Dim, exact_quotient, product, unknown_size
 
 
@@ -155,7 +155,11 @@ def reshape(needs: Needs, input: Tensor, shape: Shape) -> Tensor:
 
 
 def view(needs: Needs, input: Tensor, size: Shape) -> Tensor:
-    return reshape(needs, input, size)
+    result = reshape(needs, input, size)
+    # A lone argument of which nothing is known may be a dtype as well as a shape.
+    lone = size[0] if len(size) == 1 else None
+    doubtful = isinstance(lone, Axes) and lone.name is None and lone not in input.shape
+    return result.with_dtype(ANY_DTYPE) if doubtful else result
 
 
 def reshape_as(needs: Needs, input: Tensor, other: Tensor) -> Tensor:

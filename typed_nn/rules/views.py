@@ -151,7 +151,8 @@ def expand_as(needs: Needs, input: Tensor, other: Tensor) -> Tensor:
 
 def sum_to_size(needs: Needs, input: Tensor, size: Shape) -> Tensor:
     stretch_to(needs, size, input.shape, lambda: Fault(f"cannot sum {input} down to {show_shape(size)}"))
-    return Tensor(size, to_accumulated(input.dtype), input.device)
+    # With nothing to sum, integers keep their dtype.
+    return Tensor(size, input.dtype.union(to_accumulated(input.dtype)), input.device)
 
 
 def broadcast_tensors(needs: Needs, tensors: Sequence[Tensor | Many]) -> tuple[Tensor, ...]:
