@@ -12,6 +12,13 @@ from typed_nn.cli.checking import Checker
 MAIN = "import torch\nfrom middle import make\nreveal_type(make())\nmake() @ torch.zeros(3, 1)\n"
 
 
+@pytest.fixture(autouse=True)
+def product(tmp_path, monkeypatch):
+    """A stand-in for our own source, which the tests may edit and a developer meanwhile cannot."""
+    assert (stamps._PRODUCT / "stubs").is_dir()
+    monkeypatch.setattr(stamps, "_PRODUCT", tmp_path / "product")
+
+
 @pytest.fixture
 def checked(monkeypatch):
     """Gives the names of the files that reached the checker since it was last asked."""
@@ -68,8 +75,8 @@ def test_a_module_that_appears_counts(chain, monkeypatch, folder):
     assert chain.check("main.py").status == 1
 
 
-def test_the_products_own_files_and_the_users_stubs_count(chain, checked, monkeypatch):
-    monkeypatch.setattr(stamps, "_PRODUCT", chain.write("../product/rule.py").parent)
+def test_the_products_own_files_and_the_users_stubs_count(chain, checked):
+    chain.write("../product/rule.py")
     chain.write("shapes/kernel.pyi")
     chain.configure('stubs = ["shapes"]')
     chain.check("other.py")
@@ -86,6 +93,22 @@ def test_a_run_over_one_file_keeps_the_others(chain, checked):
     chain.check("other.py")
     checked()
     assert (chain.check().status, checked()) == (0, [])
+
+
+def test_an_interrupted_run_keeps_what_it_got_done(chain, checked, monkeypatch):
+    check = Checker.check
+
+    def check_until_interrupted(self, path):
+        if path.endswith("other.py"):
+            raise KeyboardInterrupt
+        return check(self, path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checker, "check", check_until_interrupted)
+        assert chain.check().status == 130
+    checked()
+    chain.check()
+    assert checked() == ["other.py", "sizes.py"]
 
 
 def test_a_file_saved_during_the_run_is_not_remembered(project, monkeypatch):

@@ -138,6 +138,15 @@ def test_a_notebooks_findings_are_given_by_cell(project, format_name, expected):
     assert expected in written(project, format_name, report)[0]
 
 
+def test_a_line_says_the_same_thing_only_once(project):
+    report = report_on(project)
+    (finding,) = report.findings
+    twin = finding._replace(span=finding.span._replace(column=1))
+    assert written(project, "text", report._replace(findings=(finding, twin))) == written(
+        project, "text", report
+    )
+
+
 def test_coverage_is_never_rounded_up(project):
     report = Report(str(project.write("a.py")), operations=1000, known=999)
     assert "known for 99% of 1,000" in written(project, "text", report)[0]

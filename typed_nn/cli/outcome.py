@@ -92,7 +92,7 @@ def gather(
             for reveal in report.reveals
             if not ignores.cover(reveal.span, _REVEAL_CODE)
         )
-    every_failure = dict.fromkeys([*failures, *(f for report in reports.values() for f in report.failures)])
+    every_failure = [*failures, *(failure for report in reports.values() for failure in report.failures)]
     return Outcome(
         findings=_in_order(findings),
         reveals=_in_order(reveals),
@@ -177,4 +177,8 @@ def _reading_order(message: Message) -> tuple[str, int, int, int]:
 
 
 def _in_order(messages: Iterable[Message]) -> tuple[Message, ...]:
-    return tuple(sorted(messages, key=_reading_order))
+    """As in mypy, a line says the same thing only once."""
+    distinct: dict[tuple[str, str], Message] = {}
+    for message in sorted(messages, key=_reading_order):
+        distinct.setdefault((str(message.place), message.text), message)
+    return tuple(distinct.values())

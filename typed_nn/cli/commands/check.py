@@ -61,11 +61,13 @@ def _check_through_cache(
 
     cache = Cache(root, Stamps(checker.stub_folders, checker.search_path))
     reports = {path: report for path in files if (report := cache.get(path))}
-    fresh = dict(_check([path for path in files if path not in reports], checker, jobs))
-    for path, report in sorted(fresh.items()):
-        cache.put(path, report)
-    cache.save()
-    return reports | fresh
+    try:
+        for path, report in _check([path for path in files if path not in reports], checker, jobs):
+            reports[path] = report
+            cache.put(path, report)
+    finally:  # An interrupted run keeps what it got done.
+        cache.save()
+    return reports
 
 
 def _check(files: Sequence[str], checker: Checker, jobs: int | None) -> Iterator[tuple[str, Report]]:
