@@ -25,10 +25,10 @@ from typed_nn.rules.literals import from_data
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.promotion import INTEGRAL, dtype_fault, require_dtype
 from typed_nn.rules.slices import slice_length
-from typed_nn.rules.values import CPU, Many, Tensor, Unknown
+from typed_nn.rules.values import ANY_DEVICE, CPU, Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, show_shape, show_size
 from typed_nn.shapes.claims import eq
-from typed_nn.shapes.dtypes import BOOL, INT64, INTEGER, dtype
+from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, INT64, INTEGER, dtype
 from typed_nn.shapes.sizes import Dim, Expr, is_known, unknown_size
 
 
@@ -63,6 +63,11 @@ def check_positions(needs: Needs, index: Tensor, size: Dim, input: Tensor) -> No
     """Holds what is known of an index tensor's elements to the size of the axis that they index."""
     for position in integers_in(index) or ([] if index.peak is None or 0 in index.shape else [index.peak]):
         check_position(needs, position, size, input)
+
+
+def _may_be_array(input: Tensor) -> bool:
+    """A value that was only taken for a tensor, and so has no dtype or device, may be numpy's."""
+    return input.library == "numpy" or (input.dtype == ANY_DTYPE and input.device == ANY_DEVICE)
 
 
 def _unpacked(input: Tensor, index: object) -> Sequence[object]:
@@ -165,7 +170,7 @@ class _Selection:
         if item.kind is _Kind.NEW_AXIS:
             self.keep(1)
         elif isinstance(value, slice):
-            self.keep(slice_length(needs, sizes[0], value, backwards=input.library == "numpy"))
+            self.keep(slice_length(needs, sizes[0], value, backwards=_may_be_array(input)))
         elif isinstance(value, int | Expr):
             check_position(needs, value, sizes[0], input)
         elif isinstance(value, Tensor):
