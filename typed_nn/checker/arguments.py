@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from typed_nn.checker import limits
 from typed_nn.checker.heap import MISSING, OPEN, Value
 from typed_nn.checker.joining import another, any_item
 from typed_nn.checker.mutations import Change, changes, statements_in
@@ -69,6 +70,17 @@ class Code:
         found = changes(statements_in(self.body, into_definitions=True))
         own = (change for change in found if len(change.path) > 1 and [change.path[0]] == self.positional[:1])
         return [change._replace(path=change.path[1:]) for change in own]
+
+    @cached_property
+    def is_long_bookkeeping(self) -> bool:
+        """Whether it does much with its one argument, and then gives it back as it is."""
+        inner = list(statements_in(self.body, into_definitions=False))
+        results = {ast.unparse(node) for node in inner if isinstance(node, ast.Return)}
+        if len(inner) <= limits.DECORATOR_STATEMENTS or results != {
+            f"return {name}" for name in self.parameters
+        }:
+            return False
+        return len(results) == 1 and Change((self.parameters[0],), True) not in changes(inner)
 
     @cached_property
     def returns_a_value(self) -> bool:

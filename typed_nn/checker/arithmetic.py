@@ -35,7 +35,7 @@ from typed_nn.checker.objects import (
 from typed_nn.checker.run import Run
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.claims import Cond, all_of, any_of
-from typed_nn.shapes.sizes import Dim, Expr, Role, maximum, origin_of, unknown_size, with_origin
+from typed_nn.shapes.sizes import Dim, Expr, Role, maximum, origin_of, power, unknown_size, with_origin
 
 _OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Add: ("add", operator.add),
@@ -140,21 +140,16 @@ def _on_numbers(run: Run, kind: type, left: Value, right: Value) -> Value:
 
 def _on_sizes(run: Run, kind: type, left: Dim, right: Dim) -> Value:
     if kind in (ast.LShift, ast.RShift):
-        return _on_sizes(run, ast.Mult if kind is ast.LShift else ast.FloorDiv, left, _power(2, right))
+        return _on_sizes(run, ast.Mult if kind is ast.LShift else ast.FloorDiv, left, power(2, right))
     if kind not in _ON_SIZES:
         return unknown_size(axis=False)
     if kind is ast.Pow:
-        return UnknownFloat() if isinstance(right, int) and right < 0 else _power(left, right)
+        return UnknownFloat() if isinstance(right, int) and right < 0 else power(left, right)
     if kind in (ast.FloorDiv, ast.Mod):
         if right == 0:
             return Unknown("a division by zero")
         return run.judge.simplify(_OPERATORS[kind][1](left, right))
     return _OPERATORS[kind][1](left, right)
-
-
-def _power(base: Dim, exponent: Dim) -> Dim:
-    result = _on_constants(ast.Pow, base, exponent) if type(base) is int is type(exponent) else base**exponent
-    return result if is_size(result) else unknown_size(axis=False)
 
 
 def as_ratio(number: Value) -> tuple[Dim, Dim] | None:

@@ -35,7 +35,7 @@ from typed_nn.checker.objects import (
 )
 from typed_nn.checker.operators import Operator
 from typed_nn.checker.run import Frame, PathEnded, Run
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.dtypes import DType
 
 _TAKES_MORE_ARGUMENTS, _TAKES_MORE_KEYWORDS = 0x04, 0x08  # Flags of a code object.
@@ -113,17 +113,27 @@ def _accepts(native: Native, count: int, kwargs: dict[Any, Value]) -> bool:
     return bool(code.co_flags & _TAKES_MORE_KEYWORDS) or all(name in allowed for name in kwargs)
 
 
-def _why_not_follow(run: Run, function: Function) -> str:
-    if run.steps > limits.STEPS and not function.module.stub:
+def _why_not_follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> str:
+    if function.module.stub:
+        return "calls are nested too deeply" if len(run.stack) > 2 * limits.CALL_DEPTH else ""
+    if run.steps > run.allowance:
         return "the budget of steps is used up"
+    if OPEN in kwargs and function.module is not run.frame.module and _is_blind_setup(run, function, args):
+        return "its keywords are not known"
     if len(run.stack) > limits.CALL_DEPTH:
         return "calls are nested too deeply"
-    if run.forks and not function.module.stub:
+    if run.forks:
         # Recursion that no known condition ends.
         undecided = sum(frame.function is function and frame.forks < run.forks for frame in run.stack)
         if undecided > 1:
             return "recursion of unknown depth"
     return ""
+
+
+def _is_blind_setup(run: Run, function: Function, args: list[Value]) -> bool:
+    """A factory in another file that gets unknown keywords would build something of unknown sizes."""
+    is_factory = function.method_of is None and not any(type(value) in (Tensor, Instance) for value in args)
+    return is_factory and run.allowance < limits.STEPS and not run.frame.module.stub
 
 
 def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> Value:
@@ -141,7 +151,7 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Va
     code = function.code
     if code.is_placeholder or (frame.contract and _is_faulty(run, function)):
         return _result_without_body(run, frame, code.node)
-    if reason := _why_not_follow(run, function):
+    if reason := _why_not_follow(run, function, args, kwargs):
         lost = unfollowed.call(run, function, args, kwargs, reason)
         return contracts.promised_result(run, frame.contract) if frame.contract else lost
     result = run_body(run, frame)

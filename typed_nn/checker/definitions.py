@@ -84,6 +84,13 @@ def _decorated(run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Clas
     for expression in reversed(node.decorator_list):
         decorator = expressions.evaluate(run, expression)
         run.frame.node = expression
+        # A registry that stays empty gives unknowns, so passing over it is safe.
+        if (
+            isinstance(decorator, Function)
+            and isinstance(value, Function)
+            and decorator.code.is_long_bookkeeping
+        ):
+            continue
         result = flow.settle(run, calls.call(run, decorator, [value], {}))
         # What an unknown decorator makes of a class is most likely a class like it. Annotations still count.
         if isinstance(result, Unknown):

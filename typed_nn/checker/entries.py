@@ -68,6 +68,7 @@ class Stage:
         self.cls, self.survey, self.variant, self.promising = cls, survey, variant, promising
         self.receiver: Value = None
         run.entered = set()
+        run.allowance = limits.STEPS if promising else limits.BLIND_STEPS
 
     def __enter__(self) -> Stage:
         return self
@@ -111,6 +112,8 @@ class Stage:
         mark, path, namesakes = run.heap.mark(), run.path, run.judge.names.namesakes
         self.examiner.steps += run.steps
         run.judge, run.candidates, run.resized, run.steps = Judge(run), [], {}, 0
+        is_blind = not self.promising and (function.code.parameters or function.code.kwarg)
+        run.allowance = limits.BLIND_STEPS if is_blind else limits.STEPS
         judge = run.judge
         judge.names.namesakes, judge.only_gathers_ties = namesakes, gathering
         try:

@@ -62,6 +62,7 @@ class FileCheck:
         self.recorder = Recorder(self.module, observing)
         self.examiner = Examiner(importer, self.module, self.recorder)
         self.run = Run(importer, self.module, self.recorder)
+        self.module.imported = self.run.met
         self.requirements: dict[Function, list[Cond]] = {}
 
     def report(self) -> Report:

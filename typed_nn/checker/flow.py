@@ -91,6 +91,7 @@ class JoinPoint:
             if not run.heap.predates(target, self.mark):
                 run.heap.readmit(target)
                 stand_in = next(entries for entries in written if entries is not None)
+            run.spend(sum(map(len, filter(None, written))) >> 2)
             rows = [stand_in if entries is None else entries for entries in written]
             for key in dict.fromkeys(key for entries in rows for key in entries):
                 before = target.store.get(key, MISSING)
@@ -108,7 +109,7 @@ class JoinPoint:
         run.facts = self.facts
         for claim in shared:
             run.facts = run.facts.assume(claim)
-        if all(len(claims) == 1 and not involves_unknown(claims[0]) for claims in own) and len(own) <= 3:
+        if all(len(claims) == 1 for claims in own) and len(own) <= 3:
             either = any_of(*(all_of(*claims) for claims in own))
             if run.facts.decide(either) is None:
                 run.facts = run.facts.assume(either)
@@ -200,8 +201,14 @@ def assume(run: Run, test: Test, outcome: bool) -> int | None:
     if isinstance(test, bool):
         return SURE if test is outcome else None
     if isinstance(test, Cond):
-        run.facts = run.facts.assume(test if outcome else negate(test))
-        return None if run.facts.contradictory else OPAQUE if involves_unknown(test) else SURE
+        claim = test if outcome else negate(test)
+        if not involves_unknown(test):
+            run.facts = run.facts.assume(claim)
+            return None if run.facts.contradictory else SURE
+        if run.truths.get(claim) is False:
+            return None
+        run.truths = {**run.truths, claim: True, negate(claim): False}
+        return OPAQUE
     if isinstance(test, Negation):
         return assume(run, test.operand, not outcome)
     if isinstance(test, Unknown):

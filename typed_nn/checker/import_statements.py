@@ -1,6 +1,7 @@
 """`import` statements.
 
-The user's own modules run at once, since they may register things. Installed ones wait until they are used.
+The user's own modules run at once, since they may change settings. Installed ones wait until they are used,
+and so do those that a package only gathers in its `__init__.py`, unless a registry is found to lack an entry.
 """
 
 from __future__ import annotations
@@ -30,7 +31,12 @@ def _name_of(package: Value) -> str:
 
 def _run_if_own(run: Run, module: Value) -> None:
     if isinstance(module, Module):
-        if not module.installed:
+        home = run.frame.module
+        if module.installed:
+            return
+        if home.location and home.location.folder and home is not run.watched:
+            home.put_off.append(module)
+        else:
             imports.meet(run, module)
     elif module is not MISSING:
         run.gaps += 1  # It may not be installed, so `except ImportError` may run.

@@ -102,6 +102,17 @@ def meet(run: Run, module: Module) -> None:
             run.heap.write(target, key, unknown_items("several modules add to it") if clashes else new)
 
 
+def catch_up(run: Run) -> None:
+    """Run the imports that packages put off."""
+    pending = [*run.met, *(run.watched.imported if run.watched else ())]
+    seen = set(pending)
+    for module in pending:
+        meet(run, module)
+        further = [other for other in (*module.imported, *module.put_off) if other not in seen]
+        pending += further
+        seen.update(further)
+
+
 class LazyImport:
     """A name bound by `from owner import name`, looked up when first used."""
 
@@ -189,7 +200,7 @@ def member(run: Run, module: Value, name: str, importing: LazyImport | None = No
         value = module.store.get(name, MISSING)
         if value is MISSING:
             value = _from_stub(run, module, name)
-        if value is MISSING or value is importing:
+        if value is MISSING or (importing and value is importing):
             value = submodule(run, module, name)
             if value is MISSING:
                 value = external(run, f"{module.name}.{name}")
@@ -197,7 +208,7 @@ def member(run: Run, module: Value, name: str, importing: LazyImport | None = No
         return value.resolve(run) if type(value) is LazyImport else value
     _meet_all(run, [module])
     value = _defined(run, module, name)
-    if value is MISSING or value is importing:
+    if value is MISSING or (importing and value is importing):
         value = submodule(run, module, name)
     if value is MISSING and (OPEN in module.store or "__getattr__" in module.store or name.startswith("__")):
         return Unknown(f"`{module.name}.{name}` is not followed")

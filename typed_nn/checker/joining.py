@@ -59,7 +59,10 @@ class Joiner:
 
     def join(self, values: Sequence[Value]) -> Value:
         first = values[0]
-        if all(same(first, value) for value in values[1:]):
+        for value in values:
+            if value is not first and not same(first, value):
+                break
+        else:
             return first
         if all(map(is_size, values)):
             return self._join_sizes(tuple(values))
@@ -79,9 +82,7 @@ class Joiner:
             if joined is not None:
                 return joined
         choice = Choice(self.fork, tuple(values))
-        if sum(1 for _ in leaves(choice)) <= limits.CHOICE_LEAVES:
-            return choice
-        return _summary(list(leaves(choice)))
+        return choice if choice.count <= limits.CHOICE_LEAVES else _summary(list(leaves(choice)))
 
     def _join_tuples(self, values: Sequence[Value]) -> Value:
         first = values[0]
@@ -181,7 +182,7 @@ def _summary(values: list[Value]) -> Value:
 def any_of_values(values: Sequence[Value]) -> Value:
     """One value for several, where nothing tells which it is."""
     kinds: list[list[Value]] = []
-    for value in (leaf for value in values for leaf in leaves(value)):
+    for value in (leaf for each in values for leaf in leaves(each)):
         kind = next((kind for kind in kinds if _blend(kind[0], value)), None)
         if kind is not None:
             kind.append(value)

@@ -10,7 +10,7 @@ from typed_nn.checker.ties import Names, names_in, symbols_of, without_common_fa
 from typed_nn.rules.needs import Fault, Needs, Violation, Why
 from typed_nn.rules.values import Device
 from typed_nn.shapes import witnesses
-from typed_nn.shapes.claims import Claim, Cond, all_of, any_of, eq
+from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, eq, negate
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, is_known, substitute, unknown_size, with_origin
 
@@ -23,7 +23,7 @@ class Counterexample(Violation):
 
 
 def involves_unknown(claim: Cond) -> bool:
-    return any(symbol.role is Role.UNKNOWN for symbol in claim.symbols)
+    return any(variable.symbol.role is Role.UNKNOWN for variable in claim.variables)
 
 
 class Judge(Needs):
@@ -54,10 +54,22 @@ class Judge(Needs):
         return device
 
     def decide(self, claim: Claim) -> bool | None:
-        return claim if isinstance(claim, bool) else self.run.facts.decide(claim)
+        if isinstance(claim, bool):
+            return claim
+        if not involves_unknown(claim):
+            return self.run.facts.decide(claim)
+        # No fact speaks of an unknown size, so the path and the claim's own form are all there is to go by.
+        assumed = self.run.truths.get(claim)
+        if isinstance(assumed, bool):
+            return assumed
+        return self.run.facts.decide(claim) if claim.test is Test.NON_NEGATIVE else None
 
     def simplify(self, size: Dim) -> Dim:
-        return size if isinstance(size, int) else self.run.facts.simplify(size)
+        return (
+            size
+            if isinstance(size, int | Symbol) and not (is_known(size) and symbols_of(size))
+            else self.run.facts.simplify(size)
+        )
 
     def explain(self, size: Dim, how: Callable[[], str]) -> Dim:
         frame = self.run.user_frame()
@@ -94,6 +106,9 @@ class Judge(Needs):
             return left
         if left == 1:
             return right
+        if not (is_known(left) and is_known(right)) and symbols_of(left).isdisjoint(symbols_of(right)):
+            self.unchecked += 1
+            return left if isinstance(left, int) else right if isinstance(right, int) else unknown_size()
         same = eq(left, right)
         if self.decide(same) or self.decide(eq(right, 1)):
             return right if isinstance(right, int) and right != 1 else left
@@ -122,6 +137,9 @@ class Judge(Needs):
         """Take a claim as a fact, and as a requirement if every path has it. False if it cannot hold."""
         if isinstance(claim, bool):
             return claim
+        if involves_unknown(claim):
+            self.run.truths = {**self.run.truths, claim: True, negate(claim): False}
+            return True
         facts = self.run.facts.assume(claim)
         if facts.contradictory:
             return False
@@ -154,7 +172,7 @@ class Judge(Needs):
             if not self.decide(claim) and not self.assume(eq(got, wanted)):
                 self._demand(claim, why)
         elif not self.only_gathers_ties and (sizes := witnesses.counterexample(self.run.facts, claim)):
-            raise Counterexample(_with_witness(why(), sizes, got, wanted))
+            raise Counterexample(_with_witness(why(), claim, sizes, got, wanted))
         else:
             self.unchecked += 1
 
@@ -167,24 +185,34 @@ class Judge(Needs):
                 return True
         got, wanted = names.resolved(got), names.resolved(wanted)
         difference = got - wanted
-        is_rounding = (
-            not is_result and len(names_in(difference)) < 2 and witnesses.differs_by_rounding(got, wanted)
-        )
+        if self._holds_for_odd_kernels(got, wanted):
+            return True
+        # `2 * (h // 2)` fits `h` where `h` is even. As a result, though, it is the mistake to be caught.
+        is_rounding = len(names_in(difference)) < 2 - is_result and witnesses.differs_by_rounding(got, wanted)
         if is_rounding or (isinstance(difference, Expr) and difference.has_extremum):
             return witnesses.example(self.run.facts, eq(got, wanted)) is not None
         return not is_result and names.may_be_required(got, wanted)
+
+    def _holds_for_odd_kernels(self, got: Dim, wanted: Dim) -> bool:
+        """`padding=k // 2` keeps a size only for odd `k`, which is then required of the constructor's callers."""
+        for symbol in sorted(symbols_of(got - wanted), key=str):
+            if symbol.role in (Role.CONSTRUCTOR, Role.ARGUMENT):
+                odd = eq(symbol % 2, 1)
+                if self.run.facts.assume(odd).decide(eq(got, wanted)):
+                    return self.assume(odd)
+        return False
 
     def _impossible(self, claim: Claim, why: Why) -> NoReturn:
         fault = why()
         if isinstance(claim, Cond) and not involves_unknown(claim):
             if sizes := witnesses.counterexample(self.run.facts, claim):
-                fault = _with_witness(fault, sizes, *fault.sizes[:2][::-1])
+                fault = _with_witness(fault, claim, sizes, *fault.sizes[:2][::-1])
         raise Violation(fault)
 
 
-def _with_witness(fault: Fault, sizes: dict[Symbol, int], *clashing: Dim) -> Fault:
+def _with_witness(fault: Fault, claim: Cond, sizes: dict[Symbol, int], *clashing: Dim) -> Fault:
     """Add the note that gives sizes which break the need: "for h = 7 this is 4, not 3"."""
-    shown = frozenset().union(*map(symbols_of, clashing)) & sizes.keys() or sizes.keys()
+    shown = claim.symbols.union(*map(symbols_of, clashing)) & sizes.keys()
     example = ", ".join(sorted(f"{symbol.name} = {sizes[symbol]}" for symbol in shown))
     values = [substitute(size, sizes) for size in clashing]
     if len(values) == 2 and values[0] != values[1] and all(isinstance(value, int) for value in values):

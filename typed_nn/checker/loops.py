@@ -31,6 +31,7 @@ class _Widening:
         """Take in one pass's changes. True if that taught nothing new."""
         heap, stable = self.run.heap, True
         for target, entries in changes.items():
+            self.run.spend(len(entries))
             is_new = not heap.predates(target, mark)
             if is_new:
                 heap.readmit(target)
@@ -114,7 +115,7 @@ def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) 
                 return False
             continue
         costly = run.steps - steps > limits.LOOP_STEPS or len(run.departures) - departures > _PENDING_EXITS
-        if (costly and isinstance(item, int)) or run.steps > limits.STEPS:
+        if (costly and isinstance(item, int)) or run.steps > run.allowance + limits.BLIND_STEPS:
             rest = items[position:]
             return _for_many(run, Many(any_item(rest), sequences.length(rest)), body)
         if not body(item):
@@ -176,7 +177,7 @@ def execute_while(run: Run, node: ast.While) -> bool:
         return branch(run, truth.condition(run, node.test), partial(enter, run.doubt), leave) is not DEAD
 
     def unroll() -> bool:
-        while run.steps - steps < limits.LOOP_STEPS and len(run.departures) == departures:
+        while run.steps - steps < min(limits.LOOP_STEPS, run.allowance) and len(run.departures) == departures:
             run.spend()
             if not one_pass():
                 return False

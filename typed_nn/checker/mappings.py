@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from typed_nn.checker import attributes, calls, flow, sequences
+from typed_nn.checker import attributes, calls, flow, limits, sequences
 from typed_nn.checker.heap import MISSING, OPEN, Marker, Obj, Value
 from typed_nn.checker.joining import any_of_values, is_tuple
-from typed_nn.checker.objects import Choice, Dict, Instance, Module, Native, leaves
+from typed_nn.checker.objects import STALE, Choice, Dict, Instance, Module, Native, leaves
 from typed_nn.checker.run import Run
 from typed_nn.rules.values import Many, Unknown
 from typed_nn.shapes.dtypes import DType
@@ -26,7 +26,7 @@ def is_key(value: Value) -> bool:
 def entries(mapping: Dict) -> dict[Any, Value]:
     store = mapping.holder.store
     if mapping.holder is mapping:
-        return store
+        return {OPEN: Unknown(_UNKNOWN_KEYS)} if STALE in store else store
     return {
         key: value
         for key, value in store.items()
@@ -48,6 +48,7 @@ def _is_optional(value: Value) -> bool:
 
 def pairs(run: Run, mapping: Dict) -> tuple[Value, ...]:
     found: list[Value] = []
+    run.spend(len(mapping.holder.store) >> 2)
     for key, value in entries(mapping).items():
         value = flow.resolve(run, value)
         if _is_optional(value):
@@ -81,6 +82,8 @@ def lookup(run: Run, mapping: Dict, key: Value, default: Value = MISSING) -> Val
     if type(key) is Choice:
         return flow.present(flow.map_choice(key, lambda one: lookup(run, mapping, one, default)))
     if not is_key(key):
+        if len(entries(mapping)) > limits.TRACKED_ENTRIES:
+            return Unknown(_UNKNOWN_KEYS)
         known = [value for value in entries(mapping).values() if value is not MISSING]
         if not known and not _is_open(run, mapping):
             return default
@@ -104,11 +107,19 @@ def contains(run: Run, mapping: Dict, key: Value) -> Value:
 def put(run: Run, mapping: Dict, key: Value, value: Value) -> None:
     """Set a key, or with MISSING delete it. A key that is not known may be any of those there."""
     holder, key = mapping.holder, flow.settle(run, key)
+    if holder.store.get(STALE, MISSING) is not MISSING:
+        return
     if is_key(key):
+        if not holder.store and _is_open(run, mapping):
+            run.heap.write(holder, OPEN, Unknown(_UNKNOWN_KEYS))
         run.heap.write(holder, key, value)
         return
     if holder is not mapping:
         attributes.put_unknown(run, holder, value)
+        return
+    if len(holder.store) > limits.TRACKED_ENTRIES:
+        for marker in (OPEN, STALE):
+            run.heap.write(holder, marker, Unknown(_UNKNOWN_KEYS))
         return
     for known, old in list(holder.store.items()):
         run.heap.write(holder, known, any_of_values([old, value]))

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from typed_nn.checker.stub_index import StubModule
 
 ITEMS = Marker("ITEMS")
+STALE = Marker("STALE")  # As a key of a dict: any of its values may have been replaced.
 ANNOTATIONS = Marker("ANNOTATIONS")
 TYPE_ARGUMENTS = Marker("TYPE_ARGUMENTS")  # With a class, the key of an instance's bindings for that class.
 
@@ -56,6 +57,7 @@ class Module(Scope):
         "may_have_shapes",
         "name",
         "path",
+        "put_off",
         "reads",
         "stars",
         "stub",
@@ -76,6 +78,7 @@ class Module(Scope):
         self.stars: list[Value] = []
         self.codes: dict[ast.AST, Code] = {}
         self.effects: list[tuple[Obj, Any, Value, Value]] = []
+        self.put_off: list[Module] = []
         self.reads: set[str] = set()
         self.absent: set[str] = set()
 
@@ -301,11 +304,12 @@ class Fork:
 class Choice:
     """One value for each alternative of a fork, where no single value covers them."""
 
-    __slots__ = ("fork", "values")
+    __slots__ = ("count", "fork", "values")
 
     def __init__(self, fork: Fork, values: tuple[Value, ...]) -> None:
         self.fork = fork
         self.values = values
+        self.count: int = sum([value.count if type(value) is Choice else 1 for value in values])
 
 
 def leaves(value: Value) -> Iterator[Value]:

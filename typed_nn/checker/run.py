@@ -100,6 +100,7 @@ class Run:
         self.entered: set[object] | None = None  # The code of each function that ran, where that is wanted.
         self.originals: dict[Value, Value] = {}  # For each later state of a tensor, the first.
         self.steps = 0
+        self.allowance = limits.STEPS
         self.gaps = 0  # How often something was not followed.
         self.failures = 0
         self.size_tests = 0  # How many comparisons of sizes were decided.

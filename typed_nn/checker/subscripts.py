@@ -8,12 +8,13 @@ from typed_nn.checker import (
     findings,
     flow,
     hints,
+    imports,
     mappings,
     sequences,
     tensor_calls,
     unfollowed,
 )
-from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.heap import MISSING, OPEN, Value
 from typed_nn.checker.joining import any_item, any_of_values, is_size
 from typed_nn.checker.objects import ITEMS, Choice, Class, Collection, Dict, Instance, Size, has_many
 from typed_nn.checker.run import Run
@@ -55,6 +56,9 @@ def _from_dict(run: Run, mapping: Dict, key: Value) -> Value:
         value = mappings.lookup(run, mapping, key, calls.call(run, mapping.default_factory, [], {}))
         mappings.put(run, mapping, key, value)
         return value
+    is_registry = mapping.owner is not run.heap.identity and (OPEN in mapping.store or not mapping.store)
+    if is_registry and run.recorder and isinstance(key, str) and key not in mapping.store:
+        imports.catch_up(run)
     value = mappings.lookup(run, mapping, key)
     return exceptions.throw(run, KeyError) if value is MISSING else value
 

@@ -8,11 +8,13 @@ from typing import Any
 from typed_nn.checker import (
     attributes,
     calls,
+    display,
     expressions,
     findings,
     flow,
     imports,
     kinds,
+    limits,
     mappings,
     registry,
     suspects,
@@ -33,7 +35,7 @@ from typed_nn.checker.objects import (
     make_tuple,
 )
 from typed_nn.checker.operators import Operator
-from typed_nn.checker.run import Run
+from typed_nn.checker.run import OPAQUE, Run
 from typed_nn.rules import inplace
 from typed_nn.rules.needs import Undecided, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat, unknown_tensor
@@ -120,6 +122,8 @@ def apply(
         result = Unknown(lost or str(undecided))
     if judge.stance != "any" and type(result) is Tensor:
         judge.names.see(result.shape)
+    if run.allowance < limits.STEPS and run.doubt != OPAQUE and _shows_a_shape(result):
+        run.allowance = min(run.allowance + limits.STEPS_EARNED, limits.STEPS - 1)
     if run.single_outputs:
         suspects.check_softmax(run, operator, args, kwargs, result)
     while judge.suspicions:
@@ -127,6 +131,11 @@ def apply(
     if isinstance(out := kwargs.get("out"), Tensor):
         replace(run, out, result)
     return result
+
+
+def _shows_a_shape(result: Value) -> bool:
+    items = result if type(result) is tuple else (result,)
+    return any(type(item) is Tensor and len(item.shape) > 1 and display.is_whole(item) for item in items)
 
 
 def replace(run: Run, tensor: Tensor, new: Value) -> None:

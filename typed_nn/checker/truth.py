@@ -29,7 +29,7 @@ def of(run: Run, value: Value) -> Test:
         assumed = run.truths.get(value)
         return assumed if isinstance(assumed, bool) else value
     if isinstance(value, Cond):
-        verdict = run.facts.decide(value)
+        verdict = run.judge.decide(value)
         return value if verdict is None else verdict
     if isinstance(value, Expr):
         return of(run, ne(value, 0))

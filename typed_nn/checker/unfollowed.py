@@ -9,6 +9,7 @@ from typed_nn.checker.heap import OPEN, Marker, Value
 from typed_nn.checker.joining import is_tuple
 from typed_nn.checker.objects import (
     ITEMS,
+    STALE,
     Bound,
     Choice,
     Class,
@@ -105,10 +106,15 @@ def forget(
 
 
 def _wipe(run: Run, target: Value, reason: str) -> list[Value]:
+    if STALE in target.store:
+        return []
     held = list(target.store.values())
     run.spend(len(held) >> 3)
     if isinstance(target, Collection):
         run.heap.write(target, ITEMS, unknown_items(reason))
+    elif isinstance(target, Dict):
+        for marker in (OPEN, STALE):
+            run.heap.write(target, marker, Unknown(reason))
     elif not isinstance(target, Module):
         for key in [key for key in target.store if not isinstance(key, Marker)]:
             run.heap.write(target, key, Unknown(reason))

@@ -8,7 +8,7 @@ from typed_nn.shapes._conditions import Claim, Cond, Test, is_zero, join, map_co
 from typed_nn.shapes._polynomials import subtract
 from typed_nn.shapes.sizes import Dim, Expr, Symbol, poly_of, substitute, unknown_size
 
-__all__ = ["Claim", "Cond", "all_of", "any_of", "eq", "ne", "negate", "substitute_claim"]
+__all__ = ["Claim", "Cond", "Test", "all_of", "any_of", "eq", "ne", "negate", "substitute_claim"]
 
 
 def eq(a: Dim, b: Dim) -> Claim:
