@@ -32,8 +32,8 @@ class Code:
         self.positional = [argument.arg for argument in (*spec.posonlyargs, *spec.args)]
         self.by_keyword = {argument.arg for argument in (*spec.args, *spec.kwonlyargs)}
         self.parameters = [*self.positional, *(argument.arg for argument in spec.kwonlyargs)]
-        self.vararg = spec.vararg and spec.vararg.arg
-        self.kwarg = spec.kwarg and spec.kwarg.arg
+        self.vararg = spec.vararg.arg if spec.vararg else None
+        self.kwarg = spec.kwarg.arg if spec.kwarg else None
         self.signature: Signature | None = None
         self._module = module
 

@@ -52,6 +52,7 @@ _OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.LShift: ("lshift", operator.lshift),
     ast.RShift: ("rshift", operator.rshift),
 }
+_UNARY: dict[type, str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
 _ON_SIZES = frozenset({ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.Pow})
 _LARGEST_DENOMINATOR = 1024  # Floats such as 0.25 are exact; with 0.1, rounding could differ from Python's.
 
@@ -224,7 +225,7 @@ def _on_sequences(run: Run, kind: type, left: Value, right: Value, in_place: boo
         items = sequences.items_of(run, left) + sequences.consume(run, right)
     elif kind is ast.Mult and (isinstance(other, int | Expr) or type(other) is Unknown):
         items = _repeated(
-            run, sequences.items_of(run, model), other.size if type(other) is Unknown else other
+            run, sequences.items_of(run, model), other.size if isinstance(other, Unknown) else other
         )
     else:
         return Unknown("an operator that is not followed")
@@ -246,7 +247,7 @@ def _repeated(run: Run, items: tuple[Value, ...], count: Dim) -> tuple[Value, ..
 
 def unary(run: Run, kind: type, operand: Value) -> Value:
     operand = flow.settle(run, operand)
-    name = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}[kind]
+    name = _UNARY[kind]
     if isinstance(operand, Tensor | Instance):
         return calls.call_method(run, operand, name)
     if kind is ast.Invert:

@@ -245,5 +245,5 @@ def put_unknown(run: Run, owner: Value, value: Value) -> None:
 
 
 def _may_replace(old: Value, new: Value) -> bool:
-    """A layer added under a computed name is taken to be a new one: torch refuses it in place of a setting."""
+    """A layer added under a computed name is taken to be new: torch refuses it in place of a setting."""
     return not (isinstance(new, Instance) and new.cls.is_module) or isinstance(old, Instance)

@@ -143,7 +143,7 @@ def _hold_instance(run: Run, what: str, wanted: Applied, value: Instance, bindin
         if len(given) >= len(kind.required):
             left_out = kind.optional[len(given) - len(kind.required) :]
             given += [given[0] if default is None else (Fixed(default),) for _, default in left_out]
-        actual = [value.store.get(name) for name in kind.parameters]
+        actual: list[Value] = [value.store.get(name) for name in kind.parameters]
         shown = display.show(value) or value.cls.name
     else:
         bound = value.store.get((TYPE_ARGUMENTS, cls))

@@ -144,7 +144,7 @@ def promised_result(run: Run, contract: Contract) -> Value:
 
 @contextmanager
 def _holding_result(run: Run, is_under_check: bool) -> Iterator[None]:
-    """A called function's own promise is judged where it is under check, so here only the impossible counts."""
+    """A callee's own promise is judged where it is under check, so here only the impossible counts."""
     judge, facts = run.judge, run.facts
     stance, required = judge.stance, len(judge.requirements)
     judge.stance = "result" if is_under_check else "any"
@@ -180,8 +180,9 @@ def _held(run: Run, contract: Contract, wanted: Value, value: Value) -> Value:
 
 
 def _report_unproved(run: Run, wanted: Value, value: Value) -> None:
+    shown = display.show(value) or "an unknown value"
     promised = ", ".join(str(shaped.pattern) for shaped in type_values.shaped_parts(wanted))
-    text = f"returns {display.show(value) or 'an unknown value'}, which is not proved to be {promised or 'as annotated'}"
+    text = f"returns {shown}, which is not proved to be {promised or 'as annotated'}"
     notes = (f"the shape was lost: {value.reason}",) if isinstance(value, Unknown) and value.reason else ()
     if found := findings.place(run, Fault(text, (), notes, "shape-unknown"), findings.function_name(run)):
         run.candidates.append(found)

@@ -158,10 +158,12 @@ def _inherit(run: Run, cls: Class, bases: list[Value], metaclass: Value) -> None
     cls.mro = (cls, *_linearised(known))
     cls.is_module = cls.extends_stub("Module")
     cls.intercepts = any(cls.find(hook) is not MISSING for hook in ("__getattribute__", "__setattr__"))
-    if isinstance(metaclass, Class) and cls.form != "enum" and not cls.is_module:
-        if any(metaclass.find(hook) is not MISSING for hook in ("__new__", "__call__", "__init__")):
-            cls.form, cls.open = "opaque", True
-    if cls.extends_stub("Tensor") and not cls.module.stub:
+    hooks = ("__new__", "__call__", "__init__")
+    is_made_specially = isinstance(metaclass, Class) and any(
+        metaclass.find(hook) is not MISSING for hook in hooks
+    )
+    is_tensor = cls.extends_stub("Tensor") and not cls.module.stub
+    if is_tensor or (is_made_specially and cls.form != "enum" and not cls.is_module):
         cls.form, cls.open = "opaque", True
 
 

@@ -94,7 +94,7 @@ def _attribute(run: Run, node: ast.Attribute) -> Value:
 
 
 def items(run: Run, nodes: list[ast.expr]) -> list[Value]:
-    values = []
+    values: list[Value] = []
     for node in nodes:
         if type(node) is ast.Starred:
             values.extend(sequences.consume(run, evaluate(run, node.value)))

@@ -54,7 +54,7 @@ class FileCheck:
     def __init__(self, importer: Importer, path: str, observing: bool) -> None:
         folder = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else None
         self.importer = importer
-        # The file gets a module of its own, as a script does, so that its importers see no trace of the check.
+        # The file gets a module of its own, as a script does, so its importers see no trace of the check.
         self.module = Module(
             importer.heap, importer.sources.module_name(path), path, Location(path, folder, False)
         )
@@ -93,11 +93,12 @@ class FileCheck:
             absent,
         )
 
-    def _confined(self, node: ast.AST, check: Callable[[], object]) -> None:
-        """Whatever goes wrong in one starting point, the others are still checked."""
+    def _confined(self, node: ast.AST, check: Callable[[], object]) -> bool:
+        """Whatever goes wrong in one starting point, the others are checked. True if it came to its end."""
         span = findings.span_of(self.module.path, node)
         try:
             check()
+            return True
         except (OutOfSteps, RecursionError):
             self.recorder.note_unfinished(node, "the checker's budget ran out here")
         except SourceError as error:
@@ -106,6 +107,7 @@ class FileCheck:
             if os.environ.get("TYPED_NN_TRACEBACK"):
                 raise
             self.recorder.failures.append(Failure(span, _describe(error), internal=True))
+        return False
 
     def _check_top_level(self, tree: ast.Module) -> None:
         run, main_blocks = self.run, []
@@ -194,11 +196,12 @@ class FileCheck:
     def _attempt_in_turn(self, stage: Stage, methods: list[Function]) -> None:
         """Take methods off the list, until one ends in a way that leaves the stage unfit for more."""
         while methods:
-            method, finished = methods.pop(0), list[None]()
-            if method.code.name not in ("__init__", "__post_init__"):
-                self._confined(method.code.node, lambda: finished.append(self._attempt(stage, method)))  # noqa: B023
-                if not finished:
-                    return
+            method = methods.pop(0)
+            is_constructor = method.code.name in ("__init__", "__post_init__")
+            if not is_constructor and not self._confined(
+                method.code.node, partial(self._attempt, stage, method)
+            ):
+                return
 
     def _attempt(self, stage: Stage, function: Function) -> None:
         self._keep(function, stage.attempt(function, function, {}))
@@ -210,7 +213,7 @@ class FileCheck:
             self.recorder.requirements.append(Requirements(span, findings.qualified_name(function), claims))
 
     def _define_nested(self, function: Function) -> None:
-        """Make the functions and classes inside a function, with its variables unknown, as starting points."""
+        """Make starting points of the definitions inside a function, with its variables unknown."""
         definitions, variables = entries.nested_definitions(function)
         if definitions:
             run = self.run

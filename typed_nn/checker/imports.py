@@ -160,9 +160,10 @@ def top_level(run: Run, name: str) -> Value:
     name = _SAME_AS.get(name, name)
     if stub := importer.stubs.module(name):
         return importer.stub_module(stub)
-    if not home.stub and name != "jaxtyping":
-        if location := importer.sources.top_level(name, home.path, home.installed, home.absent):
-            return importer.module_at(location)
+    if home.stub or name == "jaxtyping":
+        return External(name)
+    if location := importer.sources.top_level(name, home.path, home.installed, home.absent):
+        return importer.module_at(location)
     return External(name)
 
 

@@ -214,7 +214,7 @@ def any_item(items: Sequence[Value]) -> Value:
 
 
 def knows_no_more(old: Value, new: Value) -> bool:
-    """Whether `old` says no more than `new`, which was joined from it, apart from the identity of unknowns."""
+    """Whether `old` says no more than `new`, which was joined from it, the identity of unknowns aside."""
     if same(old, new) or type(old) is Unknown or (isinstance(old, Unknown) and isinstance(new, UnknownFloat)):
         return True
     if type(old) is Choice and type(new) is Choice:

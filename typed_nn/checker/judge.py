@@ -194,7 +194,7 @@ class Judge(Needs):
         return not is_result and names.may_be_required(got, wanted)
 
     def _holds_for_odd_kernels(self, got: Dim, wanted: Dim) -> bool:
-        """`padding=k // 2` keeps a size only for odd `k`, which is then required of the constructor's callers."""
+        """`padding=k // 2` keeps a size only for odd `k`, which is then required of the callers."""
         for symbol in sorted(symbols_of(got - wanted), key=str):
             if symbol.role in (Role.CONSTRUCTOR, Role.ARGUMENT):
                 odd = eq(symbol % 2, 1)
@@ -204,9 +204,10 @@ class Judge(Needs):
 
     def _impossible(self, claim: Claim, why: Why) -> NoReturn:
         fault = why()
-        if isinstance(claim, Cond) and not involves_unknown(claim):
-            if sizes := witnesses.counterexample(self.run.facts, claim):
-                fault = _with_witness(fault, claim, sizes, *fault.sizes[:2][::-1])
+        if isinstance(claim, bool) or involves_unknown(claim):
+            raise Violation(fault)
+        if sizes := witnesses.counterexample(self.run.facts, claim):
+            fault = _with_witness(fault, claim, sizes, *fault.sizes[:2][::-1])
         raise Violation(fault)
 
 

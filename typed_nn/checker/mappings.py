@@ -161,7 +161,7 @@ def as_keywords(run: Run, source: Value) -> dict[Any, Value]:
     """What `**source` passes. The key OPEN says that there may be more."""
     keywords: dict[Any, Value] = {}
     for pair in pairs_in(run, source):
-        inner = pair.item if isinstance(pair, Many) else pair
+        inner: Value = pair.item if isinstance(pair, Many) else pair
         if is_tuple(inner) and len(inner) == 2 and isinstance(inner[0], str):
             keywords[inner[0]] = (
                 Unknown("a keyword that may not be passed") if inner is not pair else inner[1]

@@ -72,7 +72,7 @@ def changes(statements: Iterable[ast.AST]) -> Iterator[Change]:
                     yield from _targets(item.optional_vars) if item.optional_vars else ()
             case ast.Expr(ast.Call(ast.Name("setattr"), [owner, name, *_])) if path := _path(owner):
                 yield (
-                    Change((*path, name.value), True)
+                    Change((*path, str(name.value)), True)
                     if isinstance(name, ast.Constant)
                     else Change(path, False)
                 )

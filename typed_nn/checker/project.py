@@ -42,7 +42,7 @@ class Project:
         self._importer = Importer(self.sources, stub_folders)
 
     def check(self, path: str, *, observe: bool = False) -> Report:
-        """The results for one file. `observe` adds each expression's shape and each function's requirements."""
+        """The results for one file. `observe` adds shapes line by line, and inferred requirements."""
         with _deep_stack():
             return check_file(self._importer, path, observe)
 

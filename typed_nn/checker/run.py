@@ -74,7 +74,7 @@ class Frame:
 
 
 class Run:
-    """`truths` holds what the path assumes of unknown conditions and of forks. It is replaced, never changed."""
+    """`truths` is what the path assumes of unknown conditions and of forks. It is never changed in place."""
 
     def __init__(self, importer: Importer, module: Module, recorder: Recorder | None = None) -> None:
         self.importer = importer

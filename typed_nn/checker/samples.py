@@ -232,7 +232,7 @@ class Sampler:
                 self.run.judge.names.namesakes.setdefault(name, size)
 
     def arguments(self, function: Function, variables: dict[Any, Value]) -> None:
-        """Give a value to each parameter that `variables` lacks. Tensors come last: they may name the others."""
+        """Give a value to each parameter that `variables` lacks. Tensors, which may name others, last."""
         code, signature = function.code, contracts.signature_of(self.run, function)
         types = signature.parameters
         names = [name for name in code.parameters if name not in variables]

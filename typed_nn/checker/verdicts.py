@@ -48,7 +48,8 @@ def _at_call(finding: Finding, call: AnnotatedCall, requirements: Sequence[Cond]
         size = call.sizes.get(symbol.name)
         own = [claim for claim in requirements if claim.symbols == {symbol}]
         if isinstance(size, int) and any(substitute_claim(claim, {symbol: size}) is False for claim in own):
-            text = f"{call.subject} requires {' and '.join(witnesses.tidy(own))}, but gets {symbol.name} = {size}"
+            required = " and ".join(witnesses.tidy(own))
+            text = f"{call.subject} requires {required}, but gets {symbol.name} = {size}"
             fits = witnesses.nearest_fits(own, symbol, size)
             nearest = f"{symbol.name} = {' and '.join(map(str, fits))} {'fit' if len(fits) > 1 else 'fits'}"
             inner = Note(finding.span, finding.text)

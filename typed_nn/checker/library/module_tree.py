@@ -42,7 +42,7 @@ def contents(run: Run, container: Instance) -> tuple[Value, ...]:
 
 
 def members(run: Run, module: Instance) -> Iterator[tuple[Value, Value, bool]]:
-    """Each attribute or entry that may be a child or a tensor: its name, its value, and whether it is certain."""
+    """Each entry that may be a child or a tensor: its name, its value, and whether it is certain."""
     is_container = CONTENTS in module.store
     for name, value in module.store.items():
         if type(value) is Tensor:

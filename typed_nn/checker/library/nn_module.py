@@ -132,7 +132,7 @@ def _to(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
 
 
 def placed_anywhere(run: Run, module: Value, training: bool | None = None) -> Value:
-    """A module as a caller may hand it in: on any device, in any precision, and unless told, in either mode."""
+    """A module as a caller may hand it in: on any device, in any precision, by default in either mode."""
     if is_module(module):
         _convert(run, module, ANY_DEVICE, FLOATING)
         set_training(run, module, Unknown("the mode of a module") if training is None else training)
