@@ -334,7 +334,7 @@ async def edit_latencies(file: Path, edits: int) -> list[float]:
             latencies.append(time.perf_counter() - started)
     await client.shutdown_async(None)
     client.exit(None)
-    await client.stop()
+    await client.stop()  # type: ignore[no-untyped-call]
     if len(latencies) < edits:
         raise RowError("the language server missed a mistake")
     return latencies

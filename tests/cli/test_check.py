@@ -42,7 +42,7 @@ def test_what_cannot_be_checked_does_not_stop_the_rest(project):
     assert "a.py:2: error: cannot parse" in ran.err
     assert "b.py:1: error: cannot decode" in ran.err
     assert "missing.py: error: no such file or folder" in ran.err
-    assert "Could not check 3 paths" in ran.out
+    assert "Could not check 3 paths. Found 1 error in 1 file;" in ran.out
 
 
 def test_a_fault_of_the_checker_fails_the_run(project, monkeypatch):
@@ -66,6 +66,7 @@ def test_no_files_is_no_pass(project):
     ran = project.check("--exclude", "*.py")
     assert ran.status == 2
     assert "holds no Python file" in ran.err
+    assert ran.out == "Could not check 1 path; nothing was checked\n"
 
 
 @pytest.mark.parametrize("text", ["x = 1\n", "# mypy: ignore-errors\n" + WRONG, "# type: ignore\n" + WRONG])

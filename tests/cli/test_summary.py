@@ -74,6 +74,7 @@ def test_an_input_that_does_not_fit_is_a_finding(summary):
     ran = summary("model.py:Net(10)", "--input", "2,4,32,32")
     assert ran.status == 1
     assert "error[shape]" in ran.out
+    assert "--> model.py:Net(10)" in words(ran.out)
     assert "Inputs fit no" in words(ran.out)
 
 
@@ -121,9 +122,14 @@ def test_only_layers_that_are_alike_throughout_are_folded():
     def block(name, inner):
         return LayerRow(name, "Block", "Tensor[2]", 5, (LayerRow("act", inner, "Tensor[2]", 0),))
 
-    model = made_up(*(block(str(number), "ReLU") for number in range(4)), block("4", "GELU"))
+    model = made_up(*(block(f"stage_{number}", "ReLU") for number in range(4)), block("4", "GELU"))
     rows = outline(model, "", [], None).root.children
-    assert [(row.name, row.parameters_text) for row in rows] == [("0..3", "4 x 5"), ("4", "5")]
+    assert [(row.name, row.parameters_text) for row in rows] == [("stage_0..3", "4 x 5"), ("4", "5")]
+
+
+def test_a_model_that_was_not_followed_is_not_said_to_fit():
+    page = outline(ModelSummary(LayerRow("", "Net", "?", None), None, None), "", [("2", None)], None)
+    assert dict(page.facts)["Inputs fit"].startswith("unknown")
 
 
 def test_a_large_model_is_cut_to_a_page_unless_a_depth_is_given():

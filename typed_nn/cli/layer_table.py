@@ -14,6 +14,7 @@ from typed_nn.cli.formats.pretty import write_messages
 from typed_nn.cli.outcome import Message
 from typed_nn.cli.outline import Outline, Row
 
+_WIDTH_OF_COUNTS_AND_GAPS = 20
 _GUIDES = ("├─ ", "└─ ", "│  ")
 _ASCII_GUIDES = ("|- ", "`- ", "|  ")
 
@@ -21,13 +22,16 @@ _ASCII_GUIDES = ("|- ", "`- ", "|  ")
 def write_layer_table(page: Outline, findings: Sequence[Message], out: TextIO) -> None:
     console = terminal.console_for(out)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style=terminal.FRAME)
-    table.add_column("Layer", overflow="fold")
+    guides = _ASCII_GUIDES if console.options.ascii_only else _GUIDES
+    rows = list(_flattened(page.root, "", "", guides))
+    # A folded name would break the tree, so on a narrow terminal names are cut short instead.
+    others = max(len(row.output) for _, row in rows) + _WIDTH_OF_COUNTS_AND_GAPS
+    table.add_column("Layer", no_wrap=True, max_width=max(console.width - others, console.width // 2))
     table.add_column("Output", overflow="fold")
     table.add_column("Parameters", justify="right", no_wrap=True)
     for shape in page.inputs:
         table.add_row(Text("input", terminal.FRAME), Text(shape, terminal.SHAPE), "")
-    guides = _ASCII_GUIDES if console.options.ascii_only else _GUIDES
-    for guide, row in _flattened(page.root, "", "", guides):
+    for guide, row in rows:
         style = terminal.UNKNOWN if "?" in row.output or "..." in row.output else terminal.SHAPE
         parameters = Text(row.parameters_text, terminal.FRAME if row.children else "")
         table.add_row(

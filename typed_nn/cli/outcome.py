@@ -97,7 +97,7 @@ def gather(
         findings=_in_order(findings),
         reveals=_in_order(reveals),
         failures=_in_order(Message(documents.place(f.span), failure_text(f)) for f in every_failure),
-        files=len(reports),
+        files=sum(bool(report.operations or not report.failures) for report in reports.values()),
         silenced=len(reports) - len(counted),
         operations=sum(report.operations for report in counted),
         known=sum(report.known for report in counted),
@@ -139,7 +139,7 @@ def closing_lines(outcome: Outcome) -> list[str]:
             f"{count(outcome.mended, 'finding')} of the baseline no longer "
             f"{'occurs' if outcome.mended == 1 else 'occur'}; --write-baseline brings it up to date"
         )
-    lines.append(f"{_verdict(outcome)}; {_coverage(outcome)}")
+    lines.append(f"{_verdict(outcome)}; {_coverage(outcome) if outcome.files else 'nothing was checked'}")
     if outcome.lacks_coverage:
         lines.append(f"Failed: coverage is below the minimum of {outcome.min_coverage:g}%")
     return lines
@@ -159,7 +159,7 @@ def _verdict(outcome: Outcome) -> str:
         asides.append(f"{count(outcome.silenced, 'file')} switched off")
     verdict = f"{found} in {count(outcome.files, 'file')}" + (f" ({', '.join(asides)})" if asides else "")
     if unchecked := {failure.place.path for failure in outcome.failures}:
-        return f"Could not check {count(len(unchecked), 'path')}. {verdict}"
+        return f"Could not check {count(len(unchecked), 'path')}" + (f". {verdict}" if outcome.files else "")
     return verdict
 
 

@@ -68,6 +68,8 @@ def _sizes_that_fit(summary: ModelSummary, inputs: Sequence[tuple[str, str | Non
     if summary.findings:
         return "no"
     followed = summary.output is not None and None not in summary.output
+    if not (followed or summary.root.children or summary.requirements):
+        return "unknown: the model could not be followed"
     caveat = "" if followed else ", as far as the model could be followed"
     if summary.requirements:
         return f"if {', '.join(summary.requirements)}{caveat}"
@@ -82,7 +84,7 @@ def _cut(run: Sequence[LayerRow], depth: int) -> Row:
         alike = list(group)
         runs = [alike] if len(alike) >= _SHORTEST_FOLDED_RUN else [[row] for row in alike]
         children += (_cut(each, depth - 1) for each in runs)
-    name = first.name if first.name == run[-1].name else f"{first.name}..{run[-1].name}"
+    name = _range_of_names(first.name, run[-1].name)
     output = first.output.replace("Tensor[", "[")
     return Row(
         printable(name),
@@ -92,6 +94,12 @@ def _cut(run: Sequence[LayerRow], depth: int) -> Row:
         len(run),
         tuple(children),
     )
+
+
+def _range_of_names(first: str, last: str) -> str:
+    """`layer_0` to `layer_11` is `layer_0..11`."""
+    stem = first.rstrip("0123456789")
+    return first if first == last else f"{first}..{last.removeprefix(stem) or last}"
 
 
 def _without_own_name(row: LayerRow) -> object:

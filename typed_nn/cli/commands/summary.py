@@ -10,7 +10,7 @@ from pathlib import Path
 
 from typed_nn.checker.report import LayerRow, ModelSummary
 from typed_nn.cli.checking import Checker, settings_for
-from typed_nn.cli.documents import Documents
+from typed_nn.cli.documents import Documents, Place
 from typed_nn.cli.errors import CLEAN, FINDINGS, CommandError
 from typed_nn.cli.formats.json import finding_object
 from typed_nn.cli.ignores import Ignores
@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
         raise CommandError(str(error)) from error
     documents = Documents()
     findings = [
-        describe(finding, documents)
+        _placed(describe(finding, documents), options.target)
         for finding in summary.findings
         if not Ignores(documents[finding.span.path].text, settings).cover(finding.span, finding.code)
     ]
@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
     if options.svg:
         _save_diagram(page, Path(options.svg))
     if options.format == "json":
-        print(json.dumps(summary_object(summary, findings), indent=2))
+        print(json.dumps(_summary_object(summary, findings), indent=2))
     else:
         from typed_nn.cli.layer_table import write_layer_table
 
@@ -44,7 +44,12 @@ def run(options: Namespace) -> int:
     return FINDINGS if findings else CLEAN
 
 
-def summary_object(summary: ModelSummary, findings: Sequence[Message]) -> dict[str, object]:
+def _placed(finding: Message, target: str) -> Message:
+    """The call that the command line describes stands in no file."""
+    return finding if finding.place.source else finding._replace(place=Place(target))
+
+
+def _summary_object(summary: ModelSummary, findings: Sequence[Message]) -> dict[str, object]:
     return {
         "version": _JSON_VERSION,
         "output": summary.output,
