@@ -1,4 +1,4 @@
-"""All that the plugin needs of mypy beyond its plugin API. A change there fails here, loudly."""
+"""What the plugin needs of mypy's messages and analysers beyond the plugin API. A misfit fails loudly."""
 
 from __future__ import annotations
 

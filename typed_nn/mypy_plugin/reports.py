@@ -40,9 +40,11 @@ class Reports:
         self._libraries = (_PRODUCT, *(os.path.join(folder, "") for folder in site_packages))
         self._shadows = {os.path.abspath(path): shadow for path, shadow in options.shadow_file or ()}
         self._counts_characters = options.native_parser
-        self._keeps = options.cache_dir != os.devnull and not options.fine_grained_incremental
+        self._is_daemon = options.fine_grained_incremental
+        self._keeps = options.cache_dir != os.devnull and not self._is_daemon
         self._cache_folder = Path(options.cache_dir, "typed_nn")
         self._known: dict[str, Report] = {}
+        self._versions: dict[str, tuple[int, int] | None] = {}
         self._helper = Helper()
 
     @cached_property
@@ -50,7 +52,7 @@ class Reports:
         return Store(self._cache_folder, self._stamps) if self._keeps else None
 
     def is_own(self, path: str) -> bool:
-        if not path.endswith(".py") or path.startswith(self._libraries):
+        if path.endswith(".pyi") or path.startswith(self._libraries):
             return False
         return os.path.isfile(path) and not self._settings.excludes(path)
 
@@ -73,12 +75,13 @@ class Reports:
         shown = report.findings, report.reveals, report.failures, settings.strict, settings.disable
         return digest([self._stamps.key, json.dumps(shown)])
 
-    def inputs(self) -> set[str]:
-        return {each for path, report in self._known.items() for each in _inputs(path, report)}
-
-    def forget(self, changed: set[str]) -> None:
-        """Drop what depends on these files. A shadow file is read anew, as mypy reads it."""
+    def forget_what_changed(self) -> None:
+        """For the daemon, whose reports outlive edits."""
+        changed = {path for path, version in self._versions.items() if self._version(path) != version}
+        if not changed:
+            return
         for path in changed:
+            del self._versions[path]
             self._project.update(path, self._shadow_text(path))
         self._known = {
             path: report for path, report in self._known.items() if changed.isdisjoint(_inputs(path, report))
@@ -113,7 +116,16 @@ class Reports:
                 if self.store and self._is_of_disk(path, report):
                     self.store.save(path, report)
             self._known[path] = report
+            if self._is_daemon:
+                unseen = (each for each in _inputs(path, report) if each not in self._versions)
+                self._versions.update({each: self._version(each) for each in unseen})
         return self._known[path]
+
+    def _version(self, path: str) -> tuple[int, int] | None:
+        with suppress(OSError):
+            status = os.stat(self._shadows.get(path, path))
+            return status.st_mtime_ns, status.st_size
+        return None
 
     def _is_of_disk(self, path: str, report: Report) -> bool:
         """A stamp is taken of the files on disk, so it says nothing of a shadow file."""

@@ -33,7 +33,6 @@ class Session:
         self._excuses: dict[str, Excuses] = {}
         self._followed: dict[str, Module] = {}
         self._last_said: dict[str, ErrorInfo | None] = {}
-        self._versions: dict[str, tuple[int, int] | None] = {}
 
     def begin(self, modules: dict[str, MypyFile]) -> None:
         """So far `modules` holds just those that mypy has parsed because its cache lacks them."""
@@ -98,17 +97,10 @@ class Session:
             report = self._reports.to_show(os.path.abspath(module.path))
             with log.about(module, self.modules[module.name]):
                 self._last_said[module.name] = self._writer.write(report)
-            if self._is_daemon:
-                self._versions |= {
-                    path: _version(path) for path in self._reports.inputs() - self._versions.keys()
-                }
         log.keep_notes_with_errors(module)
 
     def _catch_up(self, log: Log) -> None:
-        changed = {path for path, version in self._versions.items() if _version(path) != version}
-        self._versions |= {path: _version(path) for path in changed}
-        if changed:
-            self._reports.forget(changed)
+        self._reports.forget_what_changed()
         self._excuses.clear()
         # The module that is being analysed may have new options, and `observe` comes to it next.
         for module in list(self._followed.values()):
@@ -140,11 +132,3 @@ def _find_settings(options: Options) -> Settings:
 def _is_ignored_whole(tree: MypyFile) -> bool:
     """Of a file that opens with `# type: ignore`, one parser keeps nothing and the other a dead block."""
     return all(isinstance(statement, Block) and statement.is_unreachable for statement in tree.defs)
-
-
-def _version(path: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
