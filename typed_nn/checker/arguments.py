@@ -65,6 +65,19 @@ class Code:
         return False
 
     @cached_property
+    def does_nothing(self) -> bool:
+        """Whether it reads `def f(...) -> None: ...`, with no types for its arguments."""
+        node = self.node
+        is_typed = any(argument.annotation for argument in (*node.args.args, *node.args.kwonlyargs))
+        returns = getattr(node, "returns", None)
+        return (
+            self.is_placeholder
+            and not is_typed
+            and isinstance(returns, ast.Constant)
+            and returns.value is None
+        )
+
+    @cached_property
     def changes_to_receiver(self) -> list[Change]:
         """What a method does to the attributes of `self`."""
         found = changes(statements_in(self.body, into_definitions=True))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from typing import Any
 
 from typed_nn.checker import (
@@ -13,6 +12,7 @@ from typed_nn.checker import (
     findings,
     flow,
     instances,
+    layer_memory,
     limits,
     registry,
     statements,
@@ -34,7 +34,7 @@ from typed_nn.checker.objects import (
     has_many,
 )
 from typed_nn.checker.operators import Operator
-from typed_nn.checker.run import Frame, PathEnded, Run
+from typed_nn.checker.run import OPAQUE, Frame, PathEnded, Run
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.dtypes import DType
 
@@ -54,7 +54,7 @@ def call(run: Run, function: Value, args: list[Value], kwargs: dict[Any, Value])
     if kind is Native:
         return _call_native(run, function, args, kwargs)
     if kind is Class:
-        return instances.construct(run, function, args, kwargs)
+        return _construct(run, function, args, kwargs)
     if kind is Instance and (method := function.cls.find("__call__")) is not MISSING:
         return call(run, attributes.bind(run, method, function, function.cls), args, kwargs)
     if kind is Bound or (kind is Descriptor and function.kind == "staticmethod"):
@@ -76,6 +76,15 @@ def call(run: Run, function: Value, args: list[Value], kwargs: dict[Any, Value])
     return unfollowed.call(run, function, [function, *args] if kind is Instance else args, kwargs)
 
 
+def _construct(run: Run, cls: Class, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    if cls.is_module and cls.module.stub:
+        return layer_memory.construct(run, cls, args, kwargs)
+    # Nothing could be reported of building it, or of using it.
+    if cls.is_module and run.doubt == OPAQUE and run.allowance < limits.STEPS:
+        return unfollowed.call(run, cls, args, kwargs, f"whether a `{cls.name}` is built is not known")
+    return instances.construct(run, cls, args, kwargs)
+
+
 def call_method(run: Run, receiver: Value, name: str, *args: Value) -> Value:
     if isinstance(receiver, Instance) and receiver.cls.find(name) is MISSING:
         return Unknown(f"`{receiver.cls.name}.{name}` is not known")
@@ -85,9 +94,8 @@ def call_method(run: Run, receiver: Value, name: str, *args: Value) -> Value:
 def _call_native(run: Run, native: Native, args: list[Value], kwargs: dict[Any, Value]) -> Value:
     if native.raw:
         return native.action(run, args, kwargs)
-    for position, value in enumerate(args):
-        if type(value) is Choice:
-            args = [*args[:position], flow.resolve(run, value), *args[position + 1 :]]
+    if Choice in map(type, args):
+        args = [flow.resolve(run, value) for value in args]
     if args and type(args[0]) is Choice:
         return flow.each(run, args[0], lambda one: _call_native(run, native, [one, *args[1:]], kwargs))
     if has_many(args) or OPEN in kwargs or not _accepts(native, len(args), kwargs):
@@ -99,6 +107,8 @@ def _call_native(run: Run, native: Native, args: list[Value], kwargs: dict[Any, 
 
 def _accepts(native: Native, count: int, kwargs: dict[Any, Value]) -> bool:
     code = native.action.__code__
+    if count == code.co_argcount - 1 and not kwargs:
+        return True
     names = code.co_varnames[1 : code.co_argcount]
     if count > len(names) and not code.co_flags & _TAKES_MORE_ARGUMENTS:
         return False
@@ -118,7 +128,7 @@ def _why_not_follow(run: Run, function: Function, args: list[Value], kwargs: dic
         return "calls are nested too deeply" if len(run.stack) > 2 * limits.CALL_DEPTH else ""
     if run.steps > run.allowance:
         return "the budget of steps is used up"
-    if OPEN in kwargs and function.module is not run.frame.module and _is_blind_setup(run, function, args):
+    if OPEN in kwargs and _is_blind_setup(run, function, args):
         return "its keywords are not known"
     if len(run.stack) > limits.CALL_DEPTH:
         return "calls are nested too deeply"
@@ -131,14 +141,29 @@ def _why_not_follow(run: Run, function: Function, args: list[Value], kwargs: dic
 
 
 def _is_blind_setup(run: Run, function: Function, args: list[Value]) -> bool:
-    """A factory in another file that gets unknown keywords would build something of unknown sizes."""
+    """A factory that gets unknown keywords would build something of unknown sizes."""
     is_factory = function.method_of is None and not any(type(value) in (Tensor, Instance) for value in args)
     return is_factory and run.allowance < limits.STEPS and not run.frame.module.stub
 
 
+def _consequence(run: Run, function: Function, args: list[Value]) -> Unknown | None:
+    """Outside the file under check, what is computed from a fault's result could only repeat the finding."""
+    if run.watched in (function.module, run.frame.module):
+        return None
+    return next(
+        (one for one in args if type(one) is Unknown and one.reason == findings.ALREADY_REPORTED), None
+    )
+
+
 def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    if run.failures and (lost := _consequence(run, function, args)):
+        return lost
+    if function.module.stub and function.code.does_nothing:
+        return None
     variables = arguments.bind(run, function, args, kwargs)
     if variables is None:
+        if len(run.stack) == 1:
+            run.refused = findings.qualified_name(function)
         reason = f"the arguments do not suit `{function.code.name}`"
         return unfollowed.call(run, function, args, kwargs, reason)
     frame = Frame(function.module, Scope(run.heap, variables, function.scope), function)
@@ -150,7 +175,7 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Va
             return contracts.promised_result(run, frame.contract)
     code = function.code
     if code.is_placeholder or (frame.contract and _is_faulty(run, function)):
-        return _result_without_body(run, frame, code.node)
+        return _result_without_body(run, frame, function)
     if reason := _why_not_follow(run, function, args, kwargs):
         lost = unfollowed.call(run, function, args, kwargs, reason)
         return contracts.promised_result(run, frame.contract) if frame.contract else lost
@@ -168,14 +193,13 @@ def _is_faulty(run: Run, function: Function) -> bool:
     return bool(faulty) and function.code.name != "__init__" and findings.qualified_name(function) in faulty
 
 
-def _result_without_body(run: Run, frame: Frame, node: arguments.Definition) -> Value:
+def _result_without_body(run: Run, frame: Frame, function: Function) -> Value:
     if frame.contract:
         return contracts.promised_result(run, frame.contract)
-    returns = getattr(node, "returns", None)
-    if frame.module.stub and isinstance(returns, ast.Constant) and returns.value is None:
+    if contracts.signature_of(run, function).result is None:
         return None
     run.gaps += 1
-    return Unknown(f"`{getattr(node, 'name', '')}` has no body or rule")
+    return Unknown(f"`{function.code.name}` has no body or rule")
 
 
 def run_body(run: Run, frame: Frame) -> Value:
@@ -184,7 +208,7 @@ def run_body(run: Run, frame: Frame) -> Value:
     code = frame.function.code
     if code.is_generator:
         frame.yields = run.new_list((), "iterator")
-    returns = frame.returns = JoinPoint(run)
+    returns = frame.returns = JoinPoint(run, forks=False)
     run.push(frame)
     if run.entered is not None:
         run.entered.add(code)

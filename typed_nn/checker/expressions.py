@@ -25,11 +25,14 @@ from typed_nn.checker import (
     truth,
 )
 from typed_nn.checker.heap import MISSING, OPEN, Value
-from typed_nn.checker.objects import Choice, Dict, Origin, Scope, make_tuple
+from typed_nn.checker.objects import Choice, Dict, Instance, Origin, Scope, make_tuple
 from typed_nn.checker.run import Run
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.claims import Cond
-from typed_nn.shapes.sizes import with_origin
+from typed_nn.shapes.sizes import Traced, with_origin
+
+_READ_AS_THEY_ARE = frozenset({Instance, int, Traced, bool, float, str, tuple, type(None)})
+_PLAIN_ATTRIBUTES = _READ_AS_THEY_ARE | {Tensor}
 
 
 def evaluate(run: Run, node: ast.expr) -> Value:
@@ -52,6 +55,8 @@ def load(run: Run, node: ast.Name) -> Value:
     if value is MISSING:
         value = look_up(run, frame.scope, name)
     kind = type(value)
+    if kind in _READ_AS_THEY_ARE:
+        return value
     if kind is imports.LazyImport:
         return value.resolve(run)
     if kind is Choice:
@@ -84,8 +89,15 @@ def current(run: Run, tensor: Tensor) -> Value:
 
 def _attribute(run: Run, node: ast.Attribute) -> Value:
     owner = _HANDLERS[type(node.value)](run, node.value)
-    run.frame.node = node
-    value = attributes.get(run, owner, node.attr)
+    # Most attributes are an instance's own, and plain.
+    value = (
+        owner.store.get(node.attr, MISSING)
+        if type(owner) is Instance and not owner.cls.intercepts
+        else MISSING
+    )
+    if type(value) not in _PLAIN_ATTRIBUTES:
+        run.frame.node = node
+        value = attributes.get(run, owner, node.attr)
     if type(value) is Tensor:
         value = current(run, value)
         if run.frame.module is run.watched and run.recorder:

@@ -65,6 +65,7 @@ def qualified_name(function: Function) -> str:
 def fail(run: Run, violation: Violation, subject: str | None = None) -> Unknown:
     """Deal with a need that is not met. The result is unknown, so that one mistake gives one finding."""
     run.failures += 1
+    run.last_fault = next((frame.node for frame in reversed(run.stack) if frame.module is run.watched), None)
     is_certain = not isinstance(violation, Counterexample)
     if exceptions.handler_for(run, exceptions.SHAPE_ERRORS):
         if is_certain:

@@ -10,7 +10,17 @@ from typed_nn.checker import limits
 from typed_nn.checker.heap import MISSING, Changes, Marker, Obj, Value
 from typed_nn.checker.joining import Joiner, any_of_values, same
 from typed_nn.checker.judge import involves_unknown
-from typed_nn.checker.objects import ITEMS, Alternative, Choice, Fork, Negation, Replacements, Scope, leaves
+from typed_nn.checker.objects import (
+    ITEMS,
+    Alternative,
+    Choice,
+    DataDependent,
+    Fork,
+    Negation,
+    Replacements,
+    Scope,
+    leaves,
+)
 from typed_nn.checker.run import GUARDED, OPAQUE, SURE, OutOfSteps, Path, PathEnded, Run
 from typed_nn.rules.values import Unknown
 from typed_nn.shapes.claims import Cond, all_of, any_of, negate
@@ -32,9 +42,10 @@ class JoinPoint:
 
     __slots__ = ("departures", "direct", "doubt", "facts", "forks", "mark", "outcomes", "run", "truths")
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, forks: bool = True) -> None:
+        """One that `forks` is also where several paths start from."""
         self.run = run
-        self.mark = run.heap.mark()
+        self.mark = run.heap.mark(saves_state=forks)
         self.facts, self.truths, self.doubt = run.facts, run.truths, run.doubt
         self.forks = run.forks
         self.departures = len(run.departures)
@@ -102,28 +113,33 @@ class JoinPoint:
     def _merge_paths(self) -> Fork:
         """Keep what holds on every way here. What holds on some goes into the fork."""
         run, paths = self.run, [outcome.path for outcome in self.outcomes]
-        known = len(self.facts.claims)
-        added = [path.facts.claims[known:] for path in paths]
-        shared = [claim for claim in added[0] if all(claim in claims for claims in added[1:])]
-        own = [tuple(claim for claim in claims if claim not in shared) for claims in added]
-        run.facts = self.facts
-        for claim in shared:
-            run.facts = run.facts.assume(claim)
-        if all(len(claims) == 1 for claims in own) and len(own) <= 3:
-            either = any_of(*(all_of(*claims) for claims in own))
-            if run.facts.decide(either) is None:
-                run.facts = run.facts.assume(either)
-        run.truths = {
-            key: truth
-            for key, truth in paths[0].truths.items()
-            if all(path.truths.get(key) == truth for path in paths[1:])
-        }
+        own = self._merge_facts(paths) if any(path.facts is not self.facts for path in paths) else None
+        run.facts = run.facts if own else self.facts
+        # A path only ever adds to the truths that it started with, or narrows them.
+        start = self.truths.items()
+        added = [[entry for entry in path.truths.items() if entry not in start] for path in paths]
+        shared = [entry for entry in added[0] if all(entry in entries for entries in added[1:])]
+        run.truths = {**self.truths, **dict(shared)} if shared else self.truths
         alternatives = []
-        for claims, path in zip(own, paths, strict=True):
-            truths = tuple((key, truth) for key, truth in path.truths.items() if run.truths.get(key) != truth)
+        for index, path in enumerate(paths):
+            claims = own[index] if own else ()
+            truths = tuple([entry for entry in added[index] if entry not in shared])
             factual = claims and not truths and path.doubt == SURE
             alternatives.append(Alternative(claims, truths, SURE if factual else OPAQUE))
         return Fork(tuple(alternatives))
+
+    def _merge_facts(self, paths: list[Path]) -> list[tuple[Cond, ...]]:
+        """Assume the claims that all the paths share, and return each one's own."""
+        run, known = self.run, len(self.facts.claims)
+        added = [path.facts.claims[known:] for path in paths]
+        shared = [claim for claim in added[0] if all(claim in claims for claims in added[1:])]
+        own = [tuple(claim for claim in claims if claim not in shared) for claims in added]
+        run.facts = self.facts.assume(all_of(*shared)) if shared else self.facts
+        if len(own) <= 3 and all(len(claims) == 1 for claims in own):
+            either = any_of(*(claims[0] for claims in own))
+            if run.facts.decide(either) is None:
+                run.facts = run.facts.assume(either)
+        return own
 
 
 def _join_entry(joiner: Joiner, target: Obj, key: object, values: list[Value]) -> Value:
@@ -215,7 +231,7 @@ def assume(run: Run, test: Test, outcome: bool) -> int | None:
         if run.truths.get(test, outcome) != outcome:
             return None
         run.truths = {**run.truths, test: outcome}
-        return OPAQUE
+        return GUARDED if type(test) is DataDependent else OPAQUE
     indices = [
         index for index in _open_alternatives(run, test.fork) if test.values[index] is not (not outcome)
     ]
@@ -247,7 +263,7 @@ def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Arm]]) -> V
     run.forks += 1
     try:
         for path, doubt, arm in entered:
-            run.path = path._replace(doubt=max(path.doubt, doubt))
+            run.path = Path(path.facts, path.truths, max(path.doubt, doubt))
             withheld = len(run.withheld)
             try:
                 value = arm()

@@ -44,24 +44,30 @@ class Mark(NamedTuple):
 
 
 class Heap:
-    __slots__ = ("clock", "identity", "trail")
+    """Writes to an object made since the `barrier` need no record: no saved state holds the object."""
+
+    __slots__ = ("barrier", "clock", "identity", "trail")
 
     def __init__(self) -> None:
         self.identity = object()
-        self.clock = 0
+        self.clock = self.barrier = 0
         self.trail: list[tuple[Obj, Any, Value]] = []
 
     def write(self, target: Obj, key: Any, value: Value) -> None:
         """Set one entry; MISSING deletes it."""
         store = target.store
-        self.trail.append((target, key, store.get(key, MISSING)))
+        if target.born < self.barrier or target.owner is not self.identity:
+            self.trail.append((target, key, store.get(key, MISSING)))
         if value is MISSING:
             store.pop(key, None)
         else:
             store[key] = value
 
-    def mark(self) -> Mark:
+    def mark(self, *, saves_state: bool = True) -> Mark:
+        """A place to undo to. Without `saves_state`, writes before the next saved state may stay."""
         self.clock += 1
+        if saves_state:
+            self.barrier = self.clock
         return Mark(len(self.trail), self.clock)
 
     def predates(self, target: Obj, mark: Mark) -> bool:
@@ -69,6 +75,7 @@ class Heap:
 
     def changes(self, mark: Mark) -> Changes:
         """The entries written since the mark, as they are now. An object made since is listed in any case."""
+        self.barrier = self.clock = self.clock + 1
         changes: Changes = {}
         for target, key, _ in self.trail[mark.position :]:
             if not target.closed:

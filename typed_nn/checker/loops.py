@@ -138,7 +138,7 @@ def _for_many(run: Run, many: Many, body: Callable[[Value], bool]) -> bool:
 
 
 def _pass(run: Run, body: list[ast.stmt], exits: JoinPoint) -> bool:
-    frame, again = run.frame, JoinPoint(run)
+    frame, again = run.frame, JoinPoint(run, forks=False)
     outer, frame.loops = frame.loops, (exits, again)
     try:
         completed = statements.execute(run, body)
@@ -151,7 +151,7 @@ def _pass(run: Run, body: list[ast.stmt], exits: JoinPoint) -> bool:
 
 def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
     items = sequences.consume(run, expressions.evaluate(run, node.iter))
-    exits = JoinPoint(run)
+    exits = JoinPoint(run, forks=False)
 
     def body(item: Value) -> bool:
         assignment.assign(run, node.target, item)
@@ -162,7 +162,7 @@ def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
 
 
 def execute_while(run: Run, node: ast.While) -> bool:
-    exits, steps, departures = JoinPoint(run), run.steps, len(run.departures)
+    exits, steps, departures = JoinPoint(run, forks=False), run.steps, len(run.departures)
 
     def leave() -> Value:
         if statements.execute(run, node.orelse):

@@ -234,6 +234,12 @@ class External(Unknown):
         self.path = path
 
 
+class DataDependent(Unknown):
+    """A condition on the elements of a tensor or on a float. Unlike a setting, it may go either way."""
+
+    __slots__ = ()
+
+
 class Negation(Unknown):
     __slots__ = ("operand",)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from typed_nn.checker import display, imports
-from typed_nn.checker.findings import ALREADY_REPORTED, Candidate, span_of
+from typed_nn.checker.findings import Candidate, span_of
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_tuple
 from typed_nn.checker.objects import Bound, Class, Collection, External, Function, Instance, Module
@@ -85,7 +85,7 @@ class Recorder:
     def note_operation(self, run: Run, node: ast.expr, operands: Sequence[Value], result: Value) -> None:
         if self.muted:
             return
-        whole = display.is_whole(result) or getattr(result, "reason", None) == ALREADY_REPORTED
+        whole = display.is_whole(result) or run.last_fault is node
         self.operations[node] = self.operations.get(node, False) or whole
         if self.observing:
             self.observe(node, "operation", result)

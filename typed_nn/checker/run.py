@@ -101,8 +101,11 @@ class Run:
         self.originals: dict[Value, Value] = {}  # For each later state of a tensor, the first.
         self.steps = 0
         self.allowance = limits.STEPS
+        self.earned = 0  # How many tensors had a known shape.
         self.gaps = 0  # How often something was not followed.
+        self.refused = ""  # A function that the top level called with arguments that do not suit it.
         self.failures = 0
+        self.last_fault: ast.AST | None = None
         self.size_tests = 0  # How many comparisons of sizes were decided.
         self.deciding_test: ast.expr | None = None
         self.discards: ast.expr | None = None  # The expression whose value the current statement drops.
@@ -122,6 +125,12 @@ class Run:
         self.steps += steps
         if self.steps > limits.HARD_STEPS:
             raise OutOfSteps
+
+    def earn(self, tensors: int) -> None:
+        """Known shapes show that following the code pays, so they extend a small allowance."""
+        self.earned += tensors
+        if self.allowance < limits.STEPS and self.doubt != OPAQUE:
+            self.allowance = min(self.allowance + tensors * limits.STEPS_EARNED, limits.STEPS - 1)
 
     def set_defaults(self, *, dtype: DType | None = None, device: Device | None = None) -> None:
         """torch's defaults are global, so they live in the heap, where importers and later runs find them."""

@@ -112,6 +112,8 @@ def _summarize(run: Run, expression: ast.expr, inputs: Sequence[tuple[str, str |
         raise ValueError(
             f"{ast.unparse(expression)} gives no known module: {getattr(model, 'reason', 'it is none')}"
         )
+    if run.refused:
+        raise ValueError(f"the arguments do not suit {run.refused}")
     nn_module.set_training(run, model, False)
     bindings = Bindings()
     tensors = [_input(run, bindings, *given) for given in inputs]

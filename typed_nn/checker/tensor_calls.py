@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import Any
 
 from typed_nn.checker import (
@@ -35,7 +36,7 @@ from typed_nn.checker.objects import (
     make_tuple,
 )
 from typed_nn.checker.operators import Operator
-from typed_nn.checker.run import OPAQUE, Run
+from typed_nn.checker.run import Run
 from typed_nn.rules import inplace
 from typed_nn.rules.needs import Undecided, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat, unknown_tensor
@@ -99,21 +100,19 @@ def adopted(run: Run, result: Value) -> Value:
 def apply(
     run: Run, operator: Operator, args: list[Value], kwargs: dict[Any, Value], splits: int = 2
 ) -> Value:
-    for key, value in (*enumerate(args), *kwargs.items()) if splits else ():
-        if type(value) is Choice and type(choice := flow.resolve(run, value)) is Choice:
-
-            def with_one(one: Value, key: Any = key) -> Value:
-                if isinstance(key, str):
-                    return apply(run, operator, args, {**kwargs, key: one}, splits - 1)
-                return apply(run, operator, [*args[:key], one, *args[key + 1 :]], kwargs, splits - 1)
-
-            return flow.each(run, choice, with_one)
+    if splits and (Choice in map(type, args) or Choice in map(type, kwargs.values())):
+        for key, value in (*enumerate(args), *kwargs.items()):
+            if type(choice := flow.resolve(run, value)) is Choice:
+                return flow.each(
+                    run, choice, partial(_apply_with, run, operator, args, kwargs, splits - 1, key)
+                )
     judge = run.judge
     try:
         if OPEN in kwargs:
             raise Undecided(f"the keywords of {operator.name} are not known")
+        plain_args = [value if type(value) in _AS_THEY_ARE else _plain(run, value) for value in args]
         plain_kwargs = {name: _plain(run, value) for name, value in kwargs.items()}
-        result = adopted(run, operator.call(judge, [_plain(run, value) for value in args], plain_kwargs))
+        result = adopted(run, operator.call(judge, plain_args, plain_kwargs))
     except Violation as violation:
         return findings.fail(run, violation)
     except Undecided as undecided:
@@ -122,8 +121,8 @@ def apply(
         result = Unknown(lost or str(undecided))
     if judge.stance != "any" and type(result) is Tensor:
         judge.names.see(result.shape)
-    if run.allowance < limits.STEPS and run.doubt != OPAQUE and _shows_a_shape(result):
-        run.allowance = min(run.allowance + limits.STEPS_EARNED, limits.STEPS - 1)
+    if (type(result) is tuple or run.allowance < limits.STEPS) and _shows_a_shape(result):
+        run.earn(1)
     if run.single_outputs:
         suspects.check_softmax(run, operator, args, kwargs, result)
     while judge.suspicions:
@@ -131,6 +130,21 @@ def apply(
     if isinstance(out := kwargs.get("out"), Tensor):
         replace(run, out, result)
     return result
+
+
+def _apply_with(
+    run: Run,
+    operator: Operator,
+    args: list[Value],
+    kwargs: dict[Any, Value],
+    splits: int,
+    key: Any,
+    value: Value,
+) -> Value:
+    """Apply an operator with the argument at a position or keyword replaced."""
+    if isinstance(key, str):
+        return apply(run, operator, args, {**kwargs, key: value}, splits)
+    return apply(run, operator, [*args[:key], value, *args[key + 1 :]], kwargs, splits)
 
 
 def _shows_a_shape(result: Value) -> bool:
