@@ -10,6 +10,7 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from typed_nn.checker import limits
 from typed_nn.checker.heap import MISSING, Heap, Marker, Obj, Value
 from typed_nn.rules.values import Fields, Many, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes
@@ -343,7 +344,25 @@ def has_many(items: tuple[Value, ...] | list[Value]) -> bool:
 
 
 def make_tuple(items: tuple[Value, ...]) -> Value:
+    for item in items:
+        if isinstance(item, Many | tuple | OpenTuple):
+            break
+    else:
+        return items
+    if _is_huge(items):
+        return Unknown("a tuple that is nested too deeply")
     return OpenTuple(items) if has_many(items) else items
+
+
+def _is_huge(items: tuple[Value, ...]) -> bool:
+    """Tuples that share their parts can stand for more items than any walk could visit."""
+    pending = list(items)
+    for item in pending:
+        if type(item) is tuple or isinstance(item, Fields | OpenTuple):
+            pending += item.items if isinstance(item, OpenTuple) else item
+            if len(pending) > limits.NESTED_ITEMS:
+                return True
+    return False
 
 
 def unknown_items(reason: str = "") -> tuple[Value, ...]:

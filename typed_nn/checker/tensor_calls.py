@@ -51,6 +51,7 @@ _ONLY_ON_TENSORS = frozenset(
     {"view", "permute", "unsqueeze", "contiguous", "expand", "new_zeros", "new_ones"}
 )
 _NESTING = 12
+_LARGEST_SIZE = 2**63
 
 
 def _plain(run: Run, value: Value, depth: int = _NESTING) -> Value:
@@ -65,6 +66,7 @@ def _plain(run: Run, value: Value, depth: int = _NESTING) -> Value:
     if kind is tuple or kind is OpenTuple or is_tuple(value):
         return tuple([_plain(run, item, depth - 1) for item in (value.items if kind is OpenTuple else value)])
     if kind is Collection:
+        run.spend(1 + (len(value.items) >> 3))
         return [_plain(run, item, depth - 1) for item in value.items]
     if kind is ManyAxes:
         return value.axes
@@ -81,10 +83,17 @@ def _plain(run: Run, value: Value, depth: int = _NESTING) -> Value:
     return value
 
 
+def _could_exist(tensor: Tensor) -> bool:
+    for size in tensor.shape:
+        if isinstance(size, int) and size > _LARGEST_SIZE:
+            return False
+    return len(tensor.shape) <= limits.RANK
+
+
 def adopted(run: Run, result: Value) -> Value:
     """A rule's result as the evaluator holds it."""
     if type(result) is Tensor:
-        return result
+        return result if _could_exist(result) else Unknown("a tensor larger than torch allows")
     if isinstance(result, list):
         return run.new_list(tuple([adopted(run, item) for item in result]))
     if is_tuple(result):

@@ -1,0 +1,65 @@
+"""What `Project` promises its fronts."""
+
+import itertools
+
+import pytest
+
+from typed_nn.checker.project import Project
+
+FILES = {
+    "registry.py": "WIDTHS = {'base': 4}\n",
+    "wide.py": "from registry import WIDTHS\nWIDTHS['base'] = 8\n",
+    "plain.py": "import torch\nfrom registry import WIDTHS\nreveal_type(torch.ones(WIDTHS['base']))\n",
+    "widened.py": "import torch, wide, registry\nreveal_type(torch.ones(registry.WIDTHS['base']))\n",
+    "patches.py": "import torch\ntorch.nn.Linear.forward = lambda self, x: x\n"
+    "torch.set_default_dtype(torch.half)\n",
+    "layer.py": "import torch\nreveal_type(torch.nn.Linear(2, 3)(torch.ones(2, dtype=torch.float32)))\n",
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def revealed(project, path):
+    report = project.check(str(path))
+    assert not report.findings
+    return [reveal.text for reveal in report.reveals]
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(["plain", "widened", "patches", "layer"]))[::3])
+def test_results_do_not_depend_on_what_was_checked_before(folder, order):
+    project = Project()
+    results = {name: revealed(project, folder / f"{name}.py") for name in order}
+    assert results == {
+        "plain": ["Tensor[4]"],
+        "widened": ["Tensor[8]"],
+        "patches": [],
+        "layer": ["Tensor[3]"],
+    }
+
+
+def test_a_report_lists_the_files_that_it_depends_on(folder):
+    report = Project().check(str(folder / "widened.py"))
+    assert report.reads == tuple(str(folder / name) for name in ("registry.py", "wide.py", "widened.py"))
+    assert str(folder / "__init__.py") in report.absent
+
+
+def test_new_text_reaches_the_importers(folder):
+    project = Project()
+    assert revealed(project, folder / "plain.py") == ["Tensor[4]"]
+    project.update(str(folder / "registry.py"), "WIDTHS = {'base': 5}")
+    assert revealed(project, folder / "plain.py") == ["Tensor[5]"]
+    project.update(str(folder / "registry.py"), None)
+    assert revealed(project, folder / "plain.py") == ["Tensor[4]"]
+
+
+def test_a_model_that_lacks_arguments_is_not_summarized(tmp_path):
+    (tmp_path / "m.py").write_text(
+        "import torch\nclass Net(torch.nn.Module):\n    def __init__(self, n): ...\n"
+    )
+    with pytest.raises(ValueError, match=r"do not suit Net\.__init__"):
+        Project().summarize(f"{tmp_path / 'm.py'}:Net", [("2,3", None)])

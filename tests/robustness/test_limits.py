@@ -1,0 +1,131 @@
+"""Programs that would never end, or fill the memory, if they were run. Steps are counted, not seconds."""
+
+import subprocess
+import sys
+
+import pytest
+
+from typed_nn.checker import limits
+from typed_nn.checker.project import Project
+
+# Each program is followed by a function with a mistake, which must still be found.
+MISTAKE = "\ndef afterwards():\n    return torch.ones(2) + torch.ones(3)\n"
+BRANCHES = "".join(f"    if flags[{i}]:\n        x = x + {i}\n        n += {i}\n" for i in range(40))
+NESTED_BRANCHES = "".join(f"{' ' * depth}if flags[{depth}]:\n" for depth in range(1, 90)) + " " * 90 + "x = 1"
+NESTED_LOOPS = "".join(f"{' ' * depth}for i{depth} in xs:\n" for depth in range(1, 19)) + " " * 19 + "n += 1"
+CALL_TREE = "".join(f"def f{i}(x):\n    return f{i + 1}(x) + f{i + 1}(x)\n" for i in range(40))
+
+ENDLESS = {
+    "endless loop": "while True:\n    pass",
+    "endless counting": "n = 0\nwhile n >= 0:\n    n += 1",
+    "endless growth": "xs = [1]\nwhile True:\n    xs = xs + xs",
+    "endless nesting": "xs = ()\nwhile True:\n    xs = (xs, xs)",
+    "nested tuples joined": "a = b = ()\nfor _ in range(200):\n    a, b = (a, a), (b, b)\n"
+    "c = a if input() else b",
+    "nested tuples as keys": "a = ()\nfor _ in range(200):\n    a = (a, a)\n"
+    "d = {a: 1}\nprint(a == a[0], f'{a}')",
+    "nested lists to a tensor": "a = [1]\nfor _ in range(200):\n    a = [a] * 50\ntorch.tensor(a)",
+    "endless string": "s = 'ab'\nwhile True:\n    s = s + s + f'{s}'.replace('a', s)",
+    "endless squaring": "n = 3\nwhile True:\n    n = n * n",
+    "endless generator": "def g():\n    while True:\n        yield torch.ones(2)\nfor x in g():\n    x + 1",
+    "endless tensor": "x = torch.ones(2)\nwhile True:\n    x = torch.stack([x, x])",
+    "endless product of sizes": "x = torch.ones(2)\nwhile True:\n    x = torch.outer(x, x).flatten()",
+    "recursion": "def f(n):\n    return f(n + 1)\nf(0)",
+    "mutual recursion": "def f(n):\n    return g(n) + g(n)\ndef g(n):\n    return f(n + 1)\nf(0)",
+    "recursion in a property": "class A:\n    @property\n    def p(self):\n        return self.p\nA().p",
+    "recursion in getattr": "class A:\n    def __getattr__(self, name):\n        return self.other\nA().p",
+    "a layer that holds itself": "m = torch.nn.Sequential()\nm.append(m)\nm.eval()(torch.ones(1))",
+    "a list that holds itself": "import copy\nxs = []\nxs.append(xs)\n"
+    "copy.deepcopy(xs) == xs\ntorch.tensor(xs)",
+    "a tree of calls": CALL_TREE + "f0(torch.ones(2))",
+    "huge range": "for i in range(10**12):\n    pass\nsum(range(10**12))\nlist(range(10**12))",
+    "huge power": "torch.ones(2 ** 10 ** 9)\n1 << 10 ** 12\n2.0 ** 10 ** 9",
+    "huge list": "xs = [0] * 10**10\ntorch.tensor(xs)\n'a' * 10**10\n'%9999999999d' % 1\nf'{1:9999999999}'",
+    "huge tensors": "x = torch.arange(10**12)\nx.tolist()\nx.split(1)\nx.unbind()\nlist(x)\nx.chunk(10**11)",
+    "huge models": "torch.nn.LSTM(2, 2, 10**9)\n"
+    "torch.nn.TransformerEncoder(torch.nn.TransformerEncoderLayer(2, 1), 10**9)(torch.ones(1, 1, 2))",
+    "huge comprehension": "[(a, b, c) for a in range(1000) for b in range(1000) for c in range(1000)]",
+    "branches in a row": f"def f(flags):\n    x, n = torch.ones(2), 0\n{BRANCHES}",
+    "branches in branches": f"def f(flags):\n{NESTED_BRANCHES}",
+    "loops in loops": f"def f(xs, n):\n{NESTED_LOOPS}",
+    "a long sum": "x = torch.ones(2)\ny = " + " + ".join(["x"] * 2500),
+    "a long chain of calls": "x = torch.ones(2)" + ".relu()" * 1200,
+    "a long chain of conditions": "def f(x):\n    return " + " and ".join(f"x[{i}]" for i in range(3000)),
+    "a long chain of elifs": "def f(x):\n    if x: pass\n"
+    + "".join(f"    elif x == {i}: pass\n" for i in range(900)),
+}
+CAPPED = (
+    "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)); "
+    "from typed_nn.cli import main; sys.exit(main())"
+)
+
+
+def check_under_a_memory_cap(folder):
+    pytest.importorskip("resource")
+    command = [sys.executable, "-c", CAPPED, "check", "--no-cache", "."]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300, check=False)
+
+
+@pytest.mark.parametrize("program", ENDLESS.values(), ids=ENDLESS)
+def test_it_ends_and_the_rest_is_checked(program, tmp_path):
+    source = f"import torch\n{program}\n{MISTAKE}"
+    (tmp_path / "main.py").write_text(source)
+    done = check_under_a_memory_cap(tmp_path)
+    errors = [line.split(":")[1] for line in done.stdout.splitlines() if ": error:" in line]
+    assert (done.returncode, errors) == (1, [str(source.count("\n"))]), done.stdout + done.stderr
+
+
+def test_a_long_generated_file_is_checked_to_its_end(tmp_path):
+    lines = "".join(f"def f{i}():\n    return torch.ones({i})\n" for i in range(25_000))
+    (tmp_path / "main.py").write_text(f"import torch\n{lines}{MISTAKE}")
+    assert "main.py:50004: error" in check_under_a_memory_cap(tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "refusal"),
+    [
+        ("x = " + "(" * 5000 + ")" * 5000, "too many nested parentheses"),
+        ("x = " + "-" * 200_000 + "1", "nested deeper"),
+        ("x = " + "1 + " * 200_000 + "1", "nested deeper"),
+        ("#" * 9_000_000, "longer than the limit"),
+    ],
+    ids=["brackets", "signs", "sum", "length"],
+)
+def test_a_file_past_a_limit_is_refused(source, refusal, tmp_path):
+    (tmp_path / "main.py").write_text(source)
+    done = check_under_a_memory_cap(tmp_path)
+    assert done.returncode == 2
+    assert refusal in done.stdout + done.stderr
+
+
+def test_import_cycles_and_long_chains_end(tmp_path):
+    for number in range(200):
+        (tmp_path / f"m{number}.py").write_text(f"from m{(number + 1) % 200} import *\nfrom m0 import size\n")
+    (tmp_path / "main.py").write_text(
+        f"import torch\nfrom m0 import size, other\ntorch.ones(size, other){MISTAKE}"
+    )
+    report = Project().check(str(tmp_path / "main.py"))
+    assert ([finding.function for finding in report.findings], report.failures) == (["afterwards"], ())
+
+
+def test_running_out_of_budget_shows_in_the_coverage(monkeypatch):
+    source = "import torch\ndef f():\n" + "    x = torch.ones(2)\n" * 200
+    assert Project(texts={"/m.py": source}).check("/m.py").known == 200
+    monkeypatch.setattr(limits, "HARD_STEPS", 100)
+    report = Project(texts={"/m.py": source}).check("/m.py", observe=True)
+    assert report.known < report.operations
+    assert any("budget" in observation.lost for observation in report.observations)
+
+
+def test_a_fault_of_ours_is_confined_to_one_function(monkeypatch):
+    def broken(*args, **kwargs):
+        raise KeyError("a fault")
+
+    monkeypatch.delenv("TYPED_NN_TRACEBACK", raising=False)
+    monkeypatch.setattr("typed_nn.checker.loops.comprehend", broken)
+    source = f"import torch\ndef f():\n    return [x for x in ()]\n{MISTAKE}"
+    report = Project(texts={"/m.py": source}).check("/m.py")
+    ((span, text, internal),) = report.failures
+    assert (span.line, internal) == (3, True)
+    assert "KeyError" in text
+    assert [finding.function for finding in report.findings] == ["afterwards"]
