@@ -1,7 +1,7 @@
 import pytest
 
 from tests.shapes.notation import SYMBOLS, given, read, read_all
-from typed_nn.shapes.witnesses import counterexample, differs_by_rounding, example, nearest_fits, tidy
+from typed_nn.shapes.witnesses import counterexample, differs_by_rounding, example, nearest_fits, stated, tidy
 
 
 def by_name(witness):
@@ -126,5 +126,5 @@ def test_differs_by_rounding(a, b, expected):
         ("t <= ctx; t <= ctx; True; h >= 0", "t <= ctx"),
     ],
 )
-def test_tidy(claims, texts):
-    assert "; ".join(tidy(read_all(claims))) == texts
+def test_stated(claims, texts):
+    assert "; ".join(stated(read_all(claims))) == texts

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from typed_nn.checker import display, flow, hints, mappings, samples, sequences, type_values
+from typed_nn.checker import display, flow, generics, hints, mappings, samples, sequences, type_values
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.joining import is_size, is_tuple, like
-from typed_nn.checker.objects import TYPE_ARGUMENTS, Class, Collection, Dict, Instance, OpenTuple, has_many
+from typed_nn.checker.objects import Class, Collection, Dict, Instance, OpenTuple, Record, has_many
 from typed_nn.checker.run import Run
 from typed_nn.checker.type_values import Applied, Shaped, Variable
 from typed_nn.rules import matching
@@ -17,7 +17,7 @@ from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.dtypes import DType
-from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern
+from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern, Variadic
 from typed_nn.shapes.sizes import is_known
 
 _Pair = tuple[str, Pattern, Tensor]
@@ -29,9 +29,19 @@ def hold(run: Run, claims: Sequence[tuple[str, Value, Value]], bindings: Binding
     unions: list[tuple[str, Value, Value]] = []
     for what, wanted, value in claims:
         _Gatherer(run, bindings, pairs, unions).gather(what, wanted, value)
+    run.judge.unchecked += sum(_is_rank_open(pattern, value, bindings) for _, pattern, value in pairs)
     matching.match_all(run.judge, pairs, bindings)
     for what, members, value in unions:
         _hold_to_one_of(run, what, members, value, bindings)
+
+
+def _is_rank_open(pattern: Pattern, value: Tensor, bindings: Bindings) -> bool:
+    """Whether the pattern says how many axes there are, while the value does not."""
+    run = next((size for size in value.shape if type(size) is Axes and not size.name), None)
+    if run is None:
+        return False
+    name = next((axis.name or "" for axis in pattern.axes if type(axis) is Variadic), None)
+    return name is None or run not in bindings.axes.get(name, (run,))
 
 
 class _Gatherer:
@@ -55,11 +65,19 @@ class _Gatherer:
                 _hold_sizes(
                     self.run, what, (Named(wanted.name),), (size,), self.bindings, (wanted.name, size)
                 )
-        elif isinstance(wanted, Applied) and not isinstance(value, Unknown | None):
+        elif isinstance(value, Unknown):
+            self.run.judge.unchecked += any(type_values.shaped_parts(wanted))
+        elif isinstance(wanted, Applied) and value is not None:
             self._gather_applied(what, wanted, value)
         elif isinstance(wanted, Class) and wanted.form == "typeddict" and isinstance(value, Dict):
-            for name, field in hints.declared(self.run, wanted).items():
+            self._gather_fields(what, hints.declared(self.run, wanted), value)
+
+    def _gather_fields(self, what: str, types: dict[str, Value], value: Dict | Record) -> None:
+        for name, field in types.items():
+            if isinstance(value, Dict):
                 self.gather(f"{what}[{name!r}]", field, mappings.lookup(self.run, value, name))
+            elif name in value.names:
+                self.gather(f"{what}.{name}", field, value[value.names.index(name)])
 
     def _gather_applied(self, what: str, wanted: Applied, value: Value) -> None:
         origin, args = wanted.origin, wanted.args
@@ -72,10 +90,12 @@ class _Gatherer:
         elif isinstance(origin, Class):
             if isinstance(value, Instance):
                 _hold_instance(self.run, what, wanted, value, self.bindings)
+            elif isinstance(value, Dict | Record) and origin.form in ("namedtuple", "typeddict"):
+                self._gather_fields(what, hints.fields(self.run, wanted), value)
         elif origin is dict and isinstance(value, Dict):
             for pair in mappings.pairs(self.run, value):
-                if not isinstance(pair, Many):
-                    self.gather(f"{what}[{pair[0]!r}]", args[-1], pair[1])
+                key, item = sequences.items_of(self.run, pair.item if isinstance(pair, Many) else pair)
+                self.gather(f"{what}[{key!r}]", args[-1], item)
         elif origin in (tuple, list, "Iterator") and (
             is_tuple(value) or isinstance(value, Collection | OpenTuple)
         ):
@@ -146,10 +166,7 @@ def _hold_instance(run: Run, what: str, wanted: Applied, value: Instance, bindin
         actual: list[Value] = [value.store.get(name) for name in kind.parameters]
         shown = display.show(value) or value.cls.name
     else:
-        bound = value.store.get((TYPE_ARGUMENTS, cls))
-        actual = [
-            bound.sizes.get(name) if isinstance(bound, Bindings) else None for name in cls.type_variables
-        ]
+        actual = list(map(generics.sizes_of(run, value, cls).get, cls.type_variables))
         shown = f"{cls.name}[{', '.join('?' if size is None else str(size) for size in actual)}]"
     for axes, size in zip(given, actual, strict=False):
         sizes = tuple(size) if is_tuple(size) else (size,)

@@ -14,19 +14,21 @@ from typed_nn.checker import (
     display,
     findings,
     flow,
+    generics,
     hints,
     samples,
     type_values,
 )
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_size
-from typed_nn.checker.objects import TYPE_ARGUMENTS, Choice, Function, Instance, Module, Scope
+from typed_nn.checker.objects import TYPE_ARGUMENTS, Choice, Class, Function, Instance, Module, Scope, leaves
 from typed_nn.checker.run import Frame, Run
 from typed_nn.checker.sources import SourceError, parse
-from typed_nn.checker.type_values import Applied, Variable
+from typed_nn.checker.type_values import Applied, Shaped, Variable
 from typed_nn.rules.matching import RESULT, Bindings
 from typed_nn.rules.needs import Fault, Violation
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.shapes.patterns import Named
 from typed_nn.shapes.sizes import Dim, unknown_size
 
 
@@ -34,6 +36,19 @@ class Signature(NamedTuple):
     parameters: dict[str, Value]
     result: Value
     has_shapes: bool
+
+    def optional_names(self, function: Function) -> set[str]:
+        """The jaxtyping names that only optional parameters have."""
+        optional, required = set[str](), set[str]()
+        for parameter, wanted in self.parameters.items():
+            may_be_none = None in (
+                *type_values.members_of_union(wanted),
+                function.defaults.get(parameter, ...),
+            )
+            for shaped in type_values.shaped_parts(wanted):
+                names = {axis.name for axis in shaped.pattern.axes if isinstance(axis, Named)}
+                (optional if may_be_none and not shaped.uses_type_variables else required).update(names)
+        return optional - required
 
 
 _UNANNOTATED = Signature({}, Unknown(), False)
@@ -83,10 +98,9 @@ def bindings_for(run: Run, function: Function, variables: dict[Any, Value], rece
     """Fresh bindings, with the instance's type variables, in which `{name}` reads from `variables`."""
     bindings = Bindings(partial(_braced, run, function.module, Scope(run.heap, variables, function.scope)))
     cls = function.method_of
-    known = receiver.store.get((TYPE_ARGUMENTS, cls)) if cls and isinstance(receiver, Instance) else None
-    if isinstance(known, Bindings):
-        bindings.sizes.update(known.sizes)
-        bindings.sources.update(dict.fromkeys(known.sizes, "the constructor"))
+    if cls and cls.type_variables and isinstance(receiver, Instance):
+        bindings.sizes = generics.sizes_of(run, receiver, cls)
+        bindings.sources = dict.fromkeys(bindings.sizes, "the constructor")
     return bindings
 
 
@@ -109,9 +123,7 @@ def _braced(run: Run, module: Module, scope: Scope, text: str) -> Dim:
 def remember_type_arguments(run: Run, function: Function, receiver: Value, bindings: Bindings) -> None:
     cls = function.method_of
     if function.code.name == "__init__" and cls and cls.type_variables and isinstance(receiver, Instance):
-        kept = Bindings()
-        kept.sizes = {name: size for name, size in bindings.sizes.items() if name in cls.type_variables}
-        run.heap.write(receiver, (TYPE_ARGUMENTS, cls), kept)
+        generics.remember(run, receiver, cls, bindings)
 
 
 def hold_arguments(run: Run, frame: Frame, signature: Signature) -> Contract:
@@ -162,7 +174,11 @@ def _held(run: Run, contract: Contract, wanted: Value, value: Value) -> Value:
         return value
     value = flow.resolve(run, value)
     if type(value) is Choice:
-        return flow.each(run, value, partial(_held, run, contract, wanted))
+        # A sum that starts at 0 is a tensor after the loop, unless there was nothing to add.
+        sums = [leaf for leaf in leaves(value) if not isinstance(leaf, int | float)]
+        if not isinstance(wanted, Shaped) or len(sums) != 1:
+            return flow.each(run, value, partial(_held, run, contract, wanted))
+        value = sums[0]
     bindings, unchecked = contract.bindings.copy(), run.judge.unchecked
     # After a fault in the body, its result says nothing new.
     if run.failures > contract.failures:
@@ -173,8 +189,9 @@ def _held(run: Run, contract: Contract, wanted: Value, value: Value) -> Value:
     except Violation as violation:
         findings.fail(run, violation, findings.function_name(run))
         contract.failures = run.failures
+        run.judge.broken_promises += 1
         return samples.Sampler(run, contract.bindings.copy()).make(wanted, "")
-    if contract.is_under_check and (not display.is_whole(value) or run.judge.unchecked > unchecked):
+    if contract.is_under_check and run.judge.unchecked > unchecked:
         _report_unproved(run, wanted, value)
     return conformance.refined(run, wanted, value, bindings)
 
@@ -209,9 +226,16 @@ def frame_bindings(run: Run) -> Bindings:
 
 def hold_value(run: Run, what: str, wanted: Value, value: Value, *, is_claim: bool = True) -> Value:
     """Hold a value to a type that stands in a body. One that is no claim is checked at run time instead."""
-    contract, bindings = run.frame.contract, frame_bindings(run)
+    contract = run.frame.contract
+    is_under_check = is_claim and bool(contract and contract.is_under_check)
+    return _held_value(run, what, wanted, value, frame_bindings(run), is_under_check)
+
+
+def _held_value(
+    run: Run, what: str, wanted: Value, value: Value, bindings: Bindings, is_under_check: bool
+) -> Value:
     try:
-        with _holding_result(run, is_claim and bool(contract and contract.is_under_check)):
+        with _holding_result(run, is_under_check):
             conformance.hold(run, [(RESULT, wanted, value)], bindings)
     except Violation as violation:
         text = violation.fault.text.replace("returns", "is", 1)
@@ -262,11 +286,39 @@ def declared_attribute(run: Run, instance: Instance, name: str) -> Value:
     wanted = hints.declared(run, cls).get(name)
     if not hints.has_shapes(run, wanted) or type_values.members_of_union(wanted):
         return None
+    owner = next(base for base in cls.mro if name in base.annotations)
+    value = samples.Sampler(run, _attribute_bindings(run, instance, owner)).make(wanted, "")
+    run.heap.write(instance, name, value)
+    return value
+
+
+def _attribute_bindings(run: Run, instance: Instance, cls: Class) -> Bindings:
     known = instance.store.get((TYPE_ARGUMENTS, cls))
     bindings = known.copy() if isinstance(known, Bindings) else Bindings()
+    bindings.sizes |= generics.sizes_of(run, instance, cls)
     bindings.braced = partial(_braced, run, cls.module, Scope(run.heap, {"self": instance}, cls.scope))
-    run.heap.write(instance, name, value := samples.Sampler(run, bindings).make(wanted, ""))
-    return value
+    return bindings
+
+
+def hold_attributes(run: Run, instance: Instance) -> None:
+    """Hold what a constructor has set to the annotations in its class's body."""
+    cls = instance.cls
+    if cls.form or not cls.annotations or not cls.module.may_have_shapes:
+        return
+    types, frame = hints.declared(run, cls), Frame(cls.module, cls.scope)
+    run.push(frame)
+    try:
+        for name, annotation in cls.annotations.items():
+            value = flow.settle(run, instance.store.get(name))
+            # An empty tensor holds the place of one that comes later.
+            if not hints.has_shapes(run, types[name]) or (isinstance(value, Tensor) and 0 in value.shape):
+                continue
+            frame.node, failures = annotation, run.failures
+            held = _held_value(run, name, types[name], value, _attribute_bindings(run, instance, cls), True)
+            if run.failures > failures:
+                run.heap.write(instance, name, held)
+    finally:
+        run.pop()
 
 
 def construct_applied(run: Run, wanted: Applied, args: list[Value], kwargs: dict[Any, Value]) -> Value:

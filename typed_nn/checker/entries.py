@@ -6,7 +6,18 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from typed_nn.checker import attributes, calls, contracts, limits, mutations, suspects, unfollowed
+from typed_nn.checker import (
+    attributes,
+    calls,
+    contracts,
+    findings,
+    generics,
+    limits,
+    mutations,
+    proofs,
+    suspects,
+    unfollowed,
+)
 from typed_nn.checker.contracts import Contract
 from typed_nn.checker.findings import Candidate
 from typed_nn.checker.flow import DEAD
@@ -25,13 +36,19 @@ from typed_nn.shapes.claims import Cond, eq
 from typed_nn.shapes.sizes import Dim, Role, Symbol
 
 _CONSTRUCTING = ("__init__", "__post_init__", "__new__")
-_RANKS_TRIED = (2, 1, 3)
 
 
 class Verdict(NamedTuple):
     candidates: list[Candidate]
     requirements: list[Cond]
     ties: dict[Symbol, Dim]
+    breaks_promise: bool = False
+    is_complete: bool = True  # No need went unchecked.
+    squeezed: tuple[Symbol, ...] = ()  # First axes that a `squeeze()` would drop if they were 1.
+
+    @property
+    def faults(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.finding.code != "shape-unknown"]
 
 
 def forget_changed(run: Run, root: Value, changes: Iterable[Change]) -> None:
@@ -67,6 +84,7 @@ class Stage:
         self.examiner = examiner
         self.cls, self.survey, self.variant, self.promising = cls, survey, variant, promising
         self.receiver: Value = None
+        self.constructor_names = run.judge.names
         run.entered = set()
         run.allowance = limits.STEPS if promising else limits.BLIND_STEPS
 
@@ -86,6 +104,9 @@ class Stage:
         sampler.builds_objects = self.promising
         try:
             self.receiver = sampler.construct(cls)
+            if isinstance(self.receiver, Instance):
+                self._name_type_variables(self.receiver)
+                self._hold_attributes(self.receiver)
         except PathEnded:
             self.receiver = Unknown()
         found = [*run.candidates, *suspects.stale_sizes(run)]
@@ -95,6 +116,23 @@ class Stage:
         forget_changed(run, self.receiver, self._later_changes(cls))
         nn_module.placed_anywhere(run, self.receiver, self.variant.training)
         return found
+
+    def _hold_attributes(self, instance: Instance) -> None:
+        """Where one is unlike its annotation, callers go by the methods' signatures, and so stay quiet."""
+        failures = self.run.failures
+        contracts.hold_attributes(self.run, instance)
+        if self.run.failures > failures:
+            methods = filter(None, map(attributes.function_of, instance.cls.store.values()))
+            self.examiner.recorder.faulty.update(map(findings.qualified_name, methods))
+
+    def _name_type_variables(self, instance: Instance) -> None:
+        """An abstract class leaves its type variables to its heirs, so it is checked for all their sizes."""
+        cls = instance.cls
+        methods = map(attributes.function_of, cls.store.values() if cls.type_variables else ())
+        if any(method and method.code.is_placeholder for method in methods):
+            bindings = Bindings()
+            bindings.sizes = {name: self.survey.symbol(name, Role.TYPEVAR) for name in cls.type_variables}
+            generics.remember(self.run, instance, cls, bindings)
 
     def _later_changes(self, cls: Class) -> Iterator[Change]:
         assert self.run.entered is not None
@@ -109,18 +147,21 @@ class Stage:
     ) -> Verdict:
         """Run a function on arguments made from the signature of `promise`, and take its changes back."""
         run = self.run
-        mark, path, namesakes = run.heap.mark(), run.path, run.judge.names.namesakes
+        mark, path = run.heap.mark(), run.path
         self.examiner.steps += run.steps
         run.judge, run.candidates, run.resized, run.steps = Judge(run), [], {}, 0
         is_blind = not self.promising and (function.code.parameters or function.code.kwarg)
         run.allowance = limits.BLIND_STEPS if is_blind else limits.STEPS
         judge = run.judge
-        judge.names.namesakes, judge.only_gathers_ties = namesakes, gathering
+        judge.names.inherit(self.constructor_names)
+        judge.only_gathers_ties = gathering
         try:
             frame = self._frame(function, promise)
             for name, size in ties.items():
                 if judge.assume(eq(name, size)):
                     judge.names.tie(name, size)
+            for claim in self.variant.given:
+                judge.assume(claim)
             judge.stance = "all" if frame.contract else "any"
             returned = calls.run_body(run, frame) is not DEAD
             requirements = [claim for claim in judge.requirements if returned and run.facts.decide(claim)]
@@ -129,7 +170,14 @@ class Stage:
         found = [*run.candidates, *suspects.stale_sizes(run)]
         run.heap.undo(mark)
         run.path = path
-        return Verdict(found, requirements, judge.names.sure_ties)
+        return Verdict(
+            found,
+            requirements,
+            judge.names.sure_ties,
+            judge.broken_promises > 0,
+            not judge.unchecked,
+            tuple(judge.squeezed),
+        )
 
     def gather_ties(self, function: Function, promise: Function) -> dict[Symbol, Dim]:
         with self.examiner.recorder.muting():
@@ -142,8 +190,11 @@ class Stage:
         signature = contracts.signature_of(run, promise)
         bindings = contracts.bindings_for(run, promise, variables, self.receiver)
         sampler = Sampler(run, bindings, self.survey, self.variant)
-        sampler.builds_objects = signature.has_shapes
+        sampler.builds_objects = sampler.spells_out_ellipsis = signature.has_shapes
         sampler.arguments(promise, variables)
+        if self.variant.absent:
+            run.judge.names.unanchored = signature.optional_names(promise)
+        contracts.remember_type_arguments(run, promise, self.receiver, bindings)
         own = dict(variables)
         if promise is not function:
             own = {
@@ -182,47 +233,7 @@ class Examiner:
         return (True, False) if any(".training" in line for line in lines) else (None,)
 
     def prove(self, function: Function, promise: Function) -> Verdict:
-        """Hold a function to a signature with shapes, in each way that the signature can be read."""
-        survey = Survey()
-        first, *others = (Variant(training=mode) for mode in self.modes(function))
-        verdict = self._try(function, promise, survey, first)
-        others += [first._replace(member=member) for member in range(1, survey.members)]
-        absent = [frozenset(survey.optional), *(frozenset({name}) for name in survey.optional)]
-        others += [first._replace(absent=names) for names in dict.fromkeys(absent) if names]
-        found = list(verdict.candidates)
-        for variant in others[: limits.SIGNATURE_VARIANTS]:
-            found += self._try(function, promise, survey, variant).candidates
-        if survey.has_runs and all(candidate.finding.code == "shape-unknown" for candidate in found):
-            found += self._faults_at_every_rank(function, promise, survey, first)
-        return verdict._replace(candidates=found)
-
-    def _faults_at_every_rank(
-        self, function: Function, promise: Function, survey: Survey, variant: Variant
-    ) -> list[Candidate]:
-        """Rules say little where `*batch` is in the way. A body that suits no rank tried is wrong, though."""
-        with self.recorder.muting():
-            found: list[Candidate] = []
-            for rank in _RANKS_TRIED:
-                verdict = self._try(function, promise, survey, variant._replace(rank=rank))
-                faults = [
-                    candidate for candidate in verdict.candidates if candidate.finding.code != "shape-unknown"
-                ]
-                if not faults:
-                    return []
-                found = found or faults
-            return found
-
-    def _try(self, function: Function, promise: Function, survey: Survey, variant: Variant) -> Verdict:
-        cls = function.method_of if takes_instance(function) else None
-        with Stage(self, cls, survey, variant, promising=True) as stage:
-            built = stage.build()
-            if function.code.name == "__init__":
-                return Verdict(built, [], {})
-            verdict = stage.attempt(function, promise, {})
-            # A need may have been judged before the tie that settles it was met.
-            if any(candidate.finding.code == "shape" for candidate in verdict.candidates):
-                verdict = stage.attempt(function, promise, stage.gather_ties(function, promise))
-        return verdict._replace(candidates=built + verdict.candidates)
+        return proofs.Proof(self, function, promise).verdict()
 
 
 def inherited_promise(run: Run, function: Function) -> Function | None:

@@ -242,6 +242,23 @@ def declared(run: Run, cls: Class) -> dict[str, Value]:
     return cls.types
 
 
+def fields(run: Run, wanted: Applied) -> dict[str, Value]:
+    """The types of a generic record's fields, for these type arguments."""
+    cls = wanted.origin
+    assigned = {name: (given,) for name, given in zip(cls.type_variables, wanted.args, strict=False)}
+    try:
+        return {name: _substituted(field, assigned) for name, field in declared(run, cls).items()}
+    except PatternError:
+        return {}
+
+
+def applied_bases(run: Run, cls: Class) -> list[Applied]:
+    """Those of a class's bases that have type arguments."""
+    nodes = [node for node in getattr(cls.node, "bases", ()) if not isinstance(node, ast.Call)]
+    bases = [evaluate(run, cls.module, cls.scope, node) for node in nodes]
+    return [base for base in bases if isinstance(base, Applied)]
+
+
 def has_shapes(run: Run, value: Value, depth: int = 3) -> bool:
     if isinstance(value, Shaped):
         return True

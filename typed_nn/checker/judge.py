@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import TYPE_CHECKING, Literal, NoReturn
 
 from typed_nn.checker.objects import Origin
@@ -10,7 +10,7 @@ from typed_nn.checker.ties import Names, names_in, symbols_of, without_common_fa
 from typed_nn.rules.needs import Fault, Needs, Violation, Why
 from typed_nn.rules.values import Device
 from typed_nn.shapes import witnesses
-from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, eq, negate
+from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, eq, ne, negate
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, is_known, substitute, unknown_size, with_origin
 
@@ -24,6 +24,10 @@ class Counterexample(Violation):
 
 def involves_unknown(claim: Cond) -> bool:
     return any(variable.symbol.role is Role.UNKNOWN for variable in claim.variables)
+
+
+def _has_extremum(size: Dim) -> bool:
+    return isinstance(size, Expr) and size.has_extremum
 
 
 class Judge(Needs):
@@ -42,6 +46,8 @@ class Judge(Needs):
         self.suspicions: list[Fault] = []
         self.device_in_use: Device | None = None  # By a `with` statement.
         self.unchecked = 0
+        self.squeezed: list[Symbol] = []
+        self.broken_promises = 0  # Sizes that clash, and results unlike their annotation.
 
     @property
     def default_dtype(self) -> DType:  # type: ignore[override]
@@ -74,6 +80,13 @@ class Judge(Needs):
     def explain(self, size: Dim, how: Callable[[], str]) -> Dim:
         frame = self.run.user_frame()
         return with_origin(size, Origin(frame.module.path, frame.node, how))
+
+    def survives_squeeze(self, size: Dim) -> bool:
+        if self.stance == "any" or not is_known(size) or not self.assume(ne(size, 1)):
+            return False
+        if isinstance(size, Symbol) and size in self.names.first_axes:
+            self.squeezed.append(size)
+        return True
 
     def suspect(self, fault: Fault) -> None:
         self.suspicions.append(fault)
@@ -172,6 +185,7 @@ class Judge(Needs):
             if not self.decide(claim) and not self.assume(eq(got, wanted)):
                 self._demand(claim, why)
         elif not self.only_gathers_ties and (sizes := witnesses.counterexample(self.run.facts, claim)):
+            self.broken_promises += 1
             raise Counterexample(_with_witness(why(), claim, sizes, got, wanted))
         else:
             self.unchecked += 1
@@ -179,6 +193,7 @@ class Judge(Needs):
     def _accepts(self, got: Dim, wanted: Dim) -> bool:
         """Whether an open equality narrows the sizes that fit, rather than breaks the signature's promise."""
         names, is_result = self.names, self.stance == "result"
+        got, wanted = (self.simplify(size) if _has_extremum(size) else size for size in (got, wanted))
         for name, size in ((got, wanted), (wanted, got)):
             if names.may_tie(name, size, is_result) and self.assume(eq(name, size)):
                 names.tie(name, size)
@@ -187,11 +202,30 @@ class Judge(Needs):
         difference = got - wanted
         if self._holds_for_odd_kernels(got, wanted):
             return True
-        # `2 * (h // 2)` fits `h` where `h` is even. As a result, though, it is the mistake to be caught.
-        is_rounding = len(names_in(difference)) < 2 - is_result and witnesses.differs_by_rounding(got, wanted)
-        if is_rounding or (isinstance(difference, Expr) and difference.has_extremum):
+        if _has_extremum(difference):
+            return self._accepts_clipped(got, wanted)
+        if witnesses.differs_by_rounding(got, wanted) and (
+            # `2 * (h // 2)` fits `h` where `h` is even. As a result, though, it is the mistake to be caught.
+            len(names_in(difference)) < 2 - is_result or witnesses.divides_by_symbols_only(got, wanted)
+        ):
             return witnesses.example(self.run.facts, eq(got, wanted)) is not None
         return not is_result and names.may_be_required(got, wanted)
+
+    def _accepts_clipped(self, got: Dim, wanted: Dim) -> bool:
+        """A slice is meant to fit its table, so `min(t, context)` is judged as `t`."""
+        if witnesses.agree_within_bounds(self.run.facts, got, wanted):
+            return True
+        plain = [
+            (a, b)
+            for _, (a, b) in witnesses.sides(self.run.facts, got, wanted)
+            if names_in(a - b) and not _has_extremum(a - b) and 0 not in (a, b)
+        ]
+        plain.sort(
+            key=lambda pair: sum(one.role is Role.CONSTRUCTOR for one in symbols_of(pair[0] - pair[1]))
+        )
+        if not plain:
+            return self.stance != "result" and self.names.may_be_required(got, wanted)
+        return self._accepts(*without_common_factors(*plain[0]))
 
     def _holds_for_odd_kernels(self, got: Dim, wanted: Dim) -> bool:
         """`padding=k // 2` keeps a size only for odd `k`, which is then required of the callers."""
@@ -211,10 +245,16 @@ class Judge(Needs):
         raise Violation(fault)
 
 
+def _distinct_name(symbol: Symbol, among: Set[Symbol]) -> str:
+    is_ambiguous = sum(other.name == symbol.name for other in among) > 1
+    whose = {Role.CONSTRUCTOR: "the constructor's ", Role.ARGUMENT: "the argument "}.get(symbol.role, "")
+    return whose * is_ambiguous + symbol.name
+
+
 def _with_witness(fault: Fault, claim: Cond, sizes: dict[Symbol, int], *clashing: Dim) -> Fault:
     """Add the note that gives sizes which break the need: "for h = 7 this is 4, not 3"."""
     shown = claim.symbols.union(*map(symbols_of, clashing)) & sizes.keys()
-    example = ", ".join(sorted(f"{symbol.name} = {sizes[symbol]}" for symbol in shown))
+    example = ", ".join(sorted(f"{_distinct_name(symbol, shown)} = {sizes[symbol]}" for symbol in shown))
     values = [substitute(size, sizes) for size in clashing]
     if len(values) == 2 and values[0] != values[1] and all(isinstance(value, int) for value in values):
         note = f"for {example} this is {values[0]}, not {values[1]}"

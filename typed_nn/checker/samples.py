@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
-from typed_nn.checker import calls, conformance, contracts, findings, hints, sequences, type_values
+from typed_nn.checker import (
+    calls,
+    conformance,
+    contracts,
+    findings,
+    generics,
+    hints,
+    integers,
+    sequences,
+    type_values,
+)
 from typed_nn.checker.heap import OPEN, Value
+from typed_nn.checker.joining import is_size
 from typed_nn.checker.library import nn_module, records
-from typed_nn.checker.objects import Class, Dict, Function, Native, OpenTuple
+from typed_nn.checker.objects import Class, Dict, Function, Instance, Native, OpenTuple
 from typed_nn.checker.run import Run
 from typed_nn.checker.type_values import Applied, Shaped, Variable
 from typed_nn.rules import matching
@@ -16,9 +28,11 @@ from typed_nn.rules.matching import Bindings
 from typed_nn.rules.needs import Violation
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes, Shape
+from typed_nn.shapes.claims import Claim
 from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern
 from typed_nn.shapes.sizes import Dim, Role, Symbol, unknown_size
 
+PASSES = 2  # The second pass of a loop is the first to get what the loop itself gives.
 _NESTING = 4
 
 
@@ -26,13 +40,16 @@ class Variant(NamedTuple):
     """One way to read a signature that leaves a choice.
 
     The `absent` optional arguments are None, each union gives its member number `member`, and each
-    `*batch` has `rank` axes, or any number if that is None.
+    `*batch` has `rank` axes, or any number if that is None. What is `given` holds, and the
+    integers in `counts` are PASSES.
     """
 
     absent: frozenset[str] = frozenset()
     member: int = 0
     rank: int | None = None
     training: bool | None = None
+    given: tuple[Claim, ...] = ()
+    counts: frozenset[Symbol] = frozenset()
 
 
 class Survey:
@@ -42,7 +59,20 @@ class Survey:
         self.symbols: dict[tuple[Role, str], Symbol] = {}
         self.optional: dict[str, None] = {}
         self.members = 1
-        self.has_runs = False
+        self.runs: dict[str, str] = {}  # For each `*batch`, the scope that it was first met in.
+
+    def symbol(self, name: str, role: Role, axis: bool = True) -> Symbol:
+        if (role, name) not in self.symbols:
+            self.symbols[role, name] = Symbol(name, role, axis)
+        return self.symbols[role, name]
+
+
+def _is_plain_configuration(cls: Class) -> bool:
+    """Whether it is an ordinary class whose constructor takes its settings."""
+    initialise = cls.find("__init__")
+    if cls.open or cls.is_module or len(cls.mro) > 1 or not isinstance(initialise, Function):
+        return False
+    return len(initialise.code.parameters) > 1 and not initialise.code.kwarg
 
 
 class Sampler:
@@ -64,36 +94,55 @@ class Sampler:
         self.role = role  # Of a plain integer.
         self.depth = depth
         self.builds_objects = True
+        self.spells_out_ellipsis = False
+        self.scope = "self" if role is Role.CONSTRUCTOR else ""  # Whose names these are.
+
+    def _inner(self, bindings: Bindings, scope: str) -> Sampler:
+        inner = Sampler(self.run, bindings, self.survey, self.variant, self.role, self.depth - 1)
+        inner.builds_objects, inner.scope = self.builds_objects, scope
+        return inner
 
     def _symbol(self, name: str, role: Role, axis: bool = True) -> Symbol:
         if self.survey is None or not name:
             return unknown_size(axis)
-        if (role, name) not in self.survey.symbols:
-            self.survey.symbols[role, name] = Symbol(name, role, axis)
-        return self.survey.symbols[role, name]
+        return self.survey.symbol(name, role, axis)
 
     def _fresh_axes(self, role: Role, name: str | None) -> Shape:
-        if self.survey is None or name is None:
+        if self.survey is None:
             return (Axes(),)
-        self.survey.has_runs = True
+        if name is None:
+            return self._anonymous_axes()
+        self.survey.runs.setdefault(name, self.scope)
         if self.variant.rank is None:
             return (Axes(name),)
         return tuple(self._symbol(f"{name}[{axis}]", role) for axis in range(self.variant.rank))
+
+    def _anonymous_axes(self) -> Shape:
+        """Each `...` stands alone, so only the signature's first is spelled out."""
+        assert self.survey
+        if not self.spells_out_ellipsis:
+            return (Axes(),)
+        self.spells_out_ellipsis = False
+        self.survey.runs.setdefault("...", self.scope)
+        if self.variant.rank is None:
+            return (Axes(),)
+        sizes = tuple(self._symbol(f"...[{axis}]", Role.NAME) for axis in range(self.variant.rank))
+        self.run.judge.names.anonymous.update(sizes)
+        return sizes
 
     def _tensor(self, pattern: Pattern, role: Role) -> Tensor:
         return matching.instantiate(
             pattern,
             self.bindings,
             lambda name: self._symbol(name, role),
-            lambda name: self._fresh_axes(role, name),
+            lambda name: self._fresh_axes(role, name) if name or len(pattern.axes) > 1 else (Axes(),),
         )
 
     def make(self, wanted: Value, name: str) -> Value:
         if isinstance(wanted, Shaped):
             tensor = self._tensor(wanted.pattern, Role.TYPEVAR if wanted.uses_type_variables else Role.NAME)
-            if len(tensor.shape) > 1 and isinstance(first := tensor.shape[0], Symbol):
-                self.run.judge.names.first_axes.add(first)
-            self.run.judge.names.see(tensor.shape)
+            if self.survey:
+                self.run.judge.names.declare(tensor.shape, self.scope)
             return tensor
         if isinstance(wanted, Variable) and not wanted.variadic:
             size = self._size(Named(wanted.name))
@@ -103,7 +152,8 @@ class Sampler:
         if isinstance(wanted, Class):
             return self._make_instance(wanted, name)
         if wanted is int:
-            return self._symbol(name, self.role, axis=False)
+            symbol = self._symbol(name, self.role, axis=False)
+            return PASSES if symbol in self.variant.counts else symbol
         if wanted is float:
             return UnknownFloat()
         return None if wanted is None else self.unknown(name)
@@ -139,13 +189,15 @@ class Sampler:
             return Dict(self.run.heap, {OPEN: self.make(args[-1], "")})
         if origin not in (tuple, list, "Iterator"):
             return self.unknown(name)
-        items = (Many(self.make(args[0], ""), unknown_size()),)
+        count = self._symbol(name and f"len({name})", self.role)
+        items = (Many(self.make(args[0], ""), count),)
         return OpenTuple(items) if origin is tuple else self.run.new_list(items)
 
     def _make_member(self, members: tuple[Value, ...], name: str) -> Value:
         """A union is read one member at a time, and only where that shows a size."""
         given = [member for member in members if member is not None]
-        is_worth_reading = given == [int] or all(hints.has_shapes(self.run, member) for member in given)
+        given.sort(key=lambda member: not hints.has_shapes(self.run, member))
+        is_worth_reading = given == [int] or any(hints.has_shapes(self.run, member) for member in given)
         if self.survey is None or not given or not is_worth_reading or not self.builds_objects:
             return self.unknown(name)
         if len(given) < len(members):
@@ -153,7 +205,9 @@ class Sampler:
             if name in self.variant.absent:
                 return None
         self.survey.members = max(self.survey.members, len(given))
-        return self.make(given[min(self.variant.member, len(given) - 1)], name)
+        member = given[min(self.variant.member, len(given) - 1)]
+        is_literal = isinstance(member, Applied) and member.origin == "Literal"
+        return member.args[0] if is_literal else self.make(member, name)
 
     def _make_callable(self, parameters: Value, result: Value, name: str) -> Native:
         def action(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
@@ -200,16 +254,32 @@ class Sampler:
         if not self.depth or cls.form in ("enum", "opaque") or cls.module.installed:
             return self.unknown(name)
         if is_record and (self.builds_objects or self.role is Role.CONSTRUCTOR):
-            inner = Sampler(
-                self.run, bindings or self.bindings, self.survey, self.variant, self.role, self.depth - 1
-            )
-            inner.builds_objects = self.builds_objects
-            return inner.record(cls, name)
-        if not self.builds_objects or not (bindings or self._has_promising_methods(cls)):
+            # A typed dict is a plain dict at run time, so its names are the signature's own.
+            if cls.form == "typeddict":
+                return self._inner(bindings or self.bindings, self.scope).record(cls, name)
+            return self._inner(bindings or Bindings(), name).record(cls, name)
+        if not self.builds_objects:
             return self.unknown(name)
-        # How this object's sizes relate to others' is not known, so they get no names.
-        instance = Sampler(self.run, bindings or Bindings(), depth=self.depth - 1).construct(cls)
-        return nn_module.placed_anywhere(self.run, instance)
+        if bindings or self._has_promising_methods(cls):
+            # How this object's sizes relate to others' is not known, so they get no names.
+            instance = Sampler(self.run, bindings or Bindings(), depth=self.depth - 1).construct(cls)
+            if bindings and isinstance(instance, Instance):
+                generics.remember(self.run, instance, cls, bindings)
+            return nn_module.placed_anywhere(self.run, instance)
+        if self.role is Role.CONSTRUCTOR and self.survey and _is_plain_configuration(cls):
+            return self._inner(Bindings(), name).construct(cls, f"{name}.")
+        return self.unknown(name)
+
+    def _name_settings(self, constructor: Function, name: str, configuration: Unknown) -> None:
+        """Give a name to each size that the file reads off a constructor's argument of unknown type."""
+        reading = rf"""\b{name}(?:\.(\w+)\b(?![.(])|\[["'](\w+)["']\])"""
+        for attribute, key in dict.fromkeys(re.findall(reading, "\n".join(constructor.module.lines))):
+            label = f"{name}.{attribute}" if attribute else f"{name}[{key!r}]"
+            is_integer = (attribute or key) in integers.used_as_integers(constructor)
+            setting = self.make(int if is_integer else Unknown(), label)
+            configuration.part(attribute or ("item", key), lambda _: setting)  # noqa: B023
+            self.name_sizes({attribute or key: setting})
+            self.run.judge.names.settings.add(self._symbol(label, self.role, axis=False))
 
     def _has_promising_methods(self, cls: Class) -> bool:
         methods = (value for base in cls.mro for value in base.store.values() if isinstance(value, Function))
@@ -231,7 +301,7 @@ class Sampler:
             if isinstance(size, Symbol) and size.role is Role.CONSTRUCTOR:
                 self.run.judge.names.namesakes.setdefault(name, size)
 
-    def arguments(self, function: Function, variables: dict[Any, Value]) -> None:
+    def arguments(self, function: Function, variables: dict[Any, Value], prefix: str = "") -> None:
         """Give a value to each parameter that `variables` lacks. Tensors, which may name others, last."""
         code, signature = function.code, contracts.signature_of(self.run, function)
         types = signature.parameters
@@ -242,14 +312,23 @@ class Sampler:
                 wanted = type_values.union(wanted, None)
             elif isinstance(wanted, Unknown) and isinstance(default, float):
                 wanted = float
-            variables[name] = self.make(wanted, name)
+            elif name not in types and self._is_integer(function, name, default):
+                wanted = int
+            value = variables[name] = self.make(wanted, prefix + name)
+            if type(value) is Unknown and self.scope == "self" and self.survey and self.builds_objects:
+                self._name_settings(function, name, value)
         if code.vararg:
             items = self.make(Applied(tuple, (types.get(code.vararg, Unknown()), ...)), code.vararg)
             variables[code.vararg] = OpenTuple(sequences.items_of(self.run, items))
         if code.kwarg:
             variables[code.kwarg] = Dict(self.run.heap, {OPEN: self.unknown(code.kwarg)})
 
-    def construct(self, cls: Class) -> Value:
+    def _is_integer(self, function: Function, name: str, default: Value) -> bool:
+        if not self.survey or not self.builds_objects or function.module.stub:
+            return False
+        return (default is ... or is_size(default)) and name in integers.used_as_integers(function)
+
+    def construct(self, cls: Class, prefix: str = "") -> Value:
         """An instance built from symbolic arguments."""
         initialise = cls.find("__init__")
         while isinstance(initialise, Function) and isinstance(initialise.store.get("__wrapped__"), Function):
@@ -259,7 +338,7 @@ class Sampler:
             return self.record(cls, "") if is_record else calls.call(self.run, cls, [], {})
         code = initialise.code
         variables: dict[Any, Value] = {code.positional[0]: None}
-        self.arguments(initialise, variables)
+        self.arguments(initialise, variables, prefix)
         self.name_sizes(variables)
         args = [variables[name] for name in code.positional[1:]]
         args += variables[code.vararg].items if code.vararg else ()

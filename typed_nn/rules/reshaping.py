@@ -60,9 +60,13 @@ def _total(factors: list[Dim]) -> Dim:
     return factors[0] if len(factors) == 1 else product(factors)
 
 
+def _enclosed(size: Dim) -> str:
+    text = show_size(size)
+    return f"({text})" if " " in text else text
+
+
 def _times(factors: list[Dim]) -> str:
-    texts = [show_size(size) for size in factors]
-    return " * ".join(f"({text})" if " " in text and len(texts) > 1 else text for text in texts) or "1"
+    return " * ".join(map(_enclosed if len(factors) > 1 else show_size, factors)) or "1"
 
 
 def _worked_out(factors: list[Dim]) -> str:
@@ -117,7 +121,7 @@ def _inferred(needs: Needs, have: list[Dim], want: list[Dim], source: Tensor, wh
     if any(size is factor for factor in have):
         return size
     return needs.explain(
-        size, lambda: f"{_times(have)} // {_times([_total(want)])}, the -1 in a view of {source}"
+        size, lambda: f"{_times(have)} // {_enclosed(_total(want))}, the -1 in a view of {source}"
     )
 
 

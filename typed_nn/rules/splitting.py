@@ -12,7 +12,7 @@ from typed_nn.rules.slices import slice_length
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape, show_size
 from typed_nn.shapes.claims import eq
-from typed_nn.shapes.sizes import Dim, ceil_div, exact_quotient, unknown_size
+from typed_nn.shapes.sizes import Dim, ceil_div, exact_quotient, is_known, unknown_size
 
 Pieces: TypeAlias = tuple[Tensor | Many, ...]
 
@@ -111,6 +111,11 @@ def chunk(needs: Needs, input: Tensor, chunks: Dim, dim: int = 0) -> Pieces:
     if chunks == 2:
         # Who asks for halves has more than one item; a single one would come back as one piece.
         return cutter.piece((total + 1) // 2), cutter.piece(total // 2)
+    # Who asks for thirds of a size with a name counts on its dividing.
+    divides = eq(total % chunks, 0)
+    if isinstance(chunks, int) and is_known(total) and needs.decide(divides) is None:
+        needs.require(divides, lambda: Fault(f"cannot cut {input} into {chunks} equal pieces", (total,)))
+        return cutter.alike(chunks, needs.simplify(total // chunks))
     # There may be fewer pieces than asked for: 4 items in 3 chunks are 2 and 2.
     return cutter.alike(unknown_size(), unknown_size())
 

@@ -50,6 +50,14 @@ def squeeze(needs: Needs, input: Tensor, dim: int | Sequence[int] | None = None)
     shape: list[Dim | Axes] = []
     for position, size in enumerate(source.shape if input.shape else ()):
         dropped = position in positions and (None if isinstance(size, Axes) else needs.decide(eq(size, 1)))
+        # Beside an axis that is plainly 1, it is that one which is meant to go.
+        if (
+            dropped is None
+            and 1 in source.shape
+            and not isinstance(size, Axes)
+            and needs.survives_squeeze(size)
+        ):
+            dropped = False
         if not dropped:
             shape.append(Axes() if dropped is None else size)
     return with_elements(input, single_run(tuple(shape)))

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import reduce
+from itertools import product
 from math import lcm
 
 from typed_nn.shapes import _polynomials as polys
-from typed_nn.shapes._conditions import Claim, Cond, conjuncts, holds
+from typed_nn.shapes._conditions import Claim, Cond, comparisons, conjuncts, holds, is_non_negative
 from typed_nn.shapes._operations import evaluate
 from typed_nn.shapes._polynomials import Atom, Kind, Poly
 from typed_nn.shapes.claims import all_of, eq
 from typed_nn.shapes.facts import Facts
 
 _MAX_RESIDUES = 4096
+_MAX_EXTREMA = 4
 
 
 def restate(claims: Iterable[Claim]) -> list[Cond]:
-    conds = _taken_apart(claims)
+    conds = _without_extrema(_taken_apart(claims))
     for variable in sorted({variable for cond in conds for variable in cond.variables}):
         conds = _merge_remainders(conds, variable)
     conds = _taken_apart(map(_as_range, conds))
@@ -28,6 +30,40 @@ def restate(claims: Iterable[Claim]) -> list[Cond]:
         if facts.decide(cond) and not facts.contradictory:
             conds = others
     return conds
+
+
+def orderings(cond: Cond, gap: int) -> Iterator[Claim]:
+    """Each way in which every min and max in it can go, with the operands at least `gap` apart.
+
+    There are none if it has too many to try.
+    """
+    atoms = dict.fromkeys(
+        atom
+        for comparison in comparisons(cond)
+        for atom in polys.operations_in(comparison.poly)
+        if atom.kind in (Kind.MINIMUM, Kind.MAXIMUM)
+    )
+    if 0 < len(atoms) <= _MAX_EXTREMA:
+        for signs in product((1, -1), repeat=len(atoms)):
+            leads = (
+                polys.scale(polys.subtract(atom.left, atom.right), sign)
+                for atom, sign in zip(atoms, signs, strict=True)
+            )
+            yield all_of(*(is_non_negative(polys.shift(lead, -gap)) for lead in leads))
+
+
+def _without_extrema(conds: list[Cond]) -> list[Cond]:
+    """`t == min(t, n)` is `t <= n`."""
+    restated: list[Claim] = []
+    facts = Facts()
+    for cond in conds:
+        given = facts.assume(cond)
+        ways = [*orderings(cond, 0)]
+        ways += [part for way in ways if isinstance(way, Cond) for part in way.parts]
+        same = (way for way in ways if given.decide(way) and facts.assume(way).decide(cond))
+        restated.append(next(same, cond))
+        facts = facts.assume(restated[-1])
+    return _taken_apart(restated)
 
 
 def _taken_apart(claims: Iterable[Claim]) -> list[Cond]:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
 from typed_nn.shapes import _polynomials as polys
 from typed_nn.shapes._conditions import Claim, Cond, holds, negate
 from typed_nn.shapes._operations import evaluate
 from typed_nn.shapes._polynomials import ONE, ZERO, Kind, Poly, Unrepresentable
-from typed_nn.shapes._requirements import restate
+from typed_nn.shapes._requirements import orderings, restate
 from typed_nn.shapes._solutions import Solver
-from typed_nn.shapes.claims import all_of
+from typed_nn.shapes.claims import all_of, eq
 from typed_nn.shapes.facts import Facts
-from typed_nn.shapes.sizes import Dim, Symbol, poly_of
+from typed_nn.shapes.sizes import Dim, Role, Symbol, poly_of
 
 _MAX_DISTANCE = 4096
+_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def counterexample(facts: Facts, claim: Claim) -> dict[Symbol, int] | None:
@@ -91,9 +93,61 @@ def differs_by_rounding(a: Dim, b: Dim) -> bool:
     return bool(below) and (not above or polys.scale(above, below[0][1]) == polys.scale(below, above[0][1]))
 
 
-def tidy(claims: Iterable[Claim]) -> tuple[str, ...]:
+def divides_by_symbols_only(a: Dim, b: Dim) -> bool:
+    """Whether no floor division in either size is by a plain number."""
+    atoms = polys.operations_in(polys.subtract(poly_of(a), poly_of(b)))
+    return all(polys.as_constant(atom.right) is None for atom in atoms if atom.kind is Kind.QUOTIENT)
+
+
+def agree_within_bounds(facts: Facts, a: Dim, b: Dim) -> bool:
+    """Whether sizes with a min or max agree, rounding aside, on one whole side of it.
+
+    `min(t, n)` and `t` do, where `t < n`. `min(h, n)` and `w` only meet by chance.
+    """
+    claim = eq(a, b)
+    if isinstance(claim, bool) or not any(way is not False for way in orderings(claim, 1)):
+        return example(facts, claim) is not None
+    return any(
+        (given.decide(claim) or differs_by_rounding(*plain)) and example(given, claim) is not None
+        for given, plain in sides(facts, a, b)
+    )
+
+
+def sides(facts: Facts, a: Dim, b: Dim) -> Iterator[tuple[Facts, tuple[Dim, Dim]]]:
+    """What the sizes come to for each way in which their mins and maxes can go."""
+    claim = eq(a, b)
+    for way in orderings(claim, 1) if isinstance(claim, Cond) else ():
+        given = facts.assume(way)
+        if not given.contradictory:
+            yield given, (given.simplify(a), given.simplify(b))
+
+
+def stated(claims: Iterable[Claim]) -> tuple[str, ...]:
     """Requirements as a person would state them, without those that the others imply."""
     return tuple(map(str, restate(claims)))
+
+
+def tidy(claims: Iterable[Claim]) -> tuple[str, ...]:
+    """`stated`, less what goes without saying: that a size is not 0, or is its namesake."""
+    conds = [claim for claim in claims if isinstance(claim, Cond)]
+    facts = Facts().assume(all_of(*conds))
+    symbols = sorted({variable for cond in conds for variable in cond.variables})
+    positive = [one.symbol >= 1 for one in symbols if facts.decide(one.symbol >= 1) is not False]
+    if facts.assume(all_of(*positive)).contradictory:
+        positive = []
+    obvious = Facts().assume(all_of(*positive))
+    texts = [_name_first(cond) for cond in restate([*positive, *conds]) if not obvious.decide(cond)]
+    return tuple(text for text in texts if len(set(text.split(" == "))) > 1 or " == " not in text)
+
+
+def _name_first(cond: Cond) -> str:
+    """`d_model == cfg.width`, since it is the signature's name that callers choose."""
+    if cond.parts:
+        return str(cond)
+    left, relation, right = re.split(r" ([<>=!]=|[<>]) ", str(cond), maxsplit=1)
+    names = {symbol.name for symbol in cond.symbols if symbol.role in (Role.NAME, Role.TYPEVAR)}
+    in_left, in_right = (not names.isdisjoint(re.findall(r"[\w.]+", side)) for side in (left, right))
+    return f"{right} {_MIRRORED[relation]} {left}" if in_right and not in_left else str(cond)
 
 
 def _as_fraction(poly: Poly) -> tuple[Poly, Poly]:
