@@ -69,7 +69,7 @@ def is_measured(value: Value) -> bool:
 def binary(run: Run, kind: type, left: Value, right: Value, *, in_place: bool = False) -> Value:
     if isinstance(left, int | float) and isinstance(right, int | float):
         return _traced(run, kind, left, right, _on_constants(kind, left, right))
-    left, right = flow.resolve(run, left), flow.resolve(run, right)
+    left, right = mappings.plain_key(flow.resolve(run, left)), mappings.plain_key(flow.resolve(run, right))
     if type(left) is Choice:
         return flow.each(run, left, lambda one: binary(run, kind, one, right, in_place=in_place))
     if type(right) is Choice:
@@ -93,10 +93,22 @@ def binary(run: Run, kind: type, left: Value, right: Value, *, in_place: bool = 
         merged = left if in_place else mappings.copy(run, left)
         mappings.update(run, merged, right)
         return merged
+    if isinstance(left, Collection) and not in_place and (members := _on_sets(kind, left, right)) is not None:
+        return run.new_list(members, "set")
     if in_place and isinstance(left, Collection):
         unfollowed.forget(run, left)
         return left
     return _on_unknowns(run, kind, left, right)
+
+
+def _on_sets(kind: type, left: Collection, right: Value) -> tuple[Value, ...] | None:
+    if kind not in (ast.BitOr, ast.BitAnd, ast.BitXor, ast.Sub) or not isinstance(right, Collection):
+        return None
+    both = left.items + right.items
+    if left.kind != "set" or right.kind != "set" or not all(map(mappings.is_key, both)):
+        return None
+    members = _OPERATORS[kind][1](set(left.items), set(right.items))
+    return tuple([one for one in dict.fromkeys(both) if one in members])
 
 
 def _traced(run: Run, kind: type, left: Value, right: Value, result: Value) -> Value:

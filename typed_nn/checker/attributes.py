@@ -9,6 +9,7 @@ from typed_nn.checker import (
     flow,
     imports,
     kinds,
+    mappings,
     registry,
     suspects,
     tensor_calls,
@@ -17,6 +18,7 @@ from typed_nn.checker import (
 )
 from typed_nn.checker.heap import MISSING, OPEN, Marker, Obj, Value
 from typed_nn.checker.joining import any_of_values
+from typed_nn.checker.library.module_tree import CONTENTS
 from typed_nn.checker.objects import (
     Bound,
     Choice,
@@ -37,6 +39,7 @@ from typed_nn.checker.run import Run
 from typed_nn.rules.values import Fields, Tensor, Unknown
 
 _BINDING = (Function, Operator)
+BUFFER = Marker("BUFFER")  # With a name, the key that says that a module registered it as a buffer.
 
 
 def get(run: Run, owner: Value, name: str) -> Value:
@@ -78,6 +81,8 @@ def find(run: Run, owner: Value, name: str) -> Value:
         return tensor_calls.method_of_unknown(owner, name) or unfollowed.member(owner, name)
     if kind is Function:
         return _of_function(owner, name)
+    if kind is Native and f"{owner.name}.{name}" in ("patch.object", "patch.dict", "patch.multiple"):
+        return External(f"unittest.mock.patch.{name}")
     if isinstance(owner, type_values.Applied) and isinstance(owner.origin, Class):
         return find(run, owner.origin, name)
     return registry.member(run, owner, name)
@@ -100,6 +105,8 @@ def bind(run: Run, value: Value, receiver: Value, cls: Class) -> Value:
         return calls.call_method(run, value, "__get__", None if receiver is MISSING else receiver, cls)
     if kind is Choice:
         return flow.each(run, value, lambda one: bind(run, one, receiver, cls))
+    if kind is unfollowed.Deferred and receiver is not MISSING:
+        unfollowed.forget(run, Bound(value.function, receiver), value.reason)
     return value
 
 
@@ -208,7 +215,9 @@ def put(run: Run, owner: Value, name: str, value: Value) -> None:
     """Set an attribute, or with MISSING delete it."""
     if type(owner) is Instance:
         cls = owner.cls
-        if cls.intercepts and value is not MISSING and (hook := cls.find("__setattr__")) is not MISSING:
+        if value is MISSING and (hook := cls.find("__delattr__")) is not MISSING:
+            calls.call(run, hook, [owner, name], {})
+        elif cls.intercepts and value is not MISSING and (hook := cls.find("__setattr__")) is not MISSING:
             calls.call(run, hook, [owner, name, value], {})
         else:
             put_plainly(run, owner, name, value)
@@ -219,8 +228,10 @@ def put(run: Run, owner: Value, name: str, value: Value) -> None:
     elif isinstance(owner, Tensor):
         if name == "data":
             tensor_calls.replace(run, owner, flow.settle(run, value))
+        elif name == "shape":
+            tensor_calls.replace(run, owner, calls.call_method(run, owner, "reshape", value))
     elif isinstance(owner, Unknown):
-        owner.forget_parts()
+        unfollowed.note_change(run, owner)
 
 
 def put_plainly(run: Run, instance: Instance, name: str, value: Value) -> None:
@@ -229,16 +240,55 @@ def put_plainly(run: Run, instance: Instance, name: str, value: Value) -> None:
         if type(found) is Descriptor and found.setter is not None:
             calls.call(run, found.setter, [instance, value], {})
             return
+        if type(found) is Instance and found.cls.find("__set__") is not MISSING:
+            calls.call_method(run, found, "__set__", instance, value)
+            return
+        if name in ("__dict__", "__class__"):
+            _make_over(run, instance, value)
+            return
         if name in instance.store:
             suspects.check_reassignment(run, instance, name, value)
+            value = _kept_as_buffer(instance, name, value)
     run.heap.write(instance, name, value)
+
+
+def _kept_as_buffer(module: Instance, name: str, value: Value) -> Value:
+    """A tensor that is assigned to a buffer's name moves with the module, as the buffer did."""
+    if (BUFFER, name) not in module.store and getattr(module.store[name], "role", None) != "buffer":
+        return value
+    return flow.map_choice(
+        value,
+        lambda one: (
+            Tensor(one.shape, one.dtype, one.device, role="buffer")
+            if type(one) is Tensor and not one.role
+            else one
+        ),
+    )
+
+
+def _make_over(run: Run, instance: Instance, model: Value) -> None:
+    """An object is given another `__dict__` or `__class__`."""
+    if model is instance and instance.cls.extends_stub("DictBase"):
+        view = Dict(run.heap, {}, instance)
+        mappings.update(run, view, instance)
+        run.heap.write(instance, CONTENTS, view)
+        return
+    reason = "the object was given another dict or class"
+    unfollowed.forget(run, instance, reason)
+    for base in model.mro if isinstance(model, Class) else ():
+        for name in base.store if base not in instance.cls.mro else ():
+            if isinstance(name, str):
+                run.heap.write(instance, name, Unknown(reason))
 
 
 def put_unknown(run: Run, owner: Value, value: Value) -> None:
     """Set an attribute whose name is not known. It may be any of those there."""
     if not isinstance(owner, Obj):
         return
-    for key, old in list(owner.store.items()):
+    holders = owner.mro[::-1] if isinstance(owner, Class) else (owner,)
+    for key, old in {key: old for holder in holders for key, old in holder.store.items()}.items():
+        if isinstance(owner, Module) and isinstance(old, Module | Class | imports.LazyImport):
+            continue
         if not isinstance(key, Marker | tuple) and not _is_behaviour(old) and _may_replace(old, value):
             run.heap.write(owner, key, any_of_values([old, Unknown("it may be set under another name")]))
     run.heap.write(owner, OPEN, Unknown("an attribute whose name is not known"))

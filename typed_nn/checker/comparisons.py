@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 import operator
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +12,16 @@ from typing import Any
 from typed_nn.checker import arithmetic, calls, flow, mappings, sequences, tensor_calls, texts, truth
 from typed_nn.checker.heap import MISSING, OPEN, Obj, Value
 from typed_nn.checker.joining import is_size, is_tuple, same
-from typed_nn.checker.objects import Choice, Collection, Dict, External, Instance, OpenTuple, has_many
+from typed_nn.checker.objects import (
+    Choice,
+    Collection,
+    DataDependent,
+    Dict,
+    External,
+    Instance,
+    OpenTuple,
+    has_many,
+)
 from typed_nn.checker.run import Run
 from typed_nn.rules.values import Device, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.claims import Cond, all_of, any_of, eq
@@ -26,7 +36,14 @@ _RELATIONS: dict[type, tuple[str, str, Callable[[Any, Any], Any]]] = {
     ast.Gt: ("__gt__", "__lt__", operator.gt),
     ast.GtE: ("__ge__", "__le__", operator.ge),
 }
+_FIRST_BEST = (("__lt__", math.inf), ("__gt__", -math.inf))  # `if loss < best`, the first time round.
 _UNDECIDED = "a comparison that is not decided"
+
+
+class RandomFloat(UnknownFloat):
+    """A comparison with it may go either way at any time. One with another float may wait for a state."""
+
+    __slots__ = ()
 
 
 def compare(run: Run, relation: ast.cmpop, left: Value, right: Value) -> Value:
@@ -47,6 +64,7 @@ def compare(run: Run, relation: ast.cmpop, left: Value, right: Value) -> Value:
     for tensor, other, name in ((left, right, method), (right, left, mirrored)):
         if type(tensor) is Tensor and (isinstance(other, Tensor | Unknown) or arithmetic.is_number(other)):
             return tensor_calls.call_method(run, tensor, name, [other], {})
+    left, right = mappings.plain_key(left), mappings.plain_key(right)
     if _is_measured(left) or _is_measured(right):
         run.size_tests += 1
     if kind in (ast.Eq, ast.NotEq):
@@ -112,8 +130,10 @@ def equal(run: Run, left: Value, right: Value) -> Value:
         if isinstance(left, Collection) != isinstance(right, Collection):
             return False
         return _equal_items(run, sequences.items_of(run, left), sequences.items_of(run, right))
-    if isinstance(left, Dict | Collection) and type(left) is type(right):
+    if isinstance(left, Dict | Collection) and isinstance(right, Dict | Collection):
         first, second = texts.constant(left), texts.constant(right)
+        if type(first) is not type(second):
+            return Unknown(_UNDECIDED)
         return Unknown(_UNDECIDED) if first is MISSING or second is MISSING else first == second
     return same(left, right) or (isinstance(left, int | float) and left == right)
 
@@ -142,11 +162,12 @@ def _equal_instances(run: Run, instance: Instance, other: Value) -> Value:
             and not isinstance(other, Instance)
             and equal(run, instance.store["value"], other)
         )
-    return Unknown(_UNDECIDED) if cls.form or cls.open else False
+    by_fields = cls.form and isinstance(other, Instance)
+    return Unknown(_UNDECIDED) if by_fields or cls.open or cls.builtins else False
 
 
 def _ordered(run: Run, kind: type, left: Value, right: Value) -> Value:
-    method, _, relation = _RELATIONS[kind]
+    method, mirrored, relation = _RELATIONS[kind]
     if isinstance(left, int | Expr) and isinstance(right, int | Expr):
         return relation(left, right)
     first, second = texts.constant(left), texts.constant(right)
@@ -162,6 +183,11 @@ def _ordered(run: Run, kind: type, left: Value, right: Value) -> Value:
         (a, b), (c, d) = ratios[0], ratios[1]
         if run.judge.decide(b * d > 0):
             return relation(a * d, c * b)
+    for number, other, name in ((left, right, method), (right, left, mirrored)):
+        is_draw = type(number) is RandomFloat and isinstance(other, float | Unknown) and other not in (0, 1)
+        beats_infinity = type(number) is UnknownFloat and (name, other) in _FIRST_BEST
+        if is_draw or beats_infinity:
+            return number.part((name, other), lambda _: DataDependent(_UNDECIDED))
     if isinstance(left, Unknown) and isinstance(right, int | float):
         return left.part((method, right))
     return Unknown(_UNDECIDED)

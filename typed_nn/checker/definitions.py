@@ -15,11 +15,12 @@ from typed_nn.checker import (
     imports,
     statements,
     type_values,
+    unfollowed,
 )
 from typed_nn.checker.arguments import Code, Definition
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.library import records
-from typed_nn.checker.objects import ANNOTATIONS, Class, Descriptor, External, Function, Scope
+from typed_nn.checker.objects import ANNOTATIONS, Class, Descriptor, External, Function, Instance, Scope
 from typed_nn.checker.operators import Operator, names_rule
 from typed_nn.checker.run import Frame, Run
 from typed_nn.rules.values import Unknown
@@ -99,6 +100,8 @@ def _decorated(run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Clas
                 continue
             if isinstance(value, Function) and contracts.signature_of(run, value).has_shapes:
                 continue
+            if isinstance(value, Function) and type(result) is not unfollowed.Deferred:
+                result = unfollowed.Deferred(result.reason, value)
         value = result
     return value
 
@@ -145,13 +148,17 @@ def _inherit(run: Run, cls: Class, bases: list[Value], metaclass: Value) -> None
             form, builtin = _KNOWN_BASES[base.path]
             cls.form = form or cls.form
             builtins.append(builtin)
+        elif base is dict and _extends_only_dict(cls):
+            known.append(imports.named(run, "_builtin_bases", "DictBase"))
+            builtins.append(dict)
         elif isinstance(base, type):
             builtins.append(base)
         else:
             cls.open = True
     cls.builtins = tuple(base for base in builtins if base is not object)
     if cls.form not in ("enum", "namedtuple", "typeddict"):
-        cls.open = cls.open or any(not issubclass(base, BaseException) for base in cls.builtins)
+        stands_in = (dict,) if any(base.extends_stub("DictBase") for base in known) else ()
+        cls.open = cls.open or any(not issubclass(base, (BaseException, *stands_in)) for base in cls.builtins)
     if cls.open and "forward" in cls.store and not any(base.is_module for base in known):
         module = imports.named(run, "torch.nn", "Module")
         known += [module] if isinstance(module, Class) and not _is_autograd_function(cls) else []
@@ -165,6 +172,11 @@ def _inherit(run: Run, cls: Class, bases: list[Value], metaclass: Value) -> None
     is_tensor = cls.extends_stub("Tensor") and not cls.module.stub
     if is_tensor or (is_made_specially and cls.form != "enum" and not cls.is_module):
         cls.form, cls.open = "opaque", True
+
+
+def _extends_only_dict(cls: Class) -> bool:
+    """`OrderedDict` stands as `dict` too, but has more methods, and calls those that are overridden."""
+    return [getattr(base, "id", None) for base in cls.node.bases] == ["dict"]
 
 
 def _is_autograd_function(cls: Class) -> bool:
@@ -185,6 +197,9 @@ def _linearised(bases: list[Class]) -> list[Class]:
 
 
 def _announce_subclass(run: Run, cls: Class, keywords: dict[Any, Value]) -> None:
+    for name, value in list(cls.store.items()):
+        if type(value) is Instance and value.cls.find("__set_name__") is not MISSING:
+            calls.call_method(run, value, "__set_name__", cls, name)
     for base in cls.mro[1:]:
         if hook := attributes.function_of(base.store.get("__init_subclass__")):
             calls.call(run, hook, [cls], keywords)

@@ -1,33 +1,47 @@
-"""Raising and catching: `try`, `raise`, `assert` and `with`."""
+"""Raising and catching: `try`, `raise` and `assert`."""
 
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Callable
+from itertools import takewhile
 from typing import NamedTuple, NoReturn
 
-from typed_nn.checker import assignment, attributes, calls, expressions, findings, flow, statements, truth
+from typed_nn.checker import assignment, expressions, findings, flow, managers, statements, truth
 from typed_nn.checker.flow import DEAD, JoinPoint
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_tuple
-from typed_nn.checker.objects import Class, External, Instance
-from typed_nn.checker.run import OPAQUE, PathEnded, Run
+from typed_nn.checker.objects import Class, Instance
+from typed_nn.checker.run import OPAQUE, Frame, PathEnded, Run
 from typed_nn.rules.needs import Fault, Violation
-from typed_nn.rules.values import ANY_DEVICE, Device, Unknown
+from typed_nn.rules.values import Unknown
 from typed_nn.shapes.claims import Cond
 
 # torch raises any of these for a wrong shape, depending on the operator.
 SHAPE_ERRORS = (RuntimeError, ValueError, IndexError, TypeError, AssertionError)
-_EXPECTS_FAILURE = re.compile(r"raises|suppress|expect|fail", re.IGNORECASE)
 
 
 class Handler(NamedTuple):
-    """An `except` clause that is waiting. One that `reraises` hides no mistake."""
+    """An `except` clause that is waiting, or a `cleanup`. One that `reraises` hides no mistake."""
 
     catches: Value
     point: JoinPoint
     reraises: bool = False
+    cleanup: Callable[[], bool] | None = None
+
+
+class _Detour(JoinPoint):
+    """The way to a join point from inside a block that has a cleanup."""
+
+    __slots__ = ("cleanup", "goal")
+
+    def __init__(self, goal: JoinPoint, cleanup: Callable[[], bool]) -> None:
+        self.goal = goal
+        self.cleanup = cleanup
+
+    def arrive(self, value: Value = None) -> None:
+        if self.cleanup():
+            self.goal.arrive(value)
 
 
 def _catches(caught: Value, raised: Value) -> bool:
@@ -53,7 +67,9 @@ def handler_for(run: Run, raised: Value) -> Handler | None:
 def throw(run: Run, raised: Value) -> NoReturn:
     """End the path with an exception of this class."""
     if handler := handler_for(run, raised):
-        handler.point.record(None)
+        passed = takewhile(lambda one: one is not handler, run.handlers[::-1])
+        if all(one.cleanup() for one in passed if one.cleanup):
+            handler.point.record(None)
     raise PathEnded
 
 
@@ -104,7 +120,7 @@ def _need_of_stub(run: Run, node: ast.Assert, test: flow.Test) -> bool:
     return True
 
 
-def _attempt(
+def attempt(
     run: Run, body: Callable[[], bool], clauses: list[tuple[Value, bool, Callable[[], bool]]]
 ) -> bool:
     """Run a body with handlers waiting, then each handler that something reached or may have."""
@@ -164,46 +180,51 @@ def execute_try(run: Run, node: ast.Try) -> bool:
         catches = expressions.evaluate(run, handler.type) if handler.type else BaseException
         return catches, _ends_by_raising(handler.body), handle
 
-    completed = (
-        _attempt(run, body, [clause(handler) for handler in node.handlers]) if node.handlers else body()
-    )
-    return statements.execute(run, node.finalbody) and completed
+    def handled() -> bool:
+        nonlocal waiting
+        waiting = len(run.handlers)
+        return attempt(run, body, [clause(handler) for handler in node.handlers]) if node.handlers else body()
+
+    if not node.finalbody:
+        return handled()
+    return protected(run, handled, lambda: statements.execute(run, node.finalbody))
 
 
-def execute_with(run: Run, node: ast.With | ast.AsyncWith, position: int = 0) -> bool:
-    if position == len(node.items):
-        return statements.execute(run, node.body)
-    item, judge = node.items[position], run.judge
-    manager = flow.settle(run, expressions.evaluate(run, item.context_expr))
-    is_followed = isinstance(manager, Instance)
-    entered = calls.call_method(run, manager, "__enter__") if is_followed else Unknown("a context manager")
-    if item.optional_vars:
-        assignment.assign(run, item.optional_vars, entered)
-    settings = judge.autocast, judge.device_in_use
-    if isinstance(manager, Device):
-        judge.device_in_use = manager
-    elif isinstance(manager, Instance):
-        judge.autocast = judge.autocast or manager.cls.extends_stub("autocast")
-    elif not isinstance(manager, External) or manager.path.startswith(("torch", "contextlib")):
-        judge.autocast, judge.device_in_use = True, ANY_DEVICE
+def within(run: Run, frame: Frame, action: Callable[[], bool]) -> bool:
+    """Go back into a frame that is further up the stack."""
+    stack = run.stack
+    run.stack, run.frame = stack[: stack.index(frame) + 1], frame
     try:
-        if _expects_failure(run, item.context_expr, manager):
-            clauses: list[tuple[Value, bool, Callable[[], bool]]] = [(BaseException, False, lambda: True)]
-            completed = _attempt(run, lambda: execute_with(run, node, position + 1), clauses)
-        else:
-            completed = execute_with(run, node, position + 1)
+        return action()
     finally:
-        judge.autocast, judge.device_in_use = settings
-    if is_followed:
-        calls.call_method(run, manager, "__exit__", None, None, None)
-    return completed
+        run.stack, run.frame = stack, stack[-1]
 
 
-def _expects_failure(run: Run, expression: ast.expr, manager: Value) -> bool:
-    """Whether a context manager may swallow an exception, as `pytest.raises` does."""
-    if isinstance(manager, Instance):
-        leave = attributes.function_of(manager.cls.find("__exit__"))
-        return leave is not None and leave.code.returns_a_value
-    named = expression.func if isinstance(expression, ast.Call) else expression
-    name = manager.path if isinstance(manager, External) else findings.excerpt(named)
-    return bool(_EXPECTS_FAILURE.search(name))
+def protected(run: Run, body: Callable[[], bool], cleanup: Callable[[], bool]) -> bool:
+    """Run a body, and the cleanup on each way out of it."""
+    frame, waiting = run.frame, len(run.handlers)
+    outside = frame.returns, frame.loops
+
+    def on_the_way_out() -> bool:
+        inside, handlers = (frame.returns, frame.loops), run.handlers
+        (frame.returns, frame.loops), run.handlers = outside, handlers[:waiting]
+        try:
+            return within(run, frame, cleanup)
+        finally:
+            (frame.returns, frame.loops), run.handlers = inside, handlers
+
+    if frame.returns:
+        frame.returns = _Detour(frame.returns, on_the_way_out)
+    if frame.loops:
+        frame.loops = _Detour(frame.loops[0], on_the_way_out), _Detour(frame.loops[1], on_the_way_out)
+    run.handlers.append(Handler((), JoinPoint(run, forks=False), True, on_the_way_out))
+    try:
+        completed = body()
+    finally:
+        frame.returns, frame.loops = outside
+        del run.handlers[waiting:]
+    return completed and cleanup()
+
+
+def execute_with(run: Run, node: ast.With | ast.AsyncWith) -> bool:
+    return managers.execute_with(run, node)

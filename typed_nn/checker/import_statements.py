@@ -29,17 +29,33 @@ def _name_of(package: Value) -> str:
     return package.name if isinstance(package, Module) else getattr(package, "path", "")
 
 
+def _defines_anything(module: Module) -> bool:
+    return any(line.lstrip().startswith(("def ", "class ", "async def ")) for line in module.lines)
+
+
 def _run_if_own(run: Run, module: Value) -> None:
     if isinstance(module, Module):
         home = run.frame.module
         if module.installed:
             return
-        if home.location and home.location.folder and home is not run.watched:
+        if (
+            home.location
+            and home.location.folder
+            and (home is not run.watched or not _defines_anything(home))
+        ):
             home.put_off.append(module)
         else:
             imports.meet(run, module)
     elif module is not MISSING:
         run.gaps += 1  # It may not be installed, so `except ImportError` may run.
+
+
+def by_name(run: Run, dotted: str) -> Value:
+    """The module of this absolute name, run as an `import` would run it."""
+    first, *rest = dotted.split(".")
+    module = _descend(run, imports.top_level(run, first), rest)
+    _run_if_own(run, module)
+    return module
 
 
 def execute_import(run: Run, node: ast.Import, *, runs: bool = True) -> bool:
@@ -80,5 +96,8 @@ def execute_import_from(run: Run, node: ast.ImportFrom, *, runs: bool = True) ->
             continue
         if runs and isinstance(source, Module) and not source.installed and alias.name not in source.store:
             _run_if_own(run, imports.submodule(run, source, alias.name))
-        assignment.bind(run, alias.asname or alias.name, imports.LazyImport(source, alias.name))
+        # A module that has run may be changed later, and the name keeps what it holds now.
+        has_run = source in run.met and not source.installed and alias.name in source.store
+        value = source.store[alias.name] if has_run else imports.LazyImport(source, alias.name)
+        assignment.bind(run, alias.asname or alias.name, value)
     return True

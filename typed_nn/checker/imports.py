@@ -230,7 +230,7 @@ def _defined(run: Run, module: Module, name: str, seen: frozenset[Module] = froz
         elif source.stub:
             if source.stub.lookup(name):
                 return member(run, source, name)
-        elif source not in seen and _may_export(run, source, name):
+        elif source not in seen and _may_export(run, module, source, name):
             _meet_all(run, [source])
             exported = source.store.get("__all__")
             listed = exported.items if isinstance(exported, Collection) else exported
@@ -240,10 +240,12 @@ def _defined(run: Run, module: Module, name: str, seen: frozenset[Module] = froz
     return MISSING if hasattr(builtins, name) else unknown
 
 
-def _may_export(run: Run, module: Module, name: str) -> bool:
+def _may_export(run: Run, importer: Module, module: Module, name: str) -> bool:
     """A look at the text spares running each of a package's many modules to find one name."""
-    if module.reads or not module.installed:
+    if module.reads:
         return True
+    if importer.reads and not module.installed:
+        importer.reads.add(module.path)
     try:
         text = run.importer.sources.text(module.path)
     except SourceError:

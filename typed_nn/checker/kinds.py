@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import types
+from collections import abc
 from functools import partial
 
-from typed_nn.checker import flow, imports, truth, type_values
+from typed_nn.checker import flow, imports, sequences, truth, type_values
 from typed_nn.checker.flow import Test
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.joining import is_tuple
@@ -48,9 +49,9 @@ _BUILTIN_CLASSES: tuple[tuple[Value, type], ...] = (
 )
 # An abstract class, the built-in classes that it covers, and the method that makes any class fit it.
 _ABSTRACT: dict[str, tuple[tuple[type, ...], str | None]] = {
-    "Iterable": ((list, tuple, str, bytes, dict, set), "__iter__"),
-    "Sized": ((list, tuple, str, bytes, dict, set), "__len__"),
-    "Sequence": ((list, tuple, str, bytes), None),
+    "Iterable": ((abc.Iterable,), "__iter__"),
+    "Sized": ((abc.Sized,), "__len__"),
+    "Sequence": ((abc.Sequence,), None),
     "Mapping": ((dict,), None),
     "MutableMapping": ((dict,), None),
     "Callable": ((types.FunctionType, types.MethodType, type), "__call__"),
@@ -72,7 +73,7 @@ def class_of(run: Run, value: Value) -> Value:
             return imports.named(run, "torch.nn", "Parameter")
         return tensor_class(run, value)
     if isinstance(value, Collection):
-        return _COLLECTIONS.get(value.kind) or Unknown(_UNDECIDED)
+        return value.store.get(sequences.CLASS) or _COLLECTIONS.get(value.kind) or Unknown(_UNDECIDED)
     if is_tuple(value):
         return tuple
     return next((cls for kind, cls in _BUILTIN_CLASSES if isinstance(value, kind)), Unknown(_UNDECIDED))
@@ -128,6 +129,8 @@ def is_subclass(run: Run, cls: Value, wanted: Value) -> Test:
     if name in _ABSTRACT and package in ("collections.abc", "collections", "typing", "numbers", "types"):
         covered, method = _ABSTRACT[name]
         has_method = bool(method) and isinstance(cls, Class) and cls.find(method) is not MISSING
+        if isinstance(cls, Class) and cls.module.stub and cls.name in ("Tensor", "ndarray"):
+            return name in ("Iterable", "Sized")
         return has_method or any(issubclass(base, covered) for base in builtins) or undecided
     # No library's own class covers Python's lists and tuples, or a class whose bases are all in sight.
     closed = cls in (list, tuple, str, types.NoneType) or (

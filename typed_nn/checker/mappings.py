@@ -23,6 +23,22 @@ def is_key(value: Value) -> bool:
     return (is_tuple(value) and all(map(is_key, value))) or (isinstance(value, DType) and bool(value.exact))
 
 
+def plain_key(value: Value) -> Value:
+    """A member of an enum of ints or strings is equal to its value."""
+    is_plain = type(value) is Instance and value.cls.form == "enum" and value.cls.builtins
+    return value.store.get("value", value) if is_plain else value
+
+
+def _stored_as(mapping: Dict, key: Value) -> Value:
+    """The key that is there, where one of the two is an enum's member and the other its value."""
+    store = mapping.holder.store
+    if key in store or len(store) > limits.TRACKED_ENTRIES:
+        return key
+    return next(
+        (one for one in store if Instance in (type(one), type(key)) and plain_key(one) == plain_key(key)), key
+    )
+
+
 def entries(mapping: Dict) -> dict[Any, Value]:
     store = mapping.holder.store
     if mapping.holder is mapping:
@@ -90,7 +106,7 @@ def lookup(run: Run, mapping: Dict, key: Value, default: Value = MISSING) -> Val
         if _is_open(run, mapping) and not mapping.store:
             return Unknown(_UNKNOWN_KEYS)
         return flow.present(any_of_values([*known, default]))
-    value = flow.resolve(run, entries(mapping).get(key, MISSING))
+    value = flow.resolve(run, entries(mapping).get(_stored_as(mapping, key), MISSING))
     if (value is MISSING or _is_optional(value)) and _is_open(run, mapping):
         other = _other_value(mapping)
         default = other if default is MISSING else any_of_values([other, default])
@@ -101,7 +117,8 @@ def contains(run: Run, mapping: Dict, key: Value) -> Value:
     if not is_key(key):
         return bool(entries(mapping) or _is_open(run, mapping)) and Unknown(_UNKNOWN_KEYS)
     absent = _is_open(run, mapping) and Unknown(_UNKNOWN_KEYS)
-    return flow.map_choice(entries(mapping).get(key, MISSING), lambda value: value is not MISSING or absent)
+    found = entries(mapping).get(_stored_as(mapping, key), MISSING)
+    return flow.map_choice(found, lambda value: value is not MISSING or absent)
 
 
 def put(run: Run, mapping: Dict, key: Value, value: Value) -> None:

@@ -13,15 +13,18 @@ from typed_nn.checker import (
     expressions,
     flow,
     kinds,
+    mappings,
     sequences,
     statements,
     truth,
 )
 from typed_nn.checker.flow import DEAD, Test
-from typed_nn.checker.heap import Value
-from typed_nn.checker.objects import has_many
+from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.library import records
+from typed_nn.checker.objects import Class, Dict, Instance, has_many
 from typed_nn.checker.run import Run
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.shapes.sizes import Expr
 
 
 def execute_match(run: Run, node: ast.Match) -> bool:
@@ -64,21 +67,57 @@ def _matches(run: Run, pattern: ast.pattern, subject: Value) -> Test:
             if name:
                 assignment.bind(run, name, subject)
             return _matches(run, inner, subject) if inner else True
+        case ast.MatchSequence() | ast.MatchMapping() if _is_neither_container(subject):
+            return False
+        case ast.MatchSequence() if isinstance(subject, Dict):
+            return False
+        case ast.MatchMapping() if sequences.is_sequence(subject):
+            return False
+        case ast.MatchMapping() if isinstance(subject, Dict):
+            return _matches_entries(run, pattern, subject)
         case ast.MatchSequence(patterns) if sequences.is_sequence(subject):
             items = sequences.items_of(run, subject)
             if not has_many(items):
                 return _matches_items(run, patterns, items)
-        case ast.MatchClass(cls, [], names, patterns):
-            fits = kinds.is_instance(run, subject, expressions.evaluate(run, cls))
-            if fits is not False and not names:
+        case ast.MatchClass(named, positional, names, patterns):
+            cls = expressions.evaluate(run, named)
+            fits = kinds.is_instance(run, subject, cls)
+            if fits is False or not (names or positional):
                 return fits
-            if isinstance(fits, bool):
-                values = (attributes.get(run, subject, name) for name in names)
-                return fits and _all_match(run, zip(patterns, values, strict=True))
+            if fits is True and isinstance(cls, type) and len(positional) == 1 and not names:
+                return _matches(run, positional[0], subject)
+            fields = records.constructor_fields(cls)[: len(positional)] if isinstance(cls, Class) else []
+            if fits is True and len(fields) == len(positional):
+                values = (attributes.get(run, subject, name) for name in (*fields, *names))
+                return _all_match(run, zip((*positional, *patterns), values, strict=True))
     for node in ast.walk(pattern):
         if captured := getattr(node, "name", None) or getattr(node, "rest", None):
             assignment.bind(run, captured, Unknown("a pattern that is not followed"))
     return Unknown("a pattern that is not followed")
+
+
+def _is_neither_container(subject: Value) -> bool:
+    if isinstance(subject, Instance):
+        return not (subject.cls.open or subject.cls.builtins)
+    return subject is None or isinstance(subject, int | float | str | Expr | Tensor)
+
+
+def _matches_entries(run: Run, pattern: ast.MatchMapping, subject: Dict) -> Test:
+    keys = [expressions.evaluate(run, key) for key in pattern.keys]
+    if pattern.rest:
+        rest = mappings.copy(run, subject)
+        for key in keys:
+            mappings.put(run, rest, key, MISSING)
+        assignment.bind(run, pattern.rest, rest)
+
+    def matches(key: Value, inner: ast.pattern) -> Test:
+        return _matches(run, inner, mappings.lookup(run, subject, key, Unknown("a key that may be missing")))
+
+    tests: list[Callable[[], Test]] = [
+        *(partial(truth.of, run, mappings.contains(run, subject, key)) for key in keys),
+        *(partial(matches, key, inner) for key, inner in zip(keys, pattern.patterns, strict=True)),
+    ]
+    return truth.connect(run, tests, conjunction=True)
 
 
 def _matches_items(run: Run, patterns: list[ast.pattern], items: tuple[Value, ...]) -> Test:

@@ -22,6 +22,7 @@ _MUTATING_METHODS = frozenset(
         "setdefault",
         "add_module",
         "__dict__",
+        *("__setitem__", "appendleft", "popleft", "popitem", "discard", "sort", "reverse"),
     }
 )
 _REGISTERING = frozenset({"register_buffer", "register_parameter", "add_module", "register_module"})
@@ -76,11 +77,27 @@ def changes(statements: Iterable[ast.AST]) -> Iterator[Change]:
                     if isinstance(name, ast.Constant)
                     else Change(path, False)
                 )
-            case ast.Expr(ast.Call(ast.Attribute(owner, method), args)) if path := _path(owner):
+            case ast.Expr(ast.Call(ast.Attribute(owner, method), args)) | ast.Return(
+                ast.Call(ast.Attribute(owner, method), args)
+            ) if path := _path(owner):
                 if method in _REGISTERING and args and isinstance(args[0], ast.Constant):
                     yield Change((*path, str(args[0].value)), True)
                 elif method in _MUTATING_METHODS:
                     yield Change(path[:-1] if path[-1] == "__dict__" else path, False)
+
+
+def outer_changes(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[Change]:
+    """A function's changes to what is not its own: globals, and the variables that it closes over."""
+    found: list[Change] | None = function.__dict__.get("outer_changes")
+    if found is None:
+        body = [ast.Return(function.body)] if isinstance(function, ast.Lambda) else function.body
+        inner = list(statements_in(body, into_definitions=True))
+        every = list(changes(inner))
+        own = {node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)}
+        own |= {change.path[0] for change in every if change.rebinds and len(change.path) == 1}
+        own -= {name for node in inner if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+        found = function.__dict__["outer_changes"] = [one for one in every if one.path[0] not in own]
+    return found
 
 
 def changes_to_globals(tree: ast.Module, main_blocks: list[ast.If]) -> Iterator[Change]:

@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
-from typed_nn.checker import calls, flow, limits, mappings, tensor_calls, type_values
-from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker import (
+    calls,
+    exceptions,
+    findings,
+    flow,
+    limits,
+    mappings,
+    tensor_calls,
+    type_values,
+    unfollowed,
+)
+from typed_nn.checker.heap import MISSING, Marker, Value
 from typed_nn.checker.joining import another, any_item, is_size, is_tuple, same
 from typed_nn.checker.objects import (
     ITEMS,
+    Bound,
     Class,
     Collection,
     Dict,
@@ -18,9 +29,12 @@ from typed_nn.checker.objects import (
     unknown_items,
 )
 from typed_nn.checker.run import Run
+from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.sizes import Dim, unknown_size
 
+CLASS = Marker("CLASS")  # Of a collection that acts as a list but is none, such as a range.
+MOST_KEPT = Marker("MOST_KEPT")  # A deque's `maxlen`.
 _ROWS_SPELLED_OUT = 16
 
 
@@ -36,11 +50,32 @@ def length(items: tuple[Value, ...]) -> Dim:
 
 
 def bounded(items: tuple[Value, ...]) -> tuple[Value, ...]:
-    return items if len(items) <= limits.SEQUENCE_LENGTH else (Many(any_item(items), length(items)),)
+    if len(items) <= limits.SEQUENCE_LENGTH:
+        return items
+    count = length(items)
+    is_vast = isinstance(count, int) and count.bit_length() > limits.INTEGER_BITS
+    return (Many(any_item(items), unknown_size() if is_vast else count),)
 
 
 def extend(run: Run, collection: Collection, items: tuple[Value, ...]) -> None:
-    run.heap.write(collection, ITEMS, bounded(collection.items + items))
+    if type(collection) is not Collection:
+        collection.resume(items[0] if len(items) == 1 else Unknown())  # type: ignore[attr-defined]
+        return
+    items = bounded(collection.items + items)
+    most = collection.store.get(MOST_KEPT)
+    run.heap.write(collection, ITEMS, items if most is None else _latest(items, most))
+
+
+def _latest(items: tuple[Value, ...], most: Value) -> tuple[Value, ...]:
+    if isinstance(most, int) and not has_many(items):
+        return items[max(len(items) - most, 0) :]
+    return (Many(any_item(items), unknown_size()),) if items else ()
+
+
+def list_like(run: Run, cls: type, items: tuple[Value, ...]) -> Collection:
+    collection = run.new_list(items)
+    collection.store[CLASS] = cls
+    return collection
 
 
 def new_set(run: Run, items: tuple[Value, ...]) -> Collection:
@@ -55,9 +90,11 @@ def distinct(items: tuple[Value, ...]) -> tuple[Value, ...]:
 
 def items_of(run: Run, value: Value) -> tuple[Value, ...]:
     if is_tuple(value):
+        run.steps += len(value) >> 4
         return tuple(value)
     value = flow.settle(run, value)
     if isinstance(value, Collection | OpenTuple):
+        run.spend(len(value.items) >> 4)
         # The order of a set is Python's own affair.
         unordered = isinstance(value, Collection) and value.kind == "set" and len(value.items) > 1
         return (Many(any_item(value.items), length(value.items)),) if unordered else value.items
@@ -90,10 +127,12 @@ def consume(run: Run, value: Value) -> tuple[Value, ...]:
 
 
 def _rows(run: Run, tensor: Tensor) -> tuple[Value, ...]:
-    count = tensor.shape[0] if tensor.shape else None
+    if not tensor.shape:
+        lost = findings.fail(run, Violation(Fault(f"iterates over {tensor}, which has no axes")))
+        return unknown_items(lost.reason)
+    count = tensor.shape[0]
     if not is_size(count):
         return unknown_items("the rows of a tensor of unknown shape")
-    assert count is not None
     if tensor.content is not None and len(tensor.shape) == 1:
         return tuple(
             tensor_calls.call_method(run, tensor, "__getitem__", [i], {}) for i in range(len(tensor.content))
@@ -108,15 +147,41 @@ def _items_of_instance(run: Run, instance: Instance) -> tuple[Value, ...]:
         iterator = calls.call_method(run, instance, "__iter__")
         if not isinstance(iterator, Instance):
             return items_of(run, iterator)
+        if iterator.cls.find("__next__") is not MISSING:
+            return _items_from_next(run, iterator)
     elif instance.cls.find("__getitem__") is not MISSING and not instance.cls.open:
         return (Many(calls.call_method(run, instance, "__getitem__", unknown_size()), unknown_size()),)
     return unknown_items(f"the items of {instance.cls.name} are not followed")
 
 
+def _items_from_next(run: Run, iterator: Instance) -> tuple[Value, ...]:
+    """What `__next__` gives at any time: the attributes that it changes are made unknown first."""
+    step = iterator.cls.find("__next__")
+    unfollowed.forget(run, Bound(step, iterator), "it changes as an iterator goes on")
+    items: list[Value] = []
+
+    def take() -> bool:
+        items.append(calls.call(run, step, [iterator], {}))
+        return True
+
+    exceptions.attempt(run, take, [(StopIteration, False, lambda: True)])
+    return (Many(items[0], unknown_size()),) if items else unknown_items("an iterator that is not followed")
+
+
+def _some_item(items: tuple[Value, ...], *, choosing: bool) -> Value:
+    """One object stands for a whole run, so it cannot stand for a particular one unless `choosing`."""
+    found = another(any_item(items))
+    if type(found) is Unknown or (not choosing and isinstance(found, Instance | Collection | Dict)):
+        each = (item.item if isinstance(item, Many) else item for item in items)
+        if objects := tuple([one for one in each if isinstance(one, Instance | Collection | Dict)]):
+            return unfollowed.OneOf(objects)
+    return found
+
+
 def item_at(run: Run, items: tuple[Value, ...], index: Value) -> Value:
     """The item at an index, or MISSING if there is certainly none."""
     if not isinstance(index, int):
-        return another(any_item(items)) if items else MISSING
+        return _some_item(items, choosing=True) if items else MISSING
     steps = index if index >= 0 else -index - 1
     ordered = items if index >= 0 else items[::-1]
     for position, item in enumerate(ordered):
@@ -128,13 +193,7 @@ def item_at(run: Run, items: tuple[Value, ...], index: Value) -> Value:
             steps -= item.count
         else:
             within = run.judge.decide(item.count > steps)
-            found = another(item.item if within else any_item(ordered[position:]))
-            # One object stands for a whole run, so it cannot stand for a particular one.
-            return (
-                Unknown("one of any number of objects")
-                if isinstance(found, Instance | Collection | Dict)
-                else found
-            )
+            return _some_item((item,) if within else ordered[position:], choosing=False)
     return MISSING
 
 
@@ -179,6 +238,24 @@ def zipped(run: Run, rows: list[tuple[Value, ...]]) -> tuple[Value, ...]:
     counts = [length(row) for row in rows]
     count = counts[0] if all(same(counts[0], other) for other in counts) else unknown_size()
     return (Many(tuple(any_item(row) for row in rows), count),)
+
+
+def columns(run: Run, rows: tuple[Value, ...]) -> tuple[Value, ...]:
+    """`zip(*rows)`, where the number of rows is open."""
+    cells = [items_of(run, row.item if isinstance(row, Many) else row) for row in rows]
+    if any(map(has_many, cells)):
+        return unknown_items("rows of unknown length are zipped")
+    return tuple(
+        OpenTuple(
+            tuple(
+                [
+                    Many(cell, row.count) if isinstance(row, Many) else cell
+                    for cell, row in zip(column, rows, strict=True)
+                ]
+            )
+        )
+        for column in zip(*cells, strict=False)
+    )
 
 
 def _nth(run: Run, items: tuple[Value, ...], index: int) -> Value:

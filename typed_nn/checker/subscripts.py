@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+
 from typed_nn.checker import (
     calls,
     exceptions,
@@ -25,13 +27,18 @@ from typed_nn.shapes.sizes import unknown_size
 
 def get(run: Run, owner: Value, index: Value) -> Value:
     if type(owner) is Tensor:
-        return tensor_calls.call_method(run, owner, "__getitem__", [index], {})
+        part = tensor_calls.call_method(run, owner, "__getitem__", [index], {})
+        if type(getattr(run.frame.node, "ctx", None)) is ast.Store:
+            tensor_calls.replace(run, owner, owner)  # `x[i] += 1` changes the elements of x.
+        return part
     owner = flow.resolve(run, owner)
     if type(owner) is Choice:
         return flow.each(run, owner, lambda one: get(run, one, index))
     if isinstance(owner, Dict):
         return _from_dict(run, owner, index)
     index = flow.settle(run, index)
+    if type(owner) is unfollowed.Snapshot and isinstance(index, str) and index in owner.entries:
+        return owner.entries[index]
     if sequences.is_sequence(owner):
         return _from_sequence(run, owner, index)
     if isinstance(owner, str):
@@ -65,6 +72,11 @@ def _from_dict(run: Run, mapping: Dict, key: Value) -> Value:
 
 def _from_sequence(run: Run, sequence: Value, index: Value) -> Value:
     items = sequences.items_of(run, sequence)
+    if type(index) is tuple and items and type(items[0]) is Tensor:
+        kind = "list" if isinstance(sequence, Collection) else "tuple"
+        text = f"indexes several axes, but of a {kind}, whose first item is {items[0]}"
+        return findings.fail(run, Violation(Fault(text)))
+    index = mappings.plain_key(index)
     if isinstance(index, slice):
         return sequences.rebuilt(run, sequence, sequences.slice_items(run, items, index))
     if not isinstance(index, int | Tensor) and not is_size(index) and type(index) is not Unknown:
@@ -93,6 +105,8 @@ def put(run: Run, owner: Value, index: Value, value: Value) -> None:
         calls.call_method(
             run, owner, *(("__delitem__", index) if value is MISSING else ("__setitem__", index, value))
         )
+    elif isinstance(owner, Unknown):
+        unfollowed.note_change(run, owner)
     else:
         unfollowed.forget(run, owner)
 

@@ -1,24 +1,76 @@
-"""What runs, but is almost surely wrong, where telling takes more than one operator's arguments."""
+"""Mistakes where telling takes more than one operator's arguments, most of which run without an error."""
 
 from __future__ import annotations
 
+import ast
 from typing import Any
 
-from typed_nn.checker import findings
+from typed_nn.checker import expressions, findings
 from typed_nn.checker.heap import Value
-from typed_nn.checker.joining import is_size
-from typed_nn.checker.objects import Instance
+from typed_nn.checker.joining import is_size, is_tuple
+from typed_nn.checker.objects import Collection, Function, Instance, Ratio
 from typed_nn.checker.operators import Operator
 from typed_nn.checker.run import Run
 from typed_nn.rules.needs import Fault
-from typed_nn.rules.values import Tensor
+from typed_nn.rules.values import Many, Tensor
 
-_WEIGHT_AXES = {"out_features": 0, "in_features": 1, "out_channels": 0}
+_OPERANDS = frozenset({"Tensor", "Tensor | float | Unknown"})
+_SIZES = frozenset({"Size", "Sizes", "Size | Sizes"})
+_WEIGHT_AXES = {"out_features": 0, "in_features": 1, "out_channels": 0, "in_channels": 1}
 
 
 def note_output(run: Run, layer: Instance, output: Tensor) -> None:
     if output.shape[-1:] == (1,) and layer.cls.name == "Linear":
         run.single_outputs.add(output)
+
+
+def wrong_input(layer: Instance, value: Value) -> Fault | None:
+    """A layer of torch's that is given a sequence of tensors, as an LSTM returns, in place of one."""
+    if type(value) is Tensor:
+        # Some of numpy's functions give a tensor back, but then nothing is known of its dtype.
+        is_array = value.library == "numpy" and value.dtype.exact and _runs_as_written(layer)
+        return (
+            Fault(f"takes a tensor, but gets {value}", notes=("`torch.from_numpy` makes it one",))
+            if is_array
+            else None
+        )
+    if type(value) is tuple or (type(value) is Collection and value.kind == "list"):
+        items = value if type(value) is tuple else value.items
+        if items and type(items[0]) is Tensor and _runs_as_written(layer):
+            kind = "tuple" if type(value) is tuple else "list"
+            return Fault(f"takes one tensor, but gets a {kind} whose first item is {items[0]}")
+    return None
+
+
+def _runs_as_written(layer: Instance) -> bool:
+    """Whether a layer of torch's computes on its input, with no hook or patch in the way."""
+    forward, cls = layer.cls.find("forward"), layer.cls
+    is_torchs = type(forward) is Operator or (isinstance(forward, Function) and forward.module.stub)
+    computes = cls.module.name.startswith("torch.nn.modules.") and cls.name != "Identity"
+    return bool(is_torchs) and computes and "_hooks" not in layer.store and "forward" not in layer.store
+
+
+def misfit(operator: Operator, args: list[Value]) -> Fault | None:
+    """Why no signature of an operator suits its arguments, where that is a well-known slip."""
+    for position, value in enumerate(args):
+        if isinstance(value, Many):
+            break
+        wanted = {_annotation_at(definition, position) for definition in operator.definitions} - {None}
+        items = value.items if isinstance(value, Collection) else value if is_tuple(value) else (value,)
+        if wanted and wanted <= _OPERANDS and is_tuple(value) and items and type(items[0]) is Tensor:
+            return Fault(f"takes one tensor, but gets a tuple whose first item is {items[0]}")
+        if wanted and wanted <= _SIZES and any(type(item) in (float, Ratio) for item in items):
+            return Fault(
+                "takes integer sizes, but gets a float", notes=("`/` gives a float, `//` an integer",)
+            )
+    return None
+
+
+def _annotation_at(definition: ast.FunctionDef, position: int) -> str | None:
+    spec = definition.args
+    named = [*spec.posonlyargs, *spec.args]
+    parameter = named[position] if position < len(named) else spec.vararg
+    return parameter and (ast.unparse(parameter.annotation) if parameter.annotation else "Any")
 
 
 def check_softmax(
@@ -44,7 +96,10 @@ def check_reassignment(run: Run, layer: Instance, name: str, value: Value) -> No
     axis, weight = _WEIGHT_AXES.get(name), layer.store.get("weight")
     if axis is None or not isinstance(weight, Tensor) or not is_size(value) or not layer.cls.module.stub:
         return
+    weight = expressions.current(run, weight)
     size = weight.shape[axis] if len(weight.shape) > axis else None
+    if name == "in_channels" and layer.store.get("groups") != 1:
+        return
     if (
         isinstance(size, int)
         and isinstance(value, int)
@@ -61,5 +116,11 @@ def stale_sizes(run: Run) -> list[findings.Candidate]:
     return [
         found
         for layer, (weight, found) in run.resized.items()
-        if found and layer.store.get("weight") is weight
+        if found and _has_weight_like(run, layer, weight)
     ]
+
+
+def _has_weight_like(run: Run, layer: Instance, weight: Tensor) -> bool:
+    now = layer.store.get("weight")
+    now = expressions.current(run, now) if isinstance(now, Tensor) else now
+    return isinstance(now, Tensor) and now.shape == weight.shape

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import re
 
-from typed_nn.checker import expressions, limits
+from typed_nn.checker import expressions, findings, limits
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.joining import is_tuple
 from typed_nn.checker.objects import Collection, Dict
 from typed_nn.checker.run import Run
+from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.sizes import Expr
@@ -21,20 +22,31 @@ def unknown_text() -> Unknown:
     return Unknown("a string that is not known")
 
 
-def constant(value: Value, depth: int = 4) -> Value:
-    """The Python value, if it is constant through and through; else MISSING."""
+def constant(value: Value) -> Value:
+    """The Python value, if it is constant through and through and not huge; else MISSING."""
     if value is None or isinstance(value, int | float | str | bytes):
         return value
-    if depth and isinstance(value, Dict) and value.holder is value:
-        pairs = constant(tuple(value.store.items()), depth - 1)
-        return pairs if pairs is MISSING else dict(pairs)
-    is_list = isinstance(value, Collection) and value.kind != "set"
-    if not depth or not (is_list or is_tuple(value)):
-        return MISSING
-    items = [constant(item, depth - 1) for item in (value.items if is_list else value)]
-    if any(item is MISSING for item in items):
-        return MISSING
-    return items if is_list else tuple(items)
+    room = 4 * limits.SEQUENCE_LENGTH
+
+    def convert(value: Value, depth: int) -> Value:
+        nonlocal room
+        room -= 1
+        if value is None or isinstance(value, int | float | str | bytes):
+            return value
+        if depth and isinstance(value, Dict) and value.holder is value:
+            pairs = convert(tuple(value.store.items()), depth - 1)
+            return pairs if pairs is MISSING else dict(pairs)
+        is_list = isinstance(value, Collection) and value.kind != "set"
+        if not depth or room < 0 or not (is_list or is_tuple(value)):
+            return MISSING
+        items = []
+        for item in value.items if is_list else value:
+            items.append(convert(item, depth - 1))
+            if items[-1] is MISSING:
+                return MISSING
+        return items if is_list else tuple(items)
+
+    return convert(value, 4)
 
 
 def is_modest(template: str) -> bool:
@@ -55,6 +67,9 @@ def _part(run: Run, node: ast.expr) -> str | None:
         return str(expressions.evaluate(run, node))
     value = expressions.evaluate(run, node.value)
     spec = expressions.evaluate(run, node.format_spec) if node.format_spec else ""
+    if type(value) is Tensor and spec and node.conversion == -1 and value.rank:
+        run.frame.node = node.value
+        findings.fail(run, Violation(Fault(f"is formatted as one number, but is {value}")))
     plain = constant(value)
     if plain is MISSING or not isinstance(spec, str) or not is_modest(spec):
         # Only a stub's f-strings word findings, and there a size may stand as its formula.

@@ -10,8 +10,9 @@ from typed_nn.checker import calls, expressions, findings, flow, mappings, seque
 from typed_nn.checker.flow import Test
 from typed_nn.checker.heap import MISSING, OPEN, Value
 from typed_nn.checker.joining import is_size, is_tuple
-from typed_nn.checker.objects import Choice, Collection, Dict, Instance, Negation, OpenTuple
+from typed_nn.checker.objects import Choice, Collection, DataDependent, Dict, Instance, Negation, OpenTuple
 from typed_nn.checker.run import Run
+from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.axes import show_shape, show_size
 from typed_nn.shapes.claims import Cond, all_of, any_of, ne, negate
@@ -42,7 +43,15 @@ def of(run: Run, value: Value) -> Test:
         return of(run, sequences.length(mappings.keys(run, value)) > 0)
     if isinstance(value, Instance):
         return _of_instance(run, value)
-    return Unknown("the value of a tensor") if isinstance(value, Tensor) else True
+    return _of_tensor(run, value) if isinstance(value, Tensor) else True
+
+
+def _of_tensor(run: Run, tensor: Tensor) -> Test:
+    if any(isinstance(size, int) and size > 1 for size in tensor.shape):
+        text = f"is used as one truth value, but is {tensor}"
+        return findings.fail(run, Violation(Fault(text, notes=("`.any()` or `.all()` makes it one",))))
+    # A tensor of known elements may hold a setting, such as a count of steps.
+    return (DataDependent if tensor.content is None and not tensor.role else Unknown)("the value of a tensor")
 
 
 def _of_instance(run: Run, instance: Instance) -> Test:
@@ -73,7 +82,10 @@ def condition(run: Run, node: ast.expr) -> Test:
         return connect(run, tests, conjunction=type(node.op) is ast.And)
     if type(node) is ast.UnaryOp and type(node.op) is ast.Not:
         return negation(condition(run, node.operand))
-    return of(run, expressions.evaluate(run, node))
+    value = expressions.evaluate(run, node)
+    if type(value) is Tensor:
+        run.frame.node = node
+    return of(run, value)
 
 
 def connect(run: Run, tests: Sequence[Callable[[], Test]], *, conjunction: bool) -> Test:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from typed_nn.checker.heap import OPEN, Marker, Value
+from typed_nn.checker import expressions, tensor_calls
+from typed_nn.checker.heap import MISSING, OPEN, Marker, Obj, Value
 from typed_nn.checker.joining import is_tuple
+from typed_nn.checker.mutations import Change, outer_changes
 from typed_nn.checker.objects import (
     ITEMS,
     STALE,
@@ -16,14 +18,16 @@ from typed_nn.checker.objects import (
     Collection,
     Dict,
     External,
+    Function,
     Instance,
     Module,
     Native,
     OpenTuple,
+    Scope,
     unknown_items,
 )
 from typed_nn.checker.run import Run
-from typed_nn.rules.values import Many, Unknown
+from typed_nn.rules.values import Many, Tensor, Unknown
 
 # Libraries that leave their arguments as they are, and the parts of them that do not.
 _HARMLESS = (
@@ -47,7 +51,42 @@ _HARMLESS = (
     ),
     *("torch.cuda.", "torch.amp.", "torch.testing.", "torch.profiler.", "torch.fx.wrap", "torch.export."),
 )
-_HARMFUL = ("random.shuffle", "numpy.random.shuffle", "builtins.exec", "torch.distributed.tensor")
+_HARMFUL = ("random.shuffle", "numpy.random.shuffle", "torch.distributed.tensor")
+_RECEIVING = "torch.distributed."  # These fill the tensors that they are given, or with "object", the lists.
+
+
+class Deferred(Unknown):
+    """Stands for a function that code which is not followed may call."""
+
+    __slots__ = ("function",)
+
+    def __init__(self, reason: str, function: Function) -> None:
+        super().__init__(reason)
+        self.function = function
+
+
+class OneOf(Unknown):
+    """One of these objects. A change to it may be a change to any of them."""
+
+    __slots__ = ("objects",)
+
+    def __init__(self, objects: tuple[Value, ...]) -> None:
+        super().__init__("one of any number of objects")
+        self.objects = objects
+
+
+class Snapshot(Unknown):
+    """A dict, of which some entries are known until anything may have changed it."""
+
+    __slots__ = ("entries",)
+
+    def __init__(self, reason: str, entries: dict[str, Value]) -> None:
+        super().__init__(reason)
+        self.entries = entries
+
+    def forget_parts(self) -> None:
+        super().forget_parts()
+        self.entries = {}
 
 
 class _Member(Unknown):
@@ -64,17 +103,39 @@ def member(owner: Unknown, name: str) -> Unknown:
     return owner.part(name, _Member)
 
 
+def note_change(run: Run, changed: Unknown) -> None:
+    """An attribute or item of an unknown is set."""
+    changed.forget_parts()
+    while isinstance(changed, _Member):
+        changed = changed.owner
+    if isinstance(changed, OneOf):
+        forget(run, changed.objects, "one of several objects is changed")
+
+
 def call(
     run: Run, function: Value, args: Sequence[Value], kwargs: dict[Any, Value], reason: str = ""
 ) -> Unknown:
     run.gaps += 1
     if isinstance(function, External):
         path = function.path
-        if path.startswith(_HARMLESS) and not path.startswith(_HARMFUL):
+        receives = path.startswith(_RECEIVING)
+        if (
+            path.startswith(_HARMLESS)
+            and not path.startswith(_HARMFUL)
+            and not (receives and "object" in path)
+        ):
+            for value in (*args, *kwargs.values()) if receives else ():
+                for item in value.items if isinstance(value, Collection) else (value,):
+                    _forget_elements(run, item)
             return External(f"{path}()")
     reason = reason or getattr(function, "reason", "") or "a call that is not followed"
     if isinstance(function, _Member):
-        function.owner.forget_parts()
+        owner = function.owner
+        owner.forget_parts()
+        if isinstance(owner, OneOf):
+            forget(run, tuple([one for one in owner.objects if not isinstance(one, Instance)]), reason)
+    elif isinstance(function, Function | Deferred):
+        forget(run, function, reason)
     if len(args) > 1 and isinstance(args[0], Class | Module) and isinstance(args[1], str):
         # The way of `mock.patch.object` and `monkeypatch.setattr`.
         run.heap.write(args[0], args[1], Unknown(reason))
@@ -103,6 +164,55 @@ def forget(
             pending.append(value.item)
         elif isinstance(value, Bound) and isinstance(value.receiver, Collection | Dict):
             pending.append(value.receiver)
+        elif isinstance(value, Bound) and isinstance(value.function, Function):
+            pending += [
+                value.function,
+                *undo(run, value.receiver, value.function.code.changes_to_receiver, reason),
+            ]
+        elif isinstance(value, Function) and id(value) not in seen:
+            seen.add(id(value))
+            pending += _undo_outer_changes(run, value, reason)
+        elif isinstance(value, Deferred):
+            pending.append(value.function)
+        elif isinstance(value, Snapshot):
+            value.forget_parts()
+        else:
+            _forget_elements(run, value)
+
+
+def _forget_elements(run: Run, value: Value) -> None:
+    if type(value) is Tensor and (value.content is not None or value.peak is not None):
+        tensor_calls.replace(run, value, expressions.current(run, value))
+
+
+def undo(run: Run, root: Value, changes: Iterable[Change], reason: str) -> list[Value]:
+    """Make unknown the entries that changes below `root` bind anew, and give the objects that they alter."""
+    altered = []
+    for path, rebinds in changes:
+        owner = root
+        for name in path[:-1] if rebinds else path:
+            owner = _entry(owner, name)
+        if not rebinds:
+            altered.append(owner)
+        elif isinstance(owner, Obj):
+            run.heap.write(owner, path[-1], Unknown(reason))
+    return altered
+
+
+def _entry(owner: Value, name: str) -> Value:
+    found = owner.store.get(name, MISSING) if isinstance(owner, Obj) else None
+    return owner.cls.find(name) if found is MISSING and isinstance(owner, Instance) else found
+
+
+def _undo_outer_changes(run: Run, function: Function, reason: str) -> list[Value]:
+    """What a function does to the variables that it closes over."""
+    altered = []
+    for change in () if function.module.stub else outer_changes(function.code.node):
+        scope: Scope | None = function.scope
+        while scope and (scope.is_class_body or change.path[0] not in scope.store):
+            scope = scope.parent
+        altered += undo(run, scope, [change], reason)
+    return altered
 
 
 def _wipe(run: Run, target: Value, reason: str) -> list[Value]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typed_nn.rules.basics import fixed, sizes_in
+from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.literals import MOST_ELEMENTS_KEPT, converted
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import FAMILIES, bits_of, named, promote, promote_types
@@ -86,6 +87,13 @@ def backward(needs: Needs, input: Tensor, gradient: object = None) -> None:
     """Without a gradient to start from, only a single number can be differentiated."""
     if gradient is None:
         item(needs, input)
+    elif isinstance(gradient, Tensor):
+        same_shape(
+            needs,
+            gradient.shape,
+            input.shape,
+            lambda: Fault(f"takes a gradient like {input}, but gets {gradient}"),
+        )
 
 
 def tolist(needs: Needs, input: Tensor) -> object:

@@ -6,13 +6,13 @@ import math
 
 from typed_nn.rules.basics import integers_in, is_sequence, single_run
 from typed_nn.rules.conversion import to
-from typed_nn.rules.literals import from_data
+from typed_nn.rules.literals import MOST_ELEMENTS_KEPT, from_data
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import INEXACT, dtype_fault, named, number_dtype, require_family, to_complex
 from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, show_shape
 from typed_nn.shapes.dtypes import ANY_DTYPE, COMPLEX, INT64, DType
-from typed_nn.shapes.sizes import Dim, Expr, ceil_div, is_known, unknown_size
+from typed_nn.shapes.sizes import Dim, Expr, ceil_div, is_known, minimum, unknown_size
 
 
 def empty(needs: Needs, size: Shape, dtype: DType | None = None, device: Device | None = None) -> Tensor:
@@ -44,7 +44,21 @@ def randint(
 ) -> Tensor:
     if isinstance(low, int) and isinstance(high, int) and low >= high:
         raise Violation(Fault(f"takes low < high, but gets {low} and {high}"))
-    return empty(needs, size, dtype or INT64, device)
+    result = empty(needs, size, dtype or INT64, device)
+    count = size[0] if len(size) == 1 else None
+    if (
+        not (
+            isinstance(low, int)
+            and isinstance(high, int)
+            and isinstance(count, int)
+            and 0 < count <= MOST_ELEMENTS_KEPT
+        )
+        or result.dtype != INT64
+    ):
+        return result
+    # The bounds of the elements settle how long `data[i : i + n]` is.
+    content = tuple(low + minimum(unknown_size(), high - low - 1) for _ in range(count))
+    return Tensor(result.shape, INT64, result.device, content=content)
 
 
 def randperm(needs: Needs, n: Dim, dtype: DType | None = None, device: Device | None = None) -> Tensor:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from typed_nn.rules.basics import is_sequence, least_rank, single_run
 from typed_nn.rules.broadcasting import same_shape
-from typed_nn.rules.needs import Fault, Needs, Undecided
+from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.promotion import default_floating, number_dtype, promote_types
 from typed_nn.rules.values import CPU, Library, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, show_shape
@@ -47,6 +47,9 @@ def _row(needs: Needs, item: object, library: Library) -> Tensor:
     row = from_data(needs, inner, library)
     # Within a list, torch reads a tensor as the one number that it must hold.
     if isinstance(inner, Tensor) and inner.library == library == "torch" and row.shape:
+        if any(isinstance(size, int) and size > 1 for size in row.shape):
+            notes = ("`torch.stack` joins tensors",)
+            raise Violation(Fault(f"takes numbers in its list, but gets {inner}", notes=notes))
         return Tensor((), row.dtype, content=row.content)
     return row
 

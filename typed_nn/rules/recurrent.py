@@ -16,6 +16,8 @@ _GATES = {"LSTM": 4, "GRU": 3, "RNN_TANH": 1, "RNN_RELU": 1}
 
 State = Tensor | tuple[Tensor, ...]
 
+_MOST_LAYERS_LISTED = 256
+
 
 def run(
     needs: Needs,
@@ -83,7 +85,8 @@ def construct(
     gates = _GATES[mode] * hidden_size if isinstance(mode, str) else unknown_size()
     width = _output_width(needs, hidden_size, proj_size)
     parameters: list[tuple[str, MaybeTensor]] = []
-    for layer in range(num_layers if isinstance(num_layers, int) else 1):
+    listed = num_layers if isinstance(num_layers, int) and num_layers <= _MOST_LAYERS_LISTED else 1
+    for layer in range(listed):
         fed = _directions(bidirectional) * width if layer else input_size
         for suffix in ("", "_reverse") if both_ways else ("",):
             own = {
@@ -94,7 +97,7 @@ def construct(
                 "weight_hr": make.optional((proj_size, hidden_size), needs.decide(proj_size > 0)),
             }
             parameters += [(f"{name}_l{layer}{suffix}", each) for name, each in own.items() if each]
-    if both_ways is None or not isinstance(num_layers, int):
+    if both_ways is None or listed != num_layers:
         parameters.append(("_more_weights", Unknown("the number of layers or directions is not known")))
     return parameters
 

@@ -1,5 +1,3 @@
-from _checker import unchanged
-
 class partial:
     def __init__(self, func, /, *args, **keywords):
         self.func, self.args, self.keywords = func, args, keywords
@@ -17,10 +15,19 @@ def update_wrapper(wrapper, wrapped, *args, **kwargs):
 def wraps(wrapped, *args, **kwargs):
     return lambda wrapper: update_wrapper(wrapper, wrapped)
 
-def lru_cache(maxsize=128, typed=False):
-    return maxsize if callable(maxsize) else unchanged
+def cache(function):
+    """Only a call without arguments is remembered: that is how a program keeps one shared object."""
+    made = []
+    def cached(*args, **kwargs):
+        if args or kwargs:
+            return function(*args, **kwargs)
+        if not made:
+            made.append(function())
+        return made[0]
+    return update_wrapper(cached, function)
 
-cache = unchanged
+def lru_cache(maxsize=128, typed=False):
+    return cache(maxsize) if callable(maxsize) else cache
 
 def reduce(function, iterable, *initial):
     items = [*initial, *iterable]

@@ -17,3 +17,8 @@ def accumulate(iterable, func=None, *, initial=None):
     for item in iterable:
         totals.append(item if not totals else totals[-1] + item if func is None else func(totals[-1], item))
     return iter(totals)
+
+def zip_longest(*iterables, fillvalue=None):
+    rows = [list(iterable) for iterable in iterables]
+    longest = max([len(row) for row in rows], default=0)
+    return zip(*[row + [fillvalue] * (longest - len(row)) for row in rows])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from functools import partial
 from typing import Any
 
@@ -26,20 +27,10 @@ from typed_nn.shapes.sizes import unknown_size
 
 _STRING_METHODS = (
     *("startswith", "endswith", "lower", "upper", "strip", "lstrip", "rstrip", "split", "rsplit", "replace"),
-    *(
-        "partition",
-        "rpartition",
-        "isdigit",
-        "isalpha",
-        "isnumeric",
-        "format",
-        "join",
-        "find",
-        "count",
-        "title",
-    ),
-    *("removeprefix", "removesuffix", "capitalize", "casefold", "splitlines"),
+    *("partition", "rpartition", "isdigit", "isalpha", "isnumeric", "format", "join", "count", "title"),
+    *("removeprefix", "removesuffix", "capitalize", "casefold", "splitlines", "find", "rfind", "index"),
 )
+_ALPHABETS = ("ascii_letters", "ascii_lowercase", "ascii_uppercase", "digits", "punctuation", "printable")
 
 
 @native("builtins.len")
@@ -86,6 +77,11 @@ def _str(run: Run, value: Value = "") -> Value:
     return texts.unknown_text() if plain is MISSING else str(plain)
 
 
+@native("builtins.ord")
+def _ord(run: Run, character: Value) -> Value:
+    return ord(character) if isinstance(character, str) and len(character) == 1 else unknown_size()
+
+
 @constructor(slice)
 def _slice(run: Run, first: Value, *rest: Value) -> Value:
     return slice(first, *rest[:2])
@@ -127,6 +123,8 @@ def _string_method(name: str, run: Run, args: list[Value], kwargs: dict[Any, Val
 
 for _name in _STRING_METHODS:
     registry.KNOWN[f"str.{_name}"] = Native(_name, partial(_string_method, _name), raw=True)
+for _name in _ALPHABETS:
+    registry.KNOWN[f"string.{_name}"] = getattr(string, _name)
 for _name in ("start", "stop", "step"):
     registry.reading(f"slice.{_name}")(lambda run, window, name=_name: getattr(window, name))
 registry.KNOWN["builtins.Ellipsis"] = ...

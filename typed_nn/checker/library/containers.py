@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+from collections import deque
 from typing import Any
 
-from typed_nn.checker import comparisons, exceptions, mappings, sequences, subscripts, texts, truth
-from typed_nn.checker.heap import MISSING, OPEN, Value
-from typed_nn.checker.joining import any_item
+from typed_nn.checker import calls, comparisons, exceptions, mappings, sequences, subscripts, texts, truth
+from typed_nn.checker.heap import MISSING, OPEN, Marker, Value
+from typed_nn.checker.joining import any_item, is_tuple
 from typed_nn.checker.library.builtin_functions import new_dict
+from typed_nn.checker.library.nn_containers import entries_of
 from typed_nn.checker.objects import ITEMS, Collection, Dict, has_many, make_tuple
 from typed_nn.checker.registry import constructor, native
 from typed_nn.checker.run import Run
 from typed_nn.rules.values import Many, Unknown
 from typed_nn.shapes.sizes import unknown_size
 
+_MEMBERS = Marker("MEMBERS")  # Of a list made from a set: its items as they were made, and the set's.
+
 
 @constructor(list)
 def _list(run: Run, iterable: Value = ()) -> Value:
-    return run.new_list(sequences.consume(run, iterable))
+    listed = run.new_list(sequences.consume(run, iterable))
+    if isinstance(iterable, Collection) and iterable.kind == "set":
+        listed.store[_MEMBERS] = listed.items, iterable.items
+    return listed
 
 
 @constructor(tuple)
@@ -59,6 +66,24 @@ def pop(run: Run, target: Collection, index: Value = -1) -> Value:
     return item
 
 
+@native("list.appendleft")
+def _append_left(run: Run, target: Collection, item: Value) -> None:
+    _reverse(run, target)
+    append(run, target, item)
+    _reverse(run, target)
+
+
+@native("list.popleft")
+def _pop_left(run: Run, target: Collection) -> Value:
+    return pop(run, target, 0)
+
+
+@native("list.__getitem__", "tuple.__getitem__", "dict.__getitem__")
+def _get_item(run: Run, container: Value, index: Value) -> Value:
+    is_plain = isinstance(container, Collection) or is_tuple(container)
+    return subscripts.get(run, container if is_plain else _as_dict(run, container), index)
+
+
 @native("list.index", "tuple.index")
 def _index(run: Run, sequence: Value, wanted: Value) -> Value:
     for position, item in enumerate(sequences.items_of(run, sequence)):
@@ -91,18 +116,34 @@ def _clear(run: Run, target: Collection) -> None:
 
 @native("list.copy", "set.copy")
 def _copy(run: Run, source: Collection) -> Value:
-    return run.new_list(source.items, source.kind)
+    duplicate = run.new_list((), source.kind)
+    duplicate.store.update(source.store)
+    return duplicate
 
 
 @native("builtins.sorted")
 def _sorted(run: Run, iterable: Value, *, key: Value = None, reverse: Value = False) -> Collection:
     items = iterable.items if isinstance(iterable, Collection) else sequences.items_of(run, iterable)
-    if key is None and isinstance(reverse, bool) and texts.constant(items) is not MISSING:
-        try:
-            return run.new_list(tuple(sorted(items, key=texts.constant, reverse=reverse)))
-        except TypeError:
-            pass
+    if isinstance(iterable, Collection) and iterable.store.get(_MEMBERS, (None,))[0] is items:
+        items = iterable.store[_MEMBERS][1]
+    if (in_order := ordered(run, items, key, reverse)) is not None:
+        return run.new_list(in_order)
     return run.new_list(items if len(items) < 2 else (Many(any_item(items), sequences.length(items)),))
+
+
+def ordered(run: Run, items: tuple[Value, ...], key: Value, reverse: Value) -> tuple[Value, ...] | None:
+    """The items as `sorted` gives them, if all their keys are constants."""
+    if has_many(items) or not isinstance(reverse, bool):
+        return None
+    keys = []
+    for item in items:
+        keys.append(texts.constant(item if key is None else calls.call(run, key, [item], {})))
+        if keys[-1] is MISSING:
+            return None
+    try:
+        return tuple([items[at] for at in sorted(range(len(items)), key=keys.__getitem__, reverse=reverse)])
+    except TypeError:
+        return None
 
 
 @native("list.sort")
@@ -115,9 +156,28 @@ def _add(run: Run, target: Collection, item: Value) -> None:
     run.heap.write(target, ITEMS, sequences.bounded(sequences.distinct((*target.items, item))))
 
 
+@native("set.update")
+def _add_all(run: Run, target: Collection, iterable: Value) -> None:
+    added = iterable.items if isinstance(iterable, Collection) else sequences.consume(run, iterable)
+    run.heap.write(target, ITEMS, sequences.bounded(sequences.distinct((*target.items, *added))))
+
+
+@native("dict.__setitem__")
+def _set_key(run: Run, mapping: Value, key: Value, value: Value) -> None:
+    mappings.put(run, _as_dict(run, mapping), key, value)
+
+
+def _as_dict(run: Run, mapping: Value) -> Dict:
+    """A method that is read off the class `dict` may be given an instance of a subclass."""
+    if isinstance(mapping, Dict):
+        return mapping
+    held = entries_of(run, mapping)
+    return held if isinstance(held, Dict) else Dict(run.heap, {OPEN: Unknown("a dict that is not followed")})
+
+
 @native("dict.get")
 def _get(run: Run, mapping: Dict, key: Value, default: Value = None) -> Value:
-    return mappings.lookup(run, mapping, key, default)
+    return mappings.lookup(run, _as_dict(run, mapping), key, default)
 
 
 @native("dict.pop")
@@ -136,25 +196,25 @@ def _setdefault(run: Run, mapping: Dict, key: Value, default: Value = None) -> V
     return value
 
 
-@native("dict.update", raw=True)
+@native("dict.update", "dict.__init__", raw=True)
 def _update(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> None:
-    if args and isinstance(args[0], Dict):
-        mappings.update(run, args[0], new_dict(run, args[1:], kwargs))
+    if args:
+        mappings.update(run, _as_dict(run, args[0]), new_dict(run, args[1:], kwargs))
 
 
 @native("dict.items")
 def _items(run: Run, mapping: Dict) -> Value:
-    return run.new_list(mappings.pairs(run, mapping))
+    return sequences.list_like(run, type({}.items()), mappings.pairs(run, _as_dict(run, mapping)))
 
 
 @native("dict.keys")
 def _keys(run: Run, mapping: Dict) -> Value:
-    return run.new_list(mappings.keys(run, mapping))
+    return sequences.list_like(run, type({}.keys()), mappings.keys(run, _as_dict(run, mapping)))
 
 
 @native("dict.values")
 def _values(run: Run, mapping: Dict) -> Value:
-    return run.new_list(mappings.column(run, mapping, 1))
+    return sequences.list_like(run, type({}.values()), mappings.column(run, _as_dict(run, mapping), 1))
 
 
 @native("dict.copy")
@@ -184,6 +244,7 @@ def _defaultdict(run: Run, factory: Value = None, source: Value = ()) -> Value:
 
 @native("collections.deque")
 def _deque(run: Run, iterable: Value = (), maxlen: Value = None) -> Value:
-    if maxlen is not None:
-        return Unknown("a deque that drops items")
-    return run.new_list(sequences.consume(run, iterable))
+    queue = sequences.list_like(run, deque, ())
+    queue.store[sequences.MOST_KEPT] = maxlen
+    _extend(run, queue, iterable)
+    return queue

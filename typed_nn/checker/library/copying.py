@@ -5,6 +5,7 @@ from __future__ import annotations
 from typed_nn.checker import expressions, mappings
 from typed_nn.checker.heap import MISSING, Obj, Value
 from typed_nn.checker.joining import is_tuple, like
+from typed_nn.checker.library.module_tree import CONTENTS
 from typed_nn.checker.objects import Bound, Choice, Collection, Dict, Instance, OpenTuple
 from typed_nn.checker.registry import native
 from typed_nn.checker.run import Run
@@ -22,12 +23,16 @@ def shallow_copy(run: Run, value: Value) -> Value:
     if isinstance(value, Instance) and value.cls.form != "enum":
         duplicate = Instance(run.heap, value.cls)
         duplicate.store.update(value.store)
+        if dict in value.cls.builtins and CONTENTS in value.store:
+            duplicate.store[CONTENTS] = shallow_copy(run, value.store[CONTENTS])
         return duplicate
     if isinstance(value, Tensor):
         now = expressions.current(run, value)
         return Tensor(now.shape, now.dtype, now.device, now.library, role=now.role)
     if isinstance(value, Collection):
-        return run.new_list(value.items, value.kind)
+        collection = run.new_list((), value.kind)
+        collection.store.update(value.store)
+        return collection
     return mappings.copy(run, value) if isinstance(value, Dict) else value
 
 

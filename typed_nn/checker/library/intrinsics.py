@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typed_nn.checker import flow, mappings, sequences, unfollowed
+from typed_nn.checker import flow, mappings, sequences, truth, unfollowed
 from typed_nn.checker.heap import OPEN, Value
 from typed_nn.checker.joining import another, is_size, is_tuple, like
 from typed_nn.checker.objects import Collection, Dict, Record, has_many
@@ -57,6 +57,12 @@ def _forget(run: Run, value: Value) -> None:
 @native("_checker.is_known")
 def _is_known(run: Run, value: Value) -> bool:
     return not isinstance(value, Unknown)
+
+
+@native("_checker.surely")
+def _surely(run: Run, test: Value) -> bool:
+    """False where the test is open, so that the path does not fork."""
+    return truth.of(run, test) is True
 
 
 @native("_checker.is_constant")

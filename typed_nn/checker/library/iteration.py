@@ -6,10 +6,10 @@ import itertools
 from functools import partial
 from typing import Any
 
-from typed_nn.checker import calls, exceptions, flow, limits, loops, sequences, truth
+from typed_nn.checker import calls, exceptions, flow, limits, loops, sequences, truth, unfollowed
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.joining import another, any_item, any_of_values, is_size
-from typed_nn.checker.objects import ITEMS, Collection, has_many, make_tuple, unknown_items
+from typed_nn.checker.objects import ITEMS, Collection, Instance, has_many, make_tuple, unknown_items
 from typed_nn.checker.registry import constructor, native
 from typed_nn.checker.run import Run
 from typed_nn.rules.values import Many, Unknown
@@ -34,16 +34,18 @@ def _range(run: Run, first: Value, stop: Value = None, step: Value = 1) -> Value
     if isinstance(start, int) and isinstance(stop, int) and isinstance(step, int) and step:
         count: Value = max(0, -((start - stop) // step))
         if count <= _SPELLED_OUT:
-            return run.new_list(tuple(range(start, stop, step)))
+            return sequences.list_like(run, range, tuple(range(start, stop, step)))
     else:
         count = run.judge.simplify(maximum(ceil_div(stop - start, step), 0)) if step != 0 else unknown_size()
     is_natural = run.judge.decide(start >= 0) and run.judge.decide(step > 0)
-    return run.new_list((Many(unknown_size(axis=bool(is_natural)), count),))
+    return sequences.list_like(run, range, (Many(unknown_size(axis=bool(is_natural)), count),))
 
 
-@constructor(zip)
-def _zip(run: Run, *iterables: Value, strict: Value = False) -> Value:
-    return _iterator(run, sequences.zipped(run, [sequences.consume(run, iterable) for iterable in iterables]))
+@constructor(zip, raw=True)
+def _zip(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Collection:
+    if has_many(args):
+        return _iterator(run, sequences.columns(run, tuple(args)))
+    return _iterator(run, sequences.zipped(run, [sequences.consume(run, iterable) for iterable in args]))
 
 
 @constructor(enumerate)
@@ -67,13 +69,18 @@ def _reversed(run: Run, sequence: Value) -> Value:
 
 @native("builtins.iter")
 def _iter(run: Run, iterable: Value) -> Value:
+    if iterable is None or is_size(iterable) or isinstance(iterable, float):
+        exceptions.throw(run, TypeError)
     is_iterator = isinstance(iterable, Collection) and iterable.kind == "iterator"
     return iterable if is_iterator else _iterator(run, sequences.items_of(run, iterable))
 
 
 @native("builtins.next")
 def _next(run: Run, iterator: Value, default: Value = MISSING) -> Value:
+    if isinstance(iterator, Instance) and default is MISSING:
+        return calls.call_method(run, iterator, "__next__")
     if not isinstance(iterator, Collection):
+        unfollowed.forget(run, iterator)
         return Unknown(getattr(iterator, "reason", "an iterator that is not followed"))
     items = iterator.items
     if not items:
@@ -99,7 +106,7 @@ def _map(run: Run, function: Value, *iterables: Value) -> Value:
         )
         return True
 
-    loops.for_each(run, _zip(run, *iterables).items, body)
+    loops.for_each(run, _zip(run, list(iterables), {}).items, body)
     return _iterator(run, results.items)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from typed_nn.checker import attributes, flow, mappings, sequences
-from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.heap import MISSING, OPEN, Value
 from typed_nn.checker.joining import any_item
 from typed_nn.checker.library.module_tree import CONTENTS, contents, is_module
 from typed_nn.checker.objects import ITEMS, Collection, Dict, Instance, has_many, leaves
@@ -61,6 +61,25 @@ def _layers_of(run: Run, container: Value) -> Value:
     return run.new_list(tuple([Many(p.item[1], p.count) if isinstance(p, Many) else p[1] for p in pairs]))  # type: ignore[index]
 
 
+@native("_checker.named_layers")
+def _named_layers(run: Run, container: Value) -> Value:
+    return run.new_list(contents(run, container)) if isinstance(container, Instance) else Unknown()
+
+
+@native("_checker.drop_layer")
+def _drop_layer(run: Run, container: Value, name: Value) -> None:
+    """`__delattr__`."""
+    if not isinstance(container, Instance):
+        return
+    pairs = contents(run, container)
+    if isinstance(name, str):
+        run.heap.write(container, name, MISSING)
+    if isinstance(name, str) and not has_many(pairs):
+        _store(run, container, tuple([pair for pair in pairs if pair[0] != name]))
+    elif pairs:
+        _store(run, container, (Many(any_item(pairs), unknown_size()),))
+
+
 @native("_checker.set_layer")
 def _set_layer(run: Run, container: Value, name: Value, layer: Value) -> None:
     """`__setattr__`: a layer replaces the one of its name, or else goes last."""
@@ -77,8 +96,14 @@ def _set_layer(run: Run, container: Value, name: Value, layer: Value) -> None:
         _store(run, container, (*pairs[:position], (name, layer), *pairs[position + 1 :]))
     elif has_many(pairs) and is_module(layer):
         _store(run, container, (Many(any_item((*pairs, (name, layer))), unknown_size()),))
-    elif any(map(is_module, leaves(layer))) or not is_named or run.frame.module.stub:
+    elif not is_named or any(_may_be_layer(run, container, one) for one in leaves(layer)):
         _store(run, container, (*_raw_pairs(run, container), (name, layer)))
+
+
+def _may_be_layer(run: Run, container: Instance, value: Value) -> bool:
+    """An unknown that a container's own method assigns is taken to be a setting."""
+    is_own = run.frame.receiver is container and not run.frame.module.stub
+    return is_module(value) or (isinstance(value, Unknown) and not is_own)
 
 
 @native("_checker.replace_layer")
@@ -94,10 +119,13 @@ def _replace_layer(run: Run, container: Value, index: Value, layer: Value) -> Va
 
 
 @native("_checker.entries_of")
-def _entries_of(run: Run, container: Value) -> Value:
-    """The dict behind a `ModuleDict`."""
+def entries_of(run: Run, container: Value) -> Value:
+    """The dict behind a `ModuleDict`, or behind an instance of a subclass of `dict`."""
     if not isinstance(container, Instance):
         return Unknown()
     if container.store.get(CONTENTS, MISSING) is MISSING:
-        run.heap.write(container, CONTENTS, Dict(run.heap, {}))
+        is_vague = OPEN in container.store and not container.cls.is_module
+        run.heap.write(
+            container, CONTENTS, Unknown("a dict that is not followed") if is_vague else Dict(run.heap, {})
+        )
     return flow.present(container.store[CONTENTS])

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from typed_nn.checker import attributes, calls, flow, suspects, tensor_calls
+from typed_nn.checker import attributes, calls, findings, flow, suspects, tensor_calls, unfollowed
 from typed_nn.checker.heap import Value
 from typed_nn.checker.library import module_tree
 from typed_nn.checker.library.module_tree import is_module
 from typed_nn.checker.library.tensors import as_device
-from typed_nn.checker.objects import Dict, Instance, has_many, unknown_items
+from typed_nn.checker.objects import Bound, Dict, Function, Instance, unknown_items
 from typed_nn.checker.registry import native
 from typed_nn.checker.run import Run
+from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.values import ANY_DEVICE, Device, Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import FLOATING, DType
@@ -24,6 +25,8 @@ def _call(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
     if not isinstance(layer, Instance):
         return Unknown("a module that is not known")
     method = attributes.get(run, layer, "_call_with_hooks" if "_hooks" in layer.store else "forward")
+    if len(args) > 1 and layer.cls.module.stub and (fault := suspects.wrong_input(layer, args[1])):
+        return findings.fail(run, Violation(fault))
     trace = run.trace
     if trace:
         trace.enter(layer)
@@ -71,20 +74,21 @@ def _children_by_name(run: Run, module: Value) -> Value:
     held = module.store.get(module_tree.CONTENTS)
     if isinstance(held, Dict):
         return held
-    if held is not None:
-        pairs = module_tree.contents(run, module)
-        is_known = not has_many(pairs) and all(isinstance(name, str) for name, _ in pairs)
-        return (
-            Dict(run.heap, dict(pairs))
-            if is_known
-            else Unknown("the layers of a container of unknown length")
-        )
     view = Dict(run.heap, {}, module)
     view.shows = lambda value: is_module(flow.resolve(run, value))
     return view
 
 
-@native("_checker.set_training")
+@native("_checker.train_all")
+def _train(run: Run, module: Value, mode: Value = True) -> Value:
+    """`Module.train`, which calls each child's own version."""
+    set_training(run, module, mode)
+    for _, inner in list(module_tree.named_modules(run, module))[1:] if isinstance(module, Instance) else ():
+        if not inner.cls.module.stub and type(inner.cls.find("train")) is Function:
+            calls.call_method(run, inner, "train", mode)
+    return module
+
+
 def set_training(run: Run, module: Value, mode: Value = True) -> Value:
     for _, inner in module_tree.named_modules(run, module) if isinstance(module, Instance) else ():
         if inner.store.get("training", True) is not mode:
@@ -92,8 +96,58 @@ def set_training(run: Run, module: Value, mode: Value = True) -> Value:
     return module
 
 
+def _undo_override(run: Run, module: Instance, name: str) -> bool:
+    """Forget what a module's own version of one of torch's private methods sets. True if it has one."""
+    method = module.cls.find(name)
+    if isinstance(method, Function):
+        unfollowed.forget(run, Bound(method, module), f"it is changed by `{name}`")
+    return isinstance(method, Function)
+
+
+@native("_checker.note_buffer")
+def _note_buffer(run: Run, module: Value, name: Value) -> None:
+    if isinstance(module, Instance) and isinstance(name, str):
+        run.heap.write(module, (attributes.BUFFER, name), True)
+
+
+def _sure_tensors(run: Run, module: Instance) -> dict[str, Value]:
+    return {
+        name: value
+        for name, value, certain in module_tree.walk(run, module)
+        if certain and isinstance(name, str) and type(value) is Tensor and value.role == "parameter"
+    }
+
+
+@native("_checker.state_of")
+def _state_of(run: Run, module: Value) -> Value:
+    tensors = _sure_tensors(run, module) if isinstance(module, Instance) else {}
+    return unfollowed.Snapshot(
+        "a state dict", {name: one.with_shape(one.shape) for name, one in tensors.items()}
+    )
+
+
+@native("_checker.load_state")
+def _load_state(run: Run, module: Value, state: Value, assign: Value) -> Value:
+    if not isinstance(module, Instance):
+        return Unknown()
+    inner = [one for _, one in module_tree.named_modules(run, module)]
+    adapts = [
+        _undo_override(run, one, "_load_from_state_dict") or "_adapts_state" in one.store for one in inner
+    ]
+    if assign is not False:
+        _convert(run, module, ANY_DEVICE, FLOATING)
+    if isinstance(state, unfollowed.Snapshot) and not any(adapts):
+        for name, own in _sure_tensors(run, module).items():
+            given: Value = state.entries.get(name, own)
+            if all(isinstance(size, int) for size in own.shape + given.shape) and own.shape != given.shape:
+                return findings.fail(run, Violation(Fault(f"has {name}: {own}, but gets {given}")))
+    return Unknown("the keys that were not loaded")
+
+
 def _convert(run: Run, module: Instance, device: Device | None, dtype: DType | None) -> None:
     for _, tensor, _ in list(module_tree.walk(run, module)):
+        if is_module(tensor) and not tensor.cls.module.stub:
+            _undo_override(run, tensor, "_apply")
         if isinstance(tensor, Tensor) and tensor.role:
             moved = tensor.with_device(device) if device else tensor
             if dtype and tensor.dtype.may_be(FLOATING):

@@ -9,8 +9,10 @@ from functools import partial, reduce
 from typing import Any
 
 from typed_nn.checker import arithmetic, calls, flow, registry, sequences, texts
+from typed_nn.checker.comparisons import RandomFloat
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.joining import any_item, is_size
+from typed_nn.checker.library.containers import ordered
 from typed_nn.checker.objects import Instance, ManyAxes, Native, Ratio, has_many
 from typed_nn.checker.registry import constructor, native
 from typed_nn.checker.run import Run
@@ -76,6 +78,11 @@ def _floor(run: Run, value: Value) -> Value:
     return _whole(math.floor, lambda a, b: a // b, run, value)
 
 
+@native("math.trunc")
+def _trunc(run: Run, value: Value) -> Value:
+    return _int(run, value)
+
+
 @native("math.ceil")
 def _ceil(run: Run, value: Value) -> Value:
     return _whole(math.ceil, ceil_div, run, value)
@@ -137,6 +144,8 @@ def _extreme(
     items = tuple(flow.settle(run, item) for item in items)
     if not items:
         return kwargs.get("default", Unknown())
+    if "key" in kwargs and (in_order := ordered(run, items, kwargs["key"], exact is max)):
+        return in_order[0]
     if "key" in kwargs or has_many(items):
         return Unknown() if "default" in kwargs else sequences.item_at(run, items, Unknown())
     if all(isinstance(item, int | float) for item in items) or all(isinstance(item, str) for item in items):
@@ -195,14 +204,44 @@ for _name in ("pi", "e", "tau", "inf"):
     registry.KNOWN[f"math.{_name}"] = getattr(math, _name)
 
 
-@native("random.random", "random.uniform", "random.gauss", "time.time", "time.perf_counter", raw=True)
+@native("random.random")
+def _random(run: Run) -> Value:
+    return RandomFloat()
+
+
+@native("random.uniform", "random.gauss", "time.time", "time.perf_counter", raw=True)
 def _some_float(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
     return UnknownFloat()
 
 
-@native("random.randint", "random.randrange", raw=True)
-def _some_integer(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
-    return unknown_size(axis=False)
+@native("_checker.some_integer")
+def _some_integer(run: Run, start: Value, stop: Value) -> Value:
+    """Any of `range(start, stop)`. Its bounds settle how long `x[i : i + n]` is."""
+    if isinstance(start, int) and isinstance(stop, int) and start < stop:
+        return start + minimum(unknown_size(), stop - start - 1)
+    return unknown_size(axis=isinstance(start, int) and start >= 0)
+
+
+@native("random.randint")
+def _randint(run: Run, a: Value, b: Value) -> Value:
+    return _some_integer(run, a, b + 1 if isinstance(b, int) else None)
+
+
+@native("random.randrange")
+def _randrange(run: Run, start: Value, stop: Value = None, step: Value = 1) -> Value:
+    return (
+        _some_integer(run, 0, start)
+        if stop is None
+        else _some_integer(run, start if step == 1 else None, stop)
+    )
+
+
+@native("random.sample", "random.choices")
+def _some_items(run: Run, population: Value, k: Value = 1, **weights: Value) -> Value:
+    items = sequences.items_of(run, population)
+    if not items or not is_size(k):
+        return Unknown("a random sample")
+    return run.new_list((Many(any_item(items), k),))
 
 
 @native("random.choice")

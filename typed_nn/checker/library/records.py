@@ -6,7 +6,7 @@ import ast
 from functools import partial
 from typing import Any
 
-from typed_nn.checker import calls, comparisons, contracts, exceptions, texts, truth, unfollowed
+from typed_nn.checker import calls, comparisons, contracts, exceptions, sequences, texts, truth, unfollowed
 from typed_nn.checker.heap import MISSING, OPEN, Marker, Value
 from typed_nn.checker.joining import like
 from typed_nn.checker.objects import Class, Descriptor, Dict, Function, Instance, Native, Record, has_many
@@ -61,6 +61,7 @@ def finish_class(run: Run, cls: Class) -> None:
     """What the metaclasses of named tuples, typed dicts and enums do."""
     if cls.form == "typeddict" or (cls.form == "namedtuple" and cls.find(Field) is MISSING):
         _collect_fields(cls)
+        cls.store["_fields"] = tuple(fields_of(cls))
     elif cls.form == "enum":
         members: dict[Value, Instance] = {}
         latest = 0
@@ -128,7 +129,12 @@ def _namedtuple(run: Run, typename: Value, field_names: Value, *, defaults: Valu
         return Unknown("a named tuple whose fields are not known")
     cls = Class(run.heap, typename, run.frame.module, run.frame.module, {}, run.frame.node)
     cls.form, cls.builtins = "namedtuple", (tuple,)
-    cls.store[Field] = {name: Field(MISSING if defaults is None else Unknown("a default")) for name in names}
+    given = () if defaults is None else sequences.items_of(run, defaults)
+    last = [Unknown("a default")] * len(names) if has_many(given) else given[::-1]
+    filled = dict(zip(reversed(names), last, strict=False))
+    cls.store.update(
+        {Field: {name: Field(filled.get(name, MISSING)) for name in names}, "_fields": tuple(names)}
+    )
     return cls
 
 
@@ -192,7 +198,8 @@ def _dataclass(run: Run, cls: Value = None, **options: Value) -> Value:
 def _field_values(instance: Value) -> dict[Any, Value] | None:
     if not isinstance(instance, Instance) or instance.cls.form != "dataclass":
         return None
-    return {name: instance.store.get(name, Unknown()) for name in fields_of(instance.cls)}
+    fields = fields_of(instance.cls)
+    return {name: instance.store.get(name, Unknown()) for name in fields if not fields[name].only_in_init}
 
 
 @native("dataclasses.replace")
@@ -201,8 +208,33 @@ def _replace(run: Run, instance: Value, **changes: Value) -> Value:
     if values is None:
         return Unknown("a dataclass that is not known")
     return calls.call(
-        run, instance.cls, [], {name: values[name] for name in constructor_fields(instance.cls)} | changes
+        run,
+        instance.cls,
+        [],
+        {name: values[name] for name in constructor_fields(instance.cls) if name in values} | changes,
     )
+
+
+@native("dataclasses.is_dataclass")
+def _is_dataclass(run: Run, value: Value) -> Value:
+    cls = value.cls if isinstance(value, Instance) else value
+    if isinstance(cls, Unknown) or (isinstance(cls, Class) and cls.open):
+        return Unknown("a class that is not known")
+    return isinstance(cls, Class) and cls.form == "dataclass"
+
+
+@native("dataclasses.fields")
+def _fields(run: Run, value: Value) -> Value:
+    cls = value.cls if isinstance(value, Instance) else value
+    if not isinstance(cls, Class) or cls.form != "dataclass" or cls.open:
+        return Unknown("a dataclass that is not known")
+    described = Class(run.heap, "Field", cls.module, cls.module, {}, cls.node)
+    found = []
+    for name, field in fields_of(cls).items():
+        if not field.only_in_init:
+            found.append(Instance(run.heap, described))
+            found[-1].store.update({"name": name, "init": field.in_init, OPEN: Unknown("a field's setting")})
+    return tuple(found)
 
 
 @native("dataclasses.asdict")

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from typed_nn.checker import attributes, exceptions, flow, kinds, registry, unfollowed
+from typed_nn.checker import (
+    attributes,
+    exceptions,
+    flow,
+    import_statements,
+    imports,
+    kinds,
+    managers,
+    mappings,
+    registry,
+    unfollowed,
+)
 from typed_nn.checker.heap import MISSING, Obj, Value
 from typed_nn.checker.joining import any_of_values
 from typed_nn.checker.objects import (
@@ -24,6 +35,23 @@ from typed_nn.checker.run import Run
 from typed_nn.rules.values import Tensor, Unknown
 
 
+def _probe(run: Run, owner: Value, name: str) -> Value:
+    """An attribute, or MISSING where it is lacking or the object's own `__getattr__` raises."""
+    has_fallback = (
+        type(owner) is Instance and name not in owner.store and owner.cls.find("__getattr__") is not MISSING
+    )
+    if not has_fallback:
+        return attributes.find(run, owner, name)
+    found = Dict(run.heap, {})
+
+    def read() -> bool:
+        run.heap.write(found, name, attributes.find(run, owner, name))
+        return True
+
+    exceptions.attempt(run, read, [((AttributeError, KeyError), False, lambda: True)])
+    return found.store.get(name, MISSING)
+
+
 @native("builtins.getattr")
 def _getattr(run: Run, owner: Value, name: Value, default: Value = MISSING) -> Value:
     name = flow.settle(run, name)
@@ -31,7 +59,7 @@ def _getattr(run: Run, owner: Value, name: Value, default: Value = MISSING) -> V
         return Unknown("an attribute whose name is not known")
     if default is MISSING:
         return attributes.get(run, owner, name)
-    value = attributes.find(run, owner, name)
+    value = _probe(run, owner, name)
     if isinstance(value, External):
         return any_of_values([value, default])
     return default if value is MISSING else flow.present(value, default)
@@ -48,7 +76,7 @@ def _hasattr(run: Run, owner: Value, name: Value) -> Value:
         vague = value.function if isinstance(value, Bound) else value
         return vague.part("exists") if isinstance(vague, Unknown) else value is not MISSING
 
-    return flow.map_choice(attributes.find(run, owner, name), exists)
+    return flow.map_choice(_probe(run, owner, name), exists)
 
 
 @native("builtins.setattr")
@@ -102,6 +130,63 @@ def _vars(run: Run, owner: Value) -> Value:
 @native("builtins.globals")
 def _globals(run: Run) -> Value:
     return Dict(run.heap, {}, run.frame.module)
+
+
+@native("builtins.locals")
+def _locals(run: Run) -> Value:
+    variables = {name: value for name, value in run.frame.scope.store.items() if isinstance(name, str)}
+    if run.frame.function is None or run.frame.scope.parent is not run.frame.function.scope:
+        return Dict(run.heap, {}, run.frame.scope) if run.frame.function is None else Unknown("variables")
+    if run.frame.function.method_of and any("super()" in line for line in _lines_of(run.frame.function)):
+        variables["__class__"] = run.frame.function.method_of
+    return Dict(run.heap, variables)
+
+
+def _lines_of(function: Function) -> list[str]:
+    return function.module.lines[function.code.node.lineno - 1 : function.code.node.end_lineno]
+
+
+@native("builtins.exec", raw=True)
+def _exec(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> None:
+    run.gaps += 1
+    if len(args) == 1 and not kwargs and run.frame.function is None:
+        attributes.put_unknown(run, run.frame.scope, Unknown())
+    for namespace in (*args[1:], *kwargs.values()):
+        if isinstance(namespace, Dict):
+            mappings.put(run, namespace, Unknown(), Unknown("it may be set by `exec`"))
+
+
+@native("importlib.import_module")
+def _import_module(run: Run, name: Value, package: Value = None) -> Value:
+    is_absolute = isinstance(name, str) and all(map(str.isidentifier, name.split(".")))
+    return import_statements.by_name(run, name) if is_absolute else Unknown("a module that is not known")
+
+
+@native("unittest.mock.patch", "mock.patch", raw=True)
+def _patch(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    """What is patched is unknown from here on."""
+    path, _, name = args[0].rpartition(".") if args and isinstance(args[0], str) else ("", "", "")
+    if path:
+        first, *rest = path.split(".")
+        is_own = first in ("__main__", run.frame.module.name)
+        owner = run.frame.module if is_own else imports.top_level(run, first)
+        for part in rest:
+            owner = attributes.get(run, owner, part)
+        if isinstance(owner, Obj):
+            run.heap.write(owner, name, Unknown(f"`{path}.{name}` is patched"))
+    return External("unittest.mock.patch()")
+
+
+@native("contextlib.contextmanager")
+def _contextmanager(run: Run, function: Value) -> Value:
+    if not isinstance(function, Function) or not function.code.is_generator:
+        return Unknown("a context manager that is not followed")
+    return Native(
+        function.code.name,
+        lambda run, args, kwargs: managers.GeneratorManager(function, list(args), kwargs),
+        raw=True,
+        binds=True,
+    )
 
 
 @native("builtins.isinstance")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from typed_nn.checker import findings, flow, sequences, tensor_calls
+from typed_nn.checker import calls, findings, flow, kinds, sequences, tensor_calls
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.joining import is_size
 from typed_nn.checker.library import numbers
 from typed_nn.checker.objects import ManyAxes, OpenTuple, Origin, Size, has_many
+from typed_nn.checker.operators import Operator
 from typed_nn.checker.registry import native, reading
 from typed_nn.checker.run import Run
 from typed_nn.rules.needs import Fault, Violation
@@ -62,12 +63,22 @@ def _device(run: Run, tensor: Tensor) -> Value:
 
 @reading("torch:data")
 def _data(run: Run, tensor: Tensor) -> Value:
-    return tensor.with_shape(tensor.shape)
+    # Where elements are known, a write through `.data` must reach them.
+    has_elements = tensor.content is not None or tensor.peak is not None
+    return tensor if has_elements else tensor.with_shape(tensor.shape)
 
 
 @reading("torch:grad")
 def _grad(run: Run, tensor: Tensor) -> Value:
     return Unknown("a gradient, which may be None")
+
+
+@native("torch:type", raw=True)
+def _type(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    """`x.type(torch.FloatTensor)` takes the dtype and device of what that constructor makes."""
+    if len(args) == 2 and isinstance(args[1], Operator):
+        return calls.call_method(run, args[0], "type_as", calls.call(run, args[1], [], {}))
+    return calls.call(run, kinds.tensor_class(run, args[0]).find("type"), args, kwargs)
 
 
 @native("tuple.numel")
@@ -138,6 +149,11 @@ def _set_default_dtype(run: Run, dtype: Value) -> None:
 @native("_checker.set_default_device")
 def _set_default_device(run: Run, device: Value) -> None:
     run.set_defaults(device=as_device(flow.settle(run, device)))
+
+
+@native("_checker.begin_autocast", raw=True)
+def _begin_autocast(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> None:
+    run.judge.autocast = True
 
 
 @native("_checker.get_default_dtype")

@@ -1,4 +1,4 @@
-from _checker import forget
+from _checker import forget, some_integer, surely
 from numpy import ndarray
 
 from typed_nn import rules
@@ -21,6 +21,8 @@ def multivariate_normal(mean: Any, cov: Any, size: Any = None) -> rules.numpy_fa
 def permutation(x: Any, axis: Any = 0) -> rules.numpy_factories.permutation: ...
 def choice(a: Any, size: Any = None, replace: Any = True, p: Any = None) -> rules.numpy_factories.choice: ...
 def randint(low, high=None, size=None, dtype=int, endpoint=False):
+    if surely(size is None and not endpoint and isinstance(low, int) and (high is None or isinstance(high, int))):
+        return some_integer(0, low) if high is None else some_integer(low, high)
     return _draw(size, low, high, dtype=dtype)
 def dirichlet(alpha, size=None):
     return _draw_vectors(alpha, size)

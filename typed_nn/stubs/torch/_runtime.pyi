@@ -2,9 +2,10 @@
 
 import torch
 from _checker import get_default_dtype as get_default_dtype
-from _checker import new_device, new_size, unchanged, unknown
+from _checker import begin_autocast, new_device, new_size, surely, unchanged, unknown
 from _checker import set_default_device as set_default_device
 from _checker import set_default_dtype as set_default_dtype
+from torch.func import vmap as vmap
 
 class Size:
     __new__ = new_size
@@ -16,7 +17,7 @@ class dtype: ...
 
 class _GradMode:
     def __new__(cls, *args, **kwargs):
-        return args[0] if args and callable(args[0]) is True else super().__new__(cls)
+        return args[0] if args and surely(callable(args[0])) else super().__new__(cls)
     def __init__(self, *args, **kwargs) -> None: ...
     def __enter__(self) -> None: ...
     def __exit__(self, *error) -> None: ...
@@ -28,9 +29,11 @@ class enable_grad(_GradMode): ...
 class inference_mode(_GradMode): ...
 class set_grad_enabled(_GradMode): ...
 
+set_autocast_enabled = begin_autocast
+
 class autocast:
+    __enter__ = begin_autocast
     def __init__(self, *args, **kwargs) -> None: ...
-    def __enter__(self) -> None: ...
     def __exit__(self, *error) -> None: ...
     def __call__(self, function):
         def under_autocast(*args, **kwargs):

@@ -1,4 +1,5 @@
-from _checker import unknown
+from _checker import surely, unknown
+from torch import Tensor
 
 class Function:
     @classmethod
@@ -10,7 +11,9 @@ class Function:
 def Variable(data, *args, **kwargs):
     return data
 
-def grad(outputs, inputs, *args, allow_unused=False, **kwargs):
+def grad(outputs, inputs, grad_outputs=None, *args, allow_unused=False, **kwargs):
     if allow_unused or kwargs.get("is_grads_batched"):
         return unknown()
+    if surely(isinstance(outputs, Tensor)):
+        outputs.backward(grad_outputs)
     return tuple(each.clone() for each in (inputs if not hasattr(inputs, "shape") else (inputs,)))

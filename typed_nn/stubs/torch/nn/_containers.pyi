@@ -1,9 +1,49 @@
-from _checker import add_layers, entries_of, layers_of, replace_layer, set_layer
+from _checker import add_layers, drop_layer, entries_of, layers_of, named_layers, replace_layer, set_layer, surely
+from torch import Tensor
 
 from ._module import Module
+from .parameter import Parameter
+
+class _LayersByName:
+    def __init__(self, container):
+        self.container = container
+    def items(self):
+        return named_layers(self.container)
+    def keys(self):
+        return [name for name, _ in self.items()]
+    def values(self):
+        return layers_of(self.container)
+    def __iter__(self):
+        return iter(self.keys())
+    def __len__(self):
+        return len(self.values())
+    def __contains__(self, name):
+        return name in self.keys()
+    def __getitem__(self, name):
+        return getattr(self.container, name)
+    def get(self, name, default=None):
+        return getattr(self.container, name, default)
+    def __setitem__(self, name, layer):
+        set_layer(self.container, name, layer)
+    def __delitem__(self, name):
+        drop_layer(self.container, name)
+    def pop(self, name, *default):
+        layer = getattr(self.container, name, *default)
+        drop_layer(self.container, name)
+        return layer
+    def update(self, layers):
+        for name, layer in dict(layers).items():
+            set_layer(self.container, name, layer)
+
+def _as_parameter(value):
+    return Parameter(value) if surely(isinstance(value, Tensor)) and not surely(isinstance(value, Parameter)) else value
 
 class _Ordered(Module):
     __setattr__ = set_layer
+    __delattr__ = drop_layer
+    @property
+    def _modules(self):
+        return _LayersByName(self)
     def __iter__(self):
         return iter(layers_of(self))
     def __len__(self):
@@ -57,7 +97,9 @@ class ModuleList(_Ordered):
 
 class ParameterList(_Ordered):
     def __init__(self, values=None):
-        add_layers(self, () if values is None else values)
+        add_layers(self, () if values is None else map(_as_parameter, values))
+    def append(self, value):
+        return add_layers(self, (_as_parameter(value),))
     def _like(self, layers):
         return ParameterList(layers)
 
@@ -104,4 +146,6 @@ class ModuleDict(_Keyed):
 
 class ParameterDict(_Keyed):
     def __init__(self, parameters=None):
-        entries_of(self).update(() if parameters is None else parameters)
+        entries_of(self).update({key: _as_parameter(one) for key, one in dict(parameters or ()).items()})
+    def __setitem__(self, key, value):
+        entries_of(self)[key] = _as_parameter(value)

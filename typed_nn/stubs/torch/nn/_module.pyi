@@ -1,5 +1,6 @@
 import torch
-from _checker import call_module, children_by_name, convert, forget, listed, new_buffer, set_training, unknown
+from _checker import call_module, children_by_name, convert, forget, listed, load_state, new_buffer, note_buffer
+from _checker import state_of, train_all, unknown
 
 class RemovableHandle:
     def __init__(self, module, kind, hook, with_kwargs, prepend):
@@ -19,7 +20,7 @@ class Module:
     to = convert
     to_empty = convert
     type = convert
-    train = set_training
+    train = train_all
 
     def __init__(self, *args, **kwargs) -> None: ...
     def forward(self, *args, **kwargs): ...
@@ -46,16 +47,22 @@ class Module:
         return RemovableHandle(self, "before", hook, with_kwargs, prepend)
     def register_forward_hook(self, hook, *, prepend=False, with_kwargs=False, always_call=False):
         return RemovableHandle(self, "after", hook, with_kwargs, prepend)
-    def register_backward_hook(self, hook): ...
-    def register_full_backward_hook(self, hook, prepend=False): ...
-    def register_full_backward_pre_hook(self, hook, prepend=False): ...
-    def register_load_state_dict_pre_hook(self, hook): ...
+    def register_backward_hook(self, hook, prepend=False):
+        forget(hook)
+        return unknown()
+    register_full_backward_hook = register_backward_hook
+    register_full_backward_pre_hook = register_backward_hook
+    def register_load_state_dict_pre_hook(self, hook, with_module=False):
+        self._adapts_state = True
+        return unknown()
     def register_load_state_dict_post_hook(self, hook): ...
     def register_state_dict_pre_hook(self, hook): ...
     def register_state_dict_post_hook(self, hook): ...
-    def _register_load_state_dict_pre_hook(self, hook, with_module=False): ...
+    _register_load_state_dict_pre_hook = register_load_state_dict_pre_hook
     def register_buffer(self, name, tensor, persistent=True):
         setattr(self, name, new_buffer(None, tensor))
+        if tensor is None:
+            note_buffer(self, name)
     def register_parameter(self, name, param):
         setattr(self, name, param)
     def add_module(self, name, module):
@@ -126,6 +133,8 @@ class Module:
         return self
     def zero_grad(self, set_to_none=True) -> None: ...
     def compile(self, *args, **kwargs) -> None: ...
-    def state_dict(self, *args, **kwargs): ...
-    def load_state_dict(self, state_dict, strict=True, assign=False): ...
+    def state_dict(self, *args, **kwargs):
+        return unknown() if args or kwargs else state_of(self)
+    def load_state_dict(self, state_dict, strict=True, assign=False):
+        return load_state(self, state_dict, assign)
     def extra_repr(self): ...

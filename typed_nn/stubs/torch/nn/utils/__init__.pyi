@@ -1,3 +1,5 @@
+import torch
+
 def weight_norm(module, *args, **kwargs):
     return module
 
@@ -15,3 +17,8 @@ def skip_init(module_cls, *args, **kwargs):
 
 def clip_grad_norm_(parameters, *args, **kwargs): ...
 def clip_grad_value_(parameters, *args, **kwargs) -> None: ...
+
+def parameters_to_vector(parameters):
+    return torch.cat([parameter.reshape(-1) for parameter in parameters])
+
+def vector_to_parameters(vec, parameters) -> None: ...

@@ -1,7 +1,23 @@
-from _checker import collated, is_constant, is_known, summarised, unknown, unknown_size
+from _checker import collated, is_constant, is_known, some_integer, summarised, surely, unknown, unknown_size
 
-class Dataset: ...
+class Dataset:
+    def __add__(self, other):
+        return ConcatDataset([self, other])
+
 class IterableDataset(Dataset): ...
+
+def _any_item(dataset):
+    if surely(hasattr(dataset, "__getitems__")):
+        return unknown("the items of a dataset that fetches whole batches")
+    return dataset[some_integer(0, len(dataset))]
+
+class ConcatDataset(Dataset):
+    def __init__(self, datasets):
+        self.datasets = list(datasets)
+    def __len__(self):
+        return sum(len(dataset) for dataset in self.datasets)
+    def __getitem__(self, index):
+        return [_any_item(dataset) for dataset in self.datasets][unknown_size()]
 
 class TensorDataset(Dataset):
     def __init__(self, *tensors):
@@ -19,10 +35,15 @@ class Subset(Dataset):
     def __len__(self):
         return len(self.indices)
     def __getitem__(self, index):
-        return self.dataset[unknown_size()] if isinstance(index, int) else unknown()
+        return _any_item(self.dataset) if isinstance(index, int) else unknown()
 
 def random_split(dataset, lengths, generator=None):
+    if is_constant(len(dataset)) and surely(all(is_constant(length) for length in lengths) and sum(lengths) <= 1):
+        whole = [int(len(dataset) * share) for share in lengths]
+        lengths = [size + (position < len(dataset) - sum(whole)) for position, size in enumerate(whole)]
     sizes = [length if isinstance(length, int) else unknown_size() for length in lengths]
+    if surely(all(is_constant(size) for size in sizes)):
+        assert sum(sizes) == len(dataset), f"splits off {sum(sizes)} items, but the dataset has {len(dataset)}"
     return [Subset(dataset, summarised(unknown_size(), size)) for size in sizes]
 
 def default_collate(batch):
@@ -38,7 +59,7 @@ class DataLoader:
     def _item(self):
         if is_known(self.dataset) and isinstance(self.dataset, IterableDataset):
             return list(self.dataset)[unknown_size()]
-        return self.dataset[unknown_size()]
+        return _any_item(self.dataset) if self._reads_all and self._is_batched else self.dataset[unknown_size()]
     def _batch(self, size):
         if self.collate_fn is None:
             return collated(self._item(), size)

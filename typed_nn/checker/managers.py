@@ -1,0 +1,136 @@
+"""The `with` statement, and managers written as generators."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from typed_nn.checker import (
+    arguments,
+    assignment,
+    attributes,
+    calls,
+    exceptions,
+    expressions,
+    findings,
+    flow,
+    limits,
+    statements,
+    unfollowed,
+)
+from typed_nn.checker.flow import DEAD, JoinPoint
+from typed_nn.checker.heap import Marker, Value
+from typed_nn.checker.objects import Collection, External, Function, Instance, Scope
+from typed_nn.checker.run import Frame, PathEnded, Run
+from typed_nn.rules.values import ANY_DEVICE, Device, Unknown
+
+_EXPECTS_FAILURE = re.compile(r"raises|suppress|expect|fail", re.IGNORECASE)
+# Any other manager that is not followed may turn on autocast or choose a device.
+_INERT = ("builtins.", "tempfile.", "warnings.", "pathlib.", "torch.profiler.", "torch.autograd.profiler.")
+_LEFT = Marker("LEFT")  # In a generator's scope: the block did not run to its end.
+
+
+class GeneratorManager(unfollowed.Deferred):
+    """What a function under `contextlib.contextmanager` gives. Its body runs around the block."""
+
+    __slots__ = ("args", "kwargs")
+
+    def __init__(self, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> None:
+        super().__init__("a context manager", function)
+        self.args = args
+        self.kwargs = kwargs
+
+
+class Suspension(Collection):
+    """Takes the place of a generator's items: what is yielded goes to `resume` at once."""
+
+    __slots__ = ("resume",)
+    resume: Callable[[Value], None]
+
+
+def execute_with(run: Run, node: ast.With | ast.AsyncWith, position: int = 0) -> bool:
+    if position == len(node.items):
+        return statements.execute(run, node.body)
+    item = node.items[position]
+    manager = flow.settle(run, expressions.evaluate(run, item.context_expr))
+
+    def block(entered: Value) -> bool:
+        if item.optional_vars:
+            assignment.assign(run, item.optional_vars, entered)
+        return execute_with(run, node, position + 1)
+
+    run.frame.node = item.context_expr
+    if isinstance(manager, GeneratorManager) and (frame := _frame_for(run, manager)):
+        return _around(run, frame, block)
+    judge = run.judge
+    settings = judge.autocast, judge.device_in_use
+    try:
+        if isinstance(manager, Instance):
+            return _with_object(run, manager, block)
+        if isinstance(manager, Device):
+            judge.device_in_use = manager
+        elif not (isinstance(manager, External) and manager.path.startswith(_INERT)):
+            judge.autocast, judge.device_in_use = True, ANY_DEVICE
+        unfollowed.forget(run, manager)
+        body = partial(block, Unknown("a context manager"))
+        return _swallowing(run, body) if _expects_failure(item.context_expr, manager) else body()
+    finally:
+        judge.autocast, judge.device_in_use = settings
+
+
+def _with_object(run: Run, manager: Instance, block: Callable[[Value], bool]) -> bool:
+    def leave() -> bool:
+        calls.call_method(run, manager, "__exit__", None, None, None)
+        return True
+
+    run.judge.autocast = run.judge.autocast or manager.cls.open
+    body = partial(block, calls.call_method(run, manager, "__enter__"))
+    on_exit = attributes.function_of(manager.cls.find("__exit__"))
+    swallows = on_exit is not None and on_exit.code.returns_a_value
+    return exceptions.protected(run, partial(_swallowing, run, body) if swallows else body, leave)
+
+
+def _swallowing(run: Run, body: Callable[[], bool]) -> bool:
+    return exceptions.attempt(run, body, [(BaseException, False, lambda: True)])
+
+
+def _expects_failure(expression: ast.expr, manager: Value) -> bool:
+    """Whether a context manager may swallow an exception, as `pytest.raises` does."""
+    named = expression.func if isinstance(expression, ast.Call) else expression
+    name = manager.path if isinstance(manager, External) else findings.excerpt(named)
+    return bool(_EXPECTS_FAILURE.search(name))
+
+
+def _frame_for(run: Run, manager: GeneratorManager) -> Frame | None:
+    function = manager.function
+    variables = arguments.bind(run, function, manager.args, manager.kwargs)
+    if variables is None or len(run.stack) > limits.CALL_DEPTH or run.steps > run.allowance:
+        return None
+    frame = Frame(function.module, Scope(run.heap, {**variables, _LEFT: False}, function.scope), function)
+    frame.receiver = manager.args[0] if manager.args else None
+    return frame
+
+
+def _around(run: Run, generator: Frame, block: Callable[[Value], bool]) -> bool:
+    """Run a generator's body, with the block in place of its `yield`."""
+    assert generator.function
+    outer = run.frame
+
+    def resume(entered: Value) -> None:
+        if not exceptions.within(run, outer, partial(block, entered)):
+            run.heap.write(generator.scope, _LEFT, True)
+
+    generator.yields = suspension = Suspension(run.heap, (), "iterator")
+    suspension.resume = resume
+    returns = generator.returns = JoinPoint(run, forks=False)
+    run.push(generator)
+    try:
+        completed = statements.execute(run, generator.function.code.body)
+    except PathEnded:
+        completed = False
+    finally:
+        run.pop()
+    return returns.close(None if completed else DEAD) is not DEAD and generator.scope.store[_LEFT] is not True
