@@ -129,3 +129,15 @@ def test_a_fault_of_ours_is_confined_to_one_function(monkeypatch):
     assert (span.line, internal) == (3, True)
     assert "KeyError" in text
     assert [finding.function for finding in report.findings] == ["afterwards"]
+
+
+def test_a_costly_call_into_a_package_is_given_up_and_its_caller_goes_on(tmp_path):
+    package = tmp_path / "site-packages" / "hub"
+    package.mkdir(parents=True)
+    (package / "__init__.py").write_text(
+        "import torch\ndef download(sizes):\n    sizes[0] = 5\n"
+        + "    for name in range(1000):\n        for part in names():\n            print(name, part)\n" * 50
+    )
+    source = "import hub, torch\nsizes = [2]\nhub.download(sizes)\nreveal_type(torch.ones(sizes[0], 3))\n"
+    project = Project(search_path=[str(package.parent)], texts={"/app/main.py": source})
+    assert [reveal.text for reveal in project.check("/app/main.py").reveals] == ["Tensor[?, 3]"]

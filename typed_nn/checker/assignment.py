@@ -23,6 +23,7 @@ from typed_nn.checker.run import Run
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes
+from typed_nn.shapes.sizes import is_known
 
 
 def bind(run: Run, name: str, value: Value) -> None:
@@ -65,6 +66,8 @@ def _unpack(run: Run, target: ast.Tuple | ast.List, value: Value) -> list[Value]
     items = sequences.consume(run, value)
     if star is None:
         if has_many(items):
+            if lost := _hold_length(run, items, count):
+                return [lost] * count
             items = _spread(items, count)
         return list(items) if len(items) == count else _wrong_count(run, value, items, count)
     after = count - star - 1
@@ -76,6 +79,17 @@ def _unpack(run: Run, target: ast.Tuple | ast.List, value: Value) -> list[Value]
         run.new_list(middle),
         *(sequences.item_at(run, items, position) for position in range(-after, 0)),
     ]
+
+
+def _hold_length(run: Run, items: tuple[Value, ...], count: int) -> Unknown | None:
+    """`r, g, b = x.unbind(1)` needs that axis to be 3."""
+    length = sequences.length(items)
+    if is_known(length) and all(isinstance(getattr(item, "item", item), Tensor) for item in items):
+        try:
+            run.judge.equal(length, count, lambda: Fault(f"unpacks {count} tensors, but gets {length}"))
+        except Violation as violation:
+            return findings.fail(run, violation)
+    return None
 
 
 def _spread(items: tuple[Value, ...], count: int) -> tuple[Value, ...]:

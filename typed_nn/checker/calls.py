@@ -34,7 +34,7 @@ from typed_nn.checker.objects import (
     has_many,
 )
 from typed_nn.checker.operators import Operator
-from typed_nn.checker.run import OPAQUE, Frame, PathEnded, Run
+from typed_nn.checker.run import OPAQUE, Frame, OutOfSteps, PathEnded, Run
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.dtypes import DType
 
@@ -80,9 +80,14 @@ def _construct(run: Run, cls: Class, args: list[Value], kwargs: dict[Any, Value]
     if cls.is_module and cls.module.stub:
         return layer_memory.construct(run, cls, args, kwargs)
     # Nothing could be reported of building it, or of using it.
-    if cls.is_module and run.doubt == OPAQUE and run.allowance < limits.STEPS:
+    if cls.is_module and run.doubt == OPAQUE and run.is_blind and not _is_light(cls):
         return unfollowed.call(run, cls, args, kwargs, f"whether a `{cls.name}` is built is not known")
     return instances.construct(run, cls, args, kwargs)
+
+
+def _is_light(cls: Class) -> bool:
+    initialise = cls.find("__init__")
+    return isinstance(initialise, Function) and len(initialise.code.body) <= limits.LIGHT_CONSTRUCTOR
 
 
 def call_method(run: Run, receiver: Value, name: str, *args: Value) -> Value:
@@ -143,7 +148,7 @@ def _why_not_follow(run: Run, function: Function, args: list[Value], kwargs: dic
 def _is_blind_setup(run: Run, function: Function, args: list[Value]) -> bool:
     """A factory that gets unknown keywords would build something of unknown sizes."""
     is_factory = function.method_of is None and not any(type(value) in (Tensor, Instance) for value in args)
-    return is_factory and run.allowance < limits.STEPS and not run.frame.module.stub
+    return is_factory and run.is_blind and not run.frame.module.stub
 
 
 def _consequence(run: Run, function: Function, args: list[Value]) -> Unknown | None:
@@ -155,7 +160,28 @@ def _consequence(run: Run, function: Function, args: list[Value]) -> Unknown | N
     )
 
 
+def _follow_into_library(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    """A package's code is followed while it keeps showing shapes. Downloading and logging show none."""
+    allowance, ceiling, earned = run.allowance, run.ceiling, run.earned
+    granted = limits.IMPORT_CALL_STEPS if run.stack[0].module.installed else limits.LIBRARY_STEPS
+    run.allowance, run.ceiling = min(allowance, run.steps + granted), min(ceiling, run.steps + 2 * granted)
+    run.outer_allowance, start = allowance, JoinPoint(run)
+    try:
+        return follow(run, function, args, kwargs)
+    except OutOfSteps:
+        start.abandon()
+    finally:
+        gained, run.earned = run.earned - earned, earned
+        run.allowance, run.ceiling, run.outer_allowance = allowance, ceiling, None
+        run.earn(gained)
+    return unfollowed.call(
+        run, function, args, kwargs, f"the budget of steps ran out in `{function.code.name}`"
+    )
+
+
 def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    if function.module.installed and not function.module.stub and run.outer_allowance is None:
+        return _follow_into_library(run, function, args, kwargs)
     if run.failures and (lost := _consequence(run, function, args)):
         return lost
     if function.module.stub and function.code.does_nothing:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_size, is_tuple
-from typed_nn.checker.objects import Choice, Collection, Instance, Size, leaves
+from typed_nn.checker.objects import TYPE_ARGUMENTS, Choice, Collection, Instance, Size, leaves
 from typed_nn.rules.layers import LAYER_TYPES, LayerType
+from typed_nn.rules.matching import Bindings
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, show_size
 from typed_nn.shapes.sizes import is_known
@@ -43,7 +44,10 @@ def layer_type(value: Instance) -> LayerType | None:
 
 
 def _show_layer(layer: Instance) -> str:
-    kind = layer_type(layer)
+    kind, cls = layer_type(layer), layer.cls
+    if isinstance(bound := layer.store.get((TYPE_ARGUMENTS, cls)), Bindings) and bound.sizes:
+        sizes = (_show_argument(bound.sizes.get(name, ...), 0) for name in cls.type_variables)
+        return f"{cls.name}[{', '.join(sizes)}]"
     if kind is None or not layer.cls.module.stub:
         return ""
     shown = [_show_argument(layer.store.get(name, Unknown()), kind.rank) for name in kind.parameters]

@@ -243,11 +243,14 @@ def _named(run: Run, node: ast.NamedExpr) -> Value:
 def _yield(run: Run, node: ast.Yield | ast.YieldFrom) -> Value:
     frame = run.frame
     value = evaluate(run, node.value) if node.value else None
-    if isinstance(node, ast.Yield) and frame.contract:
+    produced = (value,) if isinstance(node, ast.Yield) else sequences.consume(run, value)
+    if frame.contract:
         frame.node = node
-        value = contracts.hold_yield(run, frame.contract, value)
+        hold = partial(contracts.hold_yield, run, frame.contract)
+        produced = tuple(
+            Many(hold(one.item), one.count) if isinstance(one, Many) else hold(one) for one in produced
+        )
     if frame.yields:
-        produced = (value,) if isinstance(node, ast.Yield) else sequences.consume(run, value)
         sequences.extend(run, frame.yields, produced)
     return Unknown("what a generator is sent")
 

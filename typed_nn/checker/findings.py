@@ -178,7 +178,8 @@ def _origin_note(size: Dim, site: Span) -> Note | None:
         return None
     span, shown = span_of(origin.path, origin.node), show_size(size)
     if origin.how:
-        text = f"{shown} = {origin.how()}"
+        how = origin.how()
+        text = how.replace(", ", " is ", 1) if how.startswith(f"{shown}, ") else f"{shown} = {how}"
     elif isinstance(origin.node, ast.BinOp) and excerpt(origin.node) != shown:
         text = f"{shown} is set here, as {excerpt(origin.node)}"
     elif span[:2] == site[:2]:

@@ -80,6 +80,13 @@ class JoinPoint:
         run.doubt = max([self.doubt, *(doubt for _, doubt in elsewhere)])
         return merged
 
+    def abandon(self) -> None:
+        """Go back to where the stretch began, as if it had not been entered."""
+        run = self.run
+        run.heap.undo(self.mark)
+        run.path = Path(self.facts, self.truths, self.doubt)
+        run.departures[:] = [entry for entry in run.departures if entry[0].mark.clock < self.mark.clock]
+
     def _adopt(self, outcome: _Outcome) -> Value:
         heap = self.run.heap
         for target, entries in outcome.changes.items():
@@ -102,9 +109,10 @@ class JoinPoint:
             if not run.heap.predates(target, self.mark):
                 run.heap.readmit(target)
                 stand_in = next(entries for entries in written if entries is not None)
-            run.spend(sum(map(len, filter(None, written))) >> 2)
             rows = [stand_in if entries is None else entries for entries in written]
-            for key in dict.fromkeys(key for entries in rows for key in entries):
+            keys = dict.fromkeys(key for entries in rows for key in entries)
+            run.spend((len(rows) * (len(keys) + 1)) >> 3)
+            for key in keys:
                 before = target.store.get(key, MISSING)
                 column = [entries.get(key, before) for entries in rows]
                 run.heap.write(target, key, _join_entry(joiner, target, key, column))
@@ -250,6 +258,7 @@ def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Arm]]) -> V
     """
     if run.forks >= limits.FORK_DEPTH:
         raise OutOfSteps
+    run.spend(len(arms))
     point, start = JoinPoint(run), run.path
     entered = []
     for condition, arm in arms:

@@ -5,12 +5,15 @@ A step is a statement, a call or a pass of a loop. docs/limits.md tells what hap
 
 STEPS = 150_000  # From one starting point. After that, calls are not followed.
 HARD_STEPS = 200_000  # Here the starting point is given up.
-FILE_STEPS = 10_000_000
+FILE_STEPS = 3_000_000
 LOOP_STEPS = 20_000  # A loop over a range is unrolled for this long. The rest is taken as of unknown length.
 
 # A function with unknown arguments starts with fewer steps, and earns more with each known shape.
 BLIND_STEPS = 1500
-STEPS_EARNED = 100
+STEPS_EARNED = 100  # A shape with names in it earns a quarter of that.
+# So does a call into an installed package. One that such a package makes as it is imported gets fewer yet.
+LIBRARY_STEPS = 4000
+IMPORT_CALL_STEPS = 400
 
 CALL_DEPTH = 80
 FORK_DEPTH = 40
@@ -20,6 +23,7 @@ PYTHON_DEPTH = 12_000
 WIDENING_ROUNDS = 5
 CHOICE_LEAVES = 6
 SIGNATURE_VARIANTS = 8
+LIGHT_CONSTRUCTOR = 4  # Statements.
 DECORATOR_STATEMENTS = 12
 
 SEQUENCE_LENGTH = 4096

@@ -11,7 +11,7 @@ from typed_nn.checker.flow import DEAD, JoinPoint, branch
 from typed_nn.checker.heap import MISSING, Changes, Mark, Obj, Value
 from typed_nn.checker.joining import another, any_item, any_of_values, knows_no_more, same
 from typed_nn.checker.objects import ITEMS, Collection, Replacements, Scope, has_many, unknown_items
-from typed_nn.checker.run import GUARDED, PathEnded, Run
+from typed_nn.checker.run import GUARDED, OPAQUE, PathEnded, Run
 from typed_nn.rules.values import Many, Unknown
 from typed_nn.shapes.sizes import Dim, maximum, unknown_size
 
@@ -113,6 +113,9 @@ def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) 
         if isinstance(item, Many):
             if not _for_many(run, item, body):
                 return False
+            if len(run.departures) > departures and position + 1 < len(items):
+                # A way out may well have been taken by now.
+                run.doubt = OPAQUE
             continue
         costly = run.steps - steps > limits.LOOP_STEPS or len(run.departures) - departures > _PENDING_EXITS
         if (costly and isinstance(item, int)) or run.steps > run.allowance + limits.BLIND_STEPS:
@@ -125,6 +128,7 @@ def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) 
 
 def _for_many(run: Run, many: Many, body: Callable[[Value], bool]) -> bool:
     count = many.count
+    run.spend(limits.WIDENING_ROUNDS)
     if run.judge.decide(count <= 0):
         return True
     if isinstance(count, int):
@@ -150,14 +154,23 @@ def _pass(run: Run, body: list[ast.stmt], exits: JoinPoint) -> bool:
 
 
 def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
-    items = sequences.consume(run, expressions.evaluate(run, node.iter))
+    iterable = expressions.evaluate(run, node.iter)
+    items = sequences.consume(run, iterable)
     exits = JoinPoint(run, forks=False)
+
+    def every_item() -> bool:
+        if not for_each(run, items, body):
+            return False
+        # A list that the body appends to keeps the loop going.
+        grew = isinstance(iterable, Collection) and iterable.kind == "list" and iterable.items is not items
+        added = iterable.items[len(items) :] if grew else ()
+        return not added or for_each(run, (Many(any_item(added), unknown_size()),), body)
 
     def body(item: Value) -> bool:
         assignment.assign(run, node.target, item)
         return _pass(run, node.body, exits)
 
-    completed = _completes(lambda: for_each(run, items, body) and statements.execute(run, node.orelse))
+    completed = _completes(lambda: every_item() and statements.execute(run, node.orelse))
     return exits.close(None if completed else DEAD) is not DEAD
 
 

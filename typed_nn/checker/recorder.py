@@ -37,9 +37,10 @@ class Recorder:
         )  # Annotated functions that break their promise: callers get the promise.
         self.called: set[ast.AST] = set()
         self.operations: dict[ast.AST, bool] = {}
-        self._seen: dict[tuple[ast.AST, str], dict[str, bool]] = {}
+        self._seen: dict[tuple[ast.AST, str], dict[str, int]] = {}
         self._losses: dict[ast.AST, str] = {}
-        self._reveals: dict[ast.AST, dict[str, bool]] = {}
+        self._reveals: dict[ast.AST, dict[str, int]] = {}
+        self._run: Run | None = None
         self.muted = False  # A run is under way whose shapes are not the file's own.
 
     @contextmanager
@@ -57,7 +58,7 @@ class Recorder:
 
     def enter(self, run: Run, frame: Frame) -> None:
         assert frame.function
-        node = frame.function.code.node
+        self._run, node = run, frame.function.code.node
         if run.doubt != OPAQUE:
             self.called.add(node)
         if self.observing:
@@ -66,11 +67,17 @@ class Recorder:
 
     def observe(self, node: ast.AST, kind: str, value: Value) -> None:
         if self.observing and not self.muted and (text := display.show(value)):
-            self._seen.setdefault((node, kind), {})[text] = display.is_whole(value)
+            self._note(self._seen.setdefault((node, kind), {}), text, value)
+
+    def _note(self, shapes: dict[str, int], text: str, value: Value) -> None:
+        """A shape from a function's own proof is shown before its calls', unless parts are unknown."""
+        contract = self._run.frame.contract if self._run else None
+        worth = 2 * display.is_whole(value) + bool(contract and contract.is_under_check)
+        shapes[text] = max(shapes.get(text, 0), worth)
 
     def reveal(self, node: ast.AST, value: Value) -> None:
         if not self.muted and (text := display.show(value)):
-            self._reveals.setdefault(node, {})[text] = display.is_whole(value)
+            self._note(self._reveals.setdefault(node, {}), text, value)
 
     def note_call(self, run: Run, node: ast.Call, function: Value, args: list[Value], result: Value) -> None:
         callee = function.function if isinstance(function, Bound) else function
@@ -108,7 +115,7 @@ class Recorder:
 
     def observations(self) -> tuple[Observation, ...]:
         lost = {node: reason for node, reason in self._losses.items() if not self.operations[node]}
-        seen = {**{(node, "operation"): {"Tensor[...]": False} for node in lost}, **self._seen}
+        seen = {**{(node, "operation"): {"Tensor[...]": 0} for node in lost}, **self._seen}
         found = []
         for (node, kind), shapes in seen.items():
             reason = lost.get(node, "") if kind == "operation" else ""
@@ -125,9 +132,9 @@ class Recorder:
         return tuple(sorted(found))
 
 
-def _best(shapes: dict[str, bool]) -> tuple[str, ...]:
-    """The shapes with no unknown part, if there are any."""
-    return tuple([text for text, whole in shapes.items() if whole] or shapes)[:_SHAPES_KEPT]
+def _best(shapes: dict[str, int]) -> tuple[str, ...]:
+    best = max(shapes.values())
+    return tuple(text for text, worth in shapes.items() if worth == best)[:_SHAPES_KEPT]
 
 
 def _remedy(reason: str) -> str:

@@ -101,7 +101,9 @@ class Run:
         self.originals: dict[Value, Value] = {}  # For each later state of a tensor, the first.
         self.steps = 0
         self.allowance = limits.STEPS
-        self.earned = 0  # How many tensors had a known shape.
+        self.ceiling = limits.HARD_STEPS
+        self.outer_allowance: int | None = None  # Set aside during a call into an installed package.
+        self.earned = 0
         self.gaps = 0  # How often something was not followed.
         self.refused = ""  # A function that the top level called with arguments that do not suit it.
         self.failures = 0
@@ -114,6 +116,11 @@ class Run:
         self.trace: Trace | None = None
 
     @property
+    def is_blind(self) -> bool:
+        """Whether the starting point has only a small allowance, its arguments being unknown."""
+        return (self.allowance if self.outer_allowance is None else self.outer_allowance) < limits.STEPS
+
+    @property
     def path(self) -> Path:
         return Path(self.facts, self.truths, self.doubt)
 
@@ -123,14 +130,15 @@ class Run:
 
     def spend(self, steps: int = 1) -> None:
         self.steps += steps
-        if self.steps > limits.HARD_STEPS:
+        if self.steps > self.ceiling:
             raise OutOfSteps
 
-    def earn(self, tensors: int) -> None:
+    def earn(self, steps: int) -> None:
         """Known shapes show that following the code pays, so they extend a small allowance."""
-        self.earned += tensors
+        self.earned += steps
         if self.allowance < limits.STEPS and self.doubt != OPAQUE:
-            self.allowance = min(self.allowance + tensors * limits.STEPS_EARNED, limits.STEPS - 1)
+            self.allowance = min(self.allowance + steps, limits.STEPS - 1)
+            self.ceiling = min(self.ceiling + steps, limits.HARD_STEPS)
 
     def set_defaults(self, *, dtype: DType | None = None, device: Device | None = None) -> None:
         """torch's defaults are global, so they live in the heap, where importers and later runs find them."""

@@ -13,8 +13,8 @@ from typed_nn.checker import (
     exceptions,
     expressions,
     import_statements,
-    limits,
     loops,
+    managers,
     match_statement,
     truth,
 )
@@ -28,7 +28,7 @@ _TYPE_CHECKING = "TYPE_CHECKING"
 
 def execute(run: Run, body: list[ast.stmt]) -> bool:
     run.steps += len(body)
-    if run.steps > limits.HARD_STEPS:
+    if run.steps > run.ceiling:
         raise OutOfSteps
     handlers = _HANDLERS or _load_handlers()
     for statement in body:  # noqa: SIM110 (the hottest loop there is)
@@ -142,8 +142,8 @@ def _load_handlers() -> dict[type, Callable[[Run, Any], bool]]:
             ast.Assert: exceptions.execute_assert,
             ast.Try: exceptions.execute_try,
             ast.TryStar: exceptions.execute_try,
-            ast.With: exceptions.execute_with,
-            ast.AsyncWith: exceptions.execute_with,
+            ast.With: managers.execute_with,
+            ast.AsyncWith: managers.execute_with,
             ast.FunctionDef: definitions.execute_def,
             ast.AsyncFunctionDef: definitions.execute_def,
             ast.ClassDef: definitions.execute_class,

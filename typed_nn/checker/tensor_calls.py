@@ -125,13 +125,15 @@ def apply(
     except Violation as violation:
         return findings.fail(run, violation)
     except Undecided as undecided:
+        if fault := suspects.misfit(operator, args):
+            return findings.fail(run, Violation(fault))
         run.gaps += 1
         lost = next((value.reason for value in args if type(value) is Unknown), "")
         result = Unknown(lost or str(undecided))
     if judge.stance != "any" and type(result) is Tensor:
         judge.names.see(result.shape)
-    if (type(result) is tuple or run.allowance < limits.STEPS) and _shows_a_shape(result):
-        run.earn(1)
+    if type(result) is tuple or run.allowance < limits.STEPS:
+        run.earn(_steps_earned(result))
     if run.single_outputs:
         suspects.check_softmax(run, operator, args, kwargs, result)
     while judge.suspicions:
@@ -156,9 +158,15 @@ def _apply_with(
     return apply(run, operator, [*args[:key], value, *args[key + 1 :]], kwargs, splits)
 
 
-def _shows_a_shape(result: Value) -> bool:
-    items = result if type(result) is tuple else (result,)
-    return any(type(item) is Tensor and len(item.shape) > 1 and display.is_whole(item) for item in items)
+def _steps_earned(result: Value) -> int:
+    for item in result if type(result) is tuple else (result,):
+        if type(item) is Tensor and item.shape and display.is_whole(item):
+            return (
+                limits.STEPS_EARNED
+                if all(isinstance(size, int) for size in item.shape)
+                else limits.STEPS_EARNED // 4
+            )
+    return 0
 
 
 def replace(run: Run, tensor: Tensor, new: Value) -> None:
