@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import takewhile
 from typing import NamedTuple, NoReturn
 
-from typed_nn.checker import assignment, expressions, findings, flow, managers, statements, truth
+from typed_nn.checker import assignment, expressions, findings, flow, statements, truth
 from typed_nn.checker.flow import DEAD, JoinPoint
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_tuple
@@ -224,7 +224,3 @@ def protected(run: Run, body: Callable[[], bool], cleanup: Callable[[], bool]) -
         frame.returns, frame.loops = outside
         del run.handlers[waiting:]
     return completed and cleanup()
-
-
-def execute_with(run: Run, node: ast.With | ast.AsyncWith) -> bool:
-    return managers.execute_with(run, node)

@@ -18,6 +18,7 @@ from typed_nn.rules.values import CPU, Device, Unknown
 from typed_nn.shapes.dtypes import FLOAT32, DType
 
 _SAME_AS = {"typing_extensions": "typing"}
+_MOST_STARS_SEARCHED = 32
 
 
 class Importer:
@@ -242,15 +243,19 @@ def _defined(run: Run, module: Module, name: str, seen: frozenset[Module] = froz
 
 def _may_export(run: Run, importer: Module, module: Module, name: str) -> bool:
     """A look at the text spares running each of a package's many modules to find one name."""
-    if module.reads:
-        return True
+    if not module.location or not module.location.file:
+        return False
     if importer.reads and not module.installed:
         importer.reads.add(module.path)
     try:
         text = run.importer.sources.text(module.path)
     except SourceError:
         return False
-    return name in text or "import *" in text
+    # A package that gathers very many others is searched only where the name points.
+    is_namesake = name.lower().startswith(module.name.rpartition(".")[2].replace("_", ""))
+    return name in text or (
+        "import *" in text and (len(importer.stars) <= _MOST_STARS_SEARCHED or is_namesake)
+    )
 
 
 def _from_stub(run: Run, module: Module, name: str) -> Value:

@@ -231,6 +231,8 @@ def rebuilt(run: Run, model: Value, items: tuple[Value, ...]) -> Value:
 
 def zipped(run: Run, rows: list[tuple[Value, ...]]) -> tuple[Value, ...]:
     """An open sequence is taken to be as long as the others."""
+    if any(map(has_many, rows)) and all(isinstance(length(row), int) for row in rows):
+        return _zipped_runs(rows)
     exact = [len(row) for row in rows if not has_many(row)]
     if exact or not rows:
         counted = [count for row in rows if isinstance(count := length(row), int)]
@@ -238,6 +240,22 @@ def zipped(run: Run, rows: list[tuple[Value, ...]]) -> tuple[Value, ...]:
     counts = [length(row) for row in rows]
     count = counts[0] if all(same(counts[0], other) for other in counts) else unknown_size()
     return (Many(tuple(any_item(row) for row in rows), count),)
+
+
+def _zipped_runs(rows: list[tuple[Value, ...]]) -> tuple[Value, ...]:
+    """Sequences of known length, run against run, so that a loader's last batch meets its partner."""
+    runs: list[list[Value]] = [
+        [(one, one.count if isinstance(one, Many) else 1) for one in reversed(row)] for row in rows
+    ]
+    found: list[Value] = []
+    while all(runs):
+        heads = [row.pop() for row in runs]
+        shared = min(count for _, count in heads)
+        items = tuple([another(one.item) if isinstance(one, Many) else one for one, _ in heads])
+        found += [Many(items, shared)] if shared > 1 else [items] * shared
+        for row, (item, count) in zip(runs, heads, strict=True):
+            row += [(item, count - shared)] * (count > shared)
+    return tuple(found)
 
 
 def columns(run: Run, rows: tuple[Value, ...]) -> tuple[Value, ...]:

@@ -32,26 +32,13 @@ from typed_nn.rules.values import Many, Tensor, Unknown
 # Libraries that leave their arguments as they are, and the parts of them that do not.
 _HARMLESS = (
     *("builtins.", "logging.", "warnings.", "os.", "sys.", "time.", "json.", "pickle.", "pprint.", "re."),
-    *("inspect.", "typing.", "random.", "statistics.", "math.", "itertools.", "pathlib.", "yaml.", "numpy."),
-    *(
-        "matplotlib.",
-        "collections.",
-        "torch.optim.",
-        "torch.nn.init.",
-        "torch._C.",
-        "torch.onnx.",
-        "torch.jit.",
-    ),
-    *(
-        "torch.nn.utils.clip_",
-        "torch.utils.tensorboard.",
-        "torch.distributed.",
-        "torch.autograd.",
-        "torch.save",
-    ),
+    *("inspect.", "typing.", "random.", "statistics.", "math.", "itertools.", "pathlib.", "collections."),
+    *("yaml.", "numpy.", "scipy.", "pandas.", "sklearn.", "matplotlib.", "wandb."),
+    *("torch.optim.", "torch.nn.init.", "torch._C.", "torch.onnx.", "torch.jit.", "torch.nn.utils.clip_"),
+    *("torch.utils.tensorboard.", "torch.utils.data.", "torch.distributed.", "torch.autograd.", "torch.save"),
     *("torch.cuda.", "torch.amp.", "torch.testing.", "torch.profiler.", "torch.fx.wrap", "torch.export."),
 )
-_HARMFUL = ("random.shuffle", "numpy.random.shuffle", "torch.distributed.tensor")
+_HARMFUL = ("random.shuffle", "numpy.random.shuffle", "torch.distributed.tensor", "torch.distributed.fsdp")
 _RECEIVING = "torch.distributed."  # These fill the tensors that they are given, or with "object", the lists.
 
 
@@ -174,7 +161,7 @@ def forget(
             pending += _undo_outer_changes(run, value, reason)
         elif isinstance(value, Deferred):
             pending.append(value.function)
-        elif isinstance(value, Snapshot):
+        elif isinstance(value, Unknown):
             value.forget_parts()
         else:
             _forget_elements(run, value)

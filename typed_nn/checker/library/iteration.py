@@ -52,7 +52,11 @@ def _zip(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Collection:
 def _enumerate(run: Run, iterable: Value, start: Value = 0) -> Value:
     numbered: list[Value] = []
     index = start if is_size(start) else unknown_size()
-    for item in sequences.consume(run, iterable):
+    items = sequences.consume(run, iterable)
+    if items and type(first := items[0]) is Many and isinstance(first.count, int) and first.count > 1:
+        # The first index is spelled out, since `if i % 100 == 0` and `if i == 0` hang on it.
+        items = (another(first.item), Many(first.item, first.count - 1), *items[1:])
+    for item in items:
         numbered.append(
             Many((unknown_size(), item.item), item.count) if isinstance(item, Many) else (index, item)
         )

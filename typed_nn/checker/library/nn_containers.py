@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typed_nn.checker import attributes, flow, mappings, sequences
+from typed_nn.checker import attributes, flow, mappings, sequences, unfollowed
 from typed_nn.checker.heap import MISSING, OPEN, Value
 from typed_nn.checker.joining import any_item
 from typed_nn.checker.library.module_tree import CONTENTS, contents, is_module
@@ -96,8 +96,15 @@ def _set_layer(run: Run, container: Value, name: Value, layer: Value) -> None:
         _store(run, container, (*pairs[:position], (name, layer), *pairs[position + 1 :]))
     elif has_many(pairs) and is_module(layer):
         _store(run, container, (Many(any_item((*pairs, (name, layer))), unknown_size()),))
+    elif not is_named and not _is_adding(run, container):
+        unfollowed.forget(run, container, "a layer is set under a name that is not known")
     elif not is_named or any(_may_be_layer(run, container, one) for one in leaves(layer)):
         _store(run, container, (*_raw_pairs(run, container), (name, layer)))
+
+
+def _is_adding(run: Run, container: Instance) -> bool:
+    """`add_module` and a container's own methods are taken to use a new name."""
+    return run.frame.receiver is container
 
 
 def _may_be_layer(run: Run, container: Instance, value: Value) -> bool:
