@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import os
+import re
 from collections.abc import Sequence
 
 from typed_nn.checker import limits, registry, statements
@@ -243,19 +244,17 @@ def _defined(run: Run, module: Module, name: str, seen: frozenset[Module] = froz
 
 def _may_export(run: Run, importer: Module, module: Module, name: str) -> bool:
     """A look at the text spares running each of a package's many modules to find one name."""
-    if not module.location or not module.location.file:
-        return False
     if importer.reads and not module.installed:
         importer.reads.add(module.path)
     try:
-        text = run.importer.sources.text(module.path)
+        text = "\n".join(module.lines) or run.importer.sources.text(module.path)
     except SourceError:
         return False
-    # A package that gathers very many others is searched only where the name points.
-    is_namesake = name.lower().startswith(module.name.rpartition(".")[2].replace("_", ""))
-    return name in text or (
-        "import *" in text and (len(importer.stars) <= _MOST_STARS_SEARCHED or is_namesake)
-    )
+    is_hinted = name.lower().startswith(module.name.rpartition(".")[2].replace("_", ""))
+    if is_hinted or len(importer.stars) <= limits.STARRED_PACKAGES:
+        return name in text or "import *" in text
+    # A package that gathers hundreds of others is searched only where the name points or is defined.
+    return name in text and bool(re.search(rf"^(?:class |def |){name}\b", text, re.MULTILINE))
 
 
 def _from_stub(run: Run, module: Module, name: str) -> Value:
