@@ -13,18 +13,19 @@ from typed_nn.nn import functional
 B = TypeVar("B", bound=int)
 D = TypeVar("D", bound=int)
 T = TypeVar("T", bound=int)
+Heads = TypeVar("Heads", bound=int)
 Vocabulary = TypeVar("Vocabulary", bound=int)
 
 
-class CausalAttention(nn.Module, Generic[D]):
-    def __init__(self, width: D, heads: int) -> None:
+class CausalAttention(nn.Module, Generic[D, Heads]):
+    def __init__(self, width: D, heads: Heads) -> None:
         super().__init__()
         self.heads = heads
         self.qkv = nn.Linear(width, 3 * width)
         self.out = nn.Linear(width, width)
 
     @checked
-    def split_heads(self, x: Tensor[B, T, D]) -> Tensor[B, "{self.heads}", T, "D // {self.heads}"]:
+    def split_heads(self, x: Tensor[B, T, D]) -> Tensor[B, Heads, T, "D // Heads"]:
         return x.view(x.size(0), x.size(1), self.heads, -1).transpose(1, 2)
 
     @checked

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,9 +16,11 @@ from typed_nn.checker import (
     flow,
     generics,
     hints,
+    loose_names,
     samples,
     type_values,
 )
+from typed_nn.checker.arguments import Definition
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_size
 from typed_nn.checker.objects import TYPE_ARGUMENTS, Choice, Class, Function, Instance, Module, Scope, leaves
@@ -74,12 +76,12 @@ def signature_of(run: Run, function: Function) -> Signature:
         module = function.module
         code.signature = _UNANNOTATED
         if module.may_have_shapes and (not module.stub or code.is_placeholder):
-            code.signature = read_signature(run, function)
+            code.signature = _read_signature(run, function, code.node)
     return code.signature
 
 
-def read_signature(run: Run, function: Function) -> Signature:
-    node, evaluate = function.code.node, partial(hints.evaluate, run, function.module, function.scope)
+def _read_signature(run: Run, function: Function, node: Definition) -> Signature:
+    evaluate = partial(hints.evaluate, run, function.module, function.scope)
     spec = node.args
     every = (*spec.posonlyargs, *spec.args, spec.vararg, *spec.kwonlyargs, spec.kwarg)
     parameters = {
@@ -91,7 +93,36 @@ def read_signature(run: Run, function: Function) -> Signature:
         hints.has_shapes(run, wanted) or (isinstance(wanted, Variable) and wanted.name in own_variables)
         for wanted in (*parameters.values(), result)
     )
+    if has_shapes:
+        annotated = [(one.annotation, parameters[one.arg]) for one in every if one and one.annotation]
+        loose_names.report(run, function, [*annotated, (getattr(node, "returns", node), result)])
     return Signature(parameters, result, has_shapes)
+
+
+def _overloads(run: Run, function: Function) -> list[Signature]:
+    """The signatures of a stub's function, where several stand in a row under its name."""
+    code, stub = function.code, function.module.stub
+    if function.method_of:
+        statements = function.method_of.node.body
+    else:
+        _, statements = (stub and stub.lookup(code.name)) or (None, [])
+    nodes = [node for node in statements if isinstance(node, ast.FunctionDef) and node.name == code.name]
+    return [_read_signature(run, function, node) for node in nodes] if len(nodes) > 1 else []
+
+
+def _fitting_overload(run: Run, frame: Frame, signature: Signature) -> Signature:
+    """Only shapes tell overloads apart here, so where several fit, the result is unknown."""
+    assert frame.function
+    variables, path, fitting = frame.scope.store, run.path, []
+    for overload in _overloads(run, frame.function):
+        bindings = bindings_for(run, frame.function, dict(variables), frame.receiver)
+        with suppress(Violation), _holding_result(run, False):
+            conformance.hold(run, _claims(frame, overload), bindings)
+            fitting.append(overload)
+        run.path = path
+    if len(fitting) == 1 and fitting[0].parameters.keys() <= variables.keys():
+        return fitting[0]
+    return Signature({}, Unknown(), True) if fitting else signature
 
 
 def bindings_for(run: Run, function: Function, variables: dict[Any, Value], receiver: Value) -> Bindings:
@@ -126,17 +157,24 @@ def remember_type_arguments(run: Run, function: Function, receiver: Value, bindi
         generics.remember(run, receiver, cls, bindings)
 
 
+def _claims(frame: Frame, signature: Signature) -> list[tuple[str, Value, Value]]:
+    assert frame.function
+    code, claims = frame.function.code, []
+    for name, wanted in signature.parameters.items():
+        if name == code.vararg:
+            wanted = Applied(list, (wanted,))
+        elif name == code.kwarg:
+            wanted = Applied(dict, (str, wanted))
+        claims.append((name, wanted, frame.scope.store.get(name)))
+    return claims
+
+
 def hold_arguments(run: Run, frame: Frame, signature: Signature) -> Contract:
     assert frame.function
-    variables, code = frame.scope.store, frame.function.code
+    if frame.module.stub:
+        signature = _fitting_overload(run, frame, signature)
+    variables, claims = frame.scope.store, _claims(frame, signature)
     contract = Contract(run, signature, bindings_for(run, frame.function, dict(variables), frame.receiver))
-    claims = []
-    for name, wanted in signature.parameters.items():
-        value = variables.get(name)
-        if name == code.vararg:
-            claims.append((name, Applied(list, (wanted,)), value))
-        else:
-            claims.append((name, Applied(dict, (str, wanted)) if name == code.kwarg else wanted, value))
     try:
         conformance.hold(run, claims, contract.bindings)
     except Violation as violation:
