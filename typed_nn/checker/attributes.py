@@ -67,6 +67,8 @@ def find(run: Run, owner: Value, name: str) -> Value:
         return _of_super(run, owner, name)
     if kind is External:
         return imports.external(run, f"{owner.path}.{name}")
+    if kind is unfollowed.OneOf and name == "keys" and owner.lone_dict:
+        return find(run, owner.lone_dict, name)
     if kind is Choice:
         return flow.each(
             run, owner, lambda one: find(run, one, name) if one is not None else get(run, one, name)

@@ -112,6 +112,8 @@ def items_of(run: Run, value: Value) -> tuple[Value, ...]:
         )
     if type_values.is_type(value):
         return (value,)  # `*Batch` in a subscript.
+    if type(value) is unfollowed.OneOf and value.lone_dict:
+        return mappings.keys(run, value.lone_dict)
     if isinstance(value, Unknown):
         return (Many(Unknown(value.reason), value.part("len").size),)
     return unknown_items("something that is not followed is iterated")
@@ -137,6 +139,7 @@ def _rows(run: Run, tensor: Tensor) -> tuple[Value, ...]:
         return tuple(
             tensor_calls.call_method(run, tensor, "__getitem__", [i], {}) for i in range(len(tensor.content))
         )
+    unfollowed.forget_elements(run, tensor)  # A row is a view, which may be written to.
     if isinstance(count, int) and count <= _ROWS_SPELLED_OUT:
         return tuple(tensor.with_shape(tensor.shape[1:]) for _ in range(count))
     return (Many(tensor.with_shape(tensor.shape[1:]), count),)  # type: ignore[arg-type]

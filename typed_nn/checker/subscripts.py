@@ -7,6 +7,7 @@ import ast
 from typed_nn.checker import (
     calls,
     exceptions,
+    expressions,
     findings,
     flow,
     hints,
@@ -17,11 +18,11 @@ from typed_nn.checker import (
     unfollowed,
 )
 from typed_nn.checker.heap import MISSING, OPEN, Value
-from typed_nn.checker.joining import any_item, any_of_values, is_size
+from typed_nn.checker.joining import another, any_item, any_of_values, is_size
 from typed_nn.checker.objects import ITEMS, Choice, Class, Collection, Dict, Instance, Size, has_many
 from typed_nn.checker.run import Run
 from typed_nn.rules.needs import Fault, Violation
-from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.rules.values import Drawn, Many, Tensor, Unknown
 from typed_nn.shapes.sizes import unknown_size
 
 
@@ -30,7 +31,7 @@ def get(run: Run, owner: Value, index: Value) -> Value:
         part = tensor_calls.call_method(run, owner, "__getitem__", [index], {})
         if type(getattr(run.frame.node, "ctx", None)) is ast.Store:
             tensor_calls.replace(run, owner, owner)  # `x[i] += 1` changes the elements of x.
-        return part
+        return _still_drawn(run, owner, index, part) if type(owner.peak) is Drawn else part
     owner = flow.resolve(run, owner)
     if type(owner) is Choice:
         return flow.each(run, owner, lambda one: get(run, one, index))
@@ -39,6 +40,9 @@ def get(run: Run, owner: Value, index: Value) -> Value:
     index = flow.settle(run, index)
     if type(owner) is unfollowed.Snapshot and isinstance(index, str) and index in owner.entries:
         return owner.entries[index]
+    if type(owner) is unfollowed.OneOf and owner.lone_dict:
+        found = mappings.lookup(run, owner.lone_dict, index)
+        return another(found) if isinstance(found, Tensor) else unfollowed.OneOf((found,))
     if sequences.is_sequence(owner):
         return _from_sequence(run, owner, index)
     if isinstance(owner, str):
@@ -56,6 +60,20 @@ def get(run: Run, owner: Value, index: Value) -> Value:
     if isinstance(owner, Unknown):
         return owner.part(("item", index)) if isinstance(index, int | str) else Unknown(owner.reason)
     return Unknown("a subscript that is not followed")
+
+
+def _still_drawn(run: Run, whole: Tensor, index: Value, part: Value) -> Value:
+    """A part of random integers that is picked by position has their range.
+
+    A single one may be tested before it is used, so it keeps the range only as a dataset's item.
+    """
+    by_position = all(
+        is_size(one) or isinstance(one, slice) for one in (index if type(index) is tuple else (index,))
+    )
+    is_item = run.frame.function is not None and run.frame.function.code.name == "__getitem__"
+    if not (by_position and isinstance(part, Tensor) and (part.shape or is_item)):
+        return part
+    return Tensor(part.shape, part.dtype, part.device, part.library, content=part.content, peak=whole.peak)
 
 
 def _from_dict(run: Run, mapping: Dict, key: Value) -> Value:
@@ -97,6 +115,7 @@ def put(run: Run, owner: Value, index: Value, value: Value) -> None:
     elif isinstance(owner, Tensor):
         if value is not MISSING:
             tensor_calls.call_method(run, owner, "__setitem__", [index, value], {})
+            _forget_whole(run)
     elif isinstance(owner, Dict):
         mappings.put(run, owner, index, value)
     elif isinstance(owner, Collection):
@@ -109,6 +128,14 @@ def put(run: Run, owner: Value, index: Value, value: Value) -> None:
         unfollowed.note_change(run, owner)
     else:
         unfollowed.forget(run, owner)
+
+
+def _forget_whole(run: Run) -> None:
+    """`x[i][j] = v` changes the elements of x."""
+    target = run.frame.node
+    whole = target.value if isinstance(target, ast.Subscript) else None
+    if isinstance(whole, ast.Subscript) and isinstance(whole.value, ast.Name):
+        unfollowed.forget_elements(run, expressions.load(run, whole.value))
 
 
 def _with_item(run: Run, items: tuple[Value, ...], index: Value, value: Value) -> tuple[Value, ...]:

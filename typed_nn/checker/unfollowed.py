@@ -61,6 +61,12 @@ class OneOf(Unknown):
         super().__init__("one of any number of objects")
         self.objects = objects
 
+    @property
+    def lone_dict(self) -> Dict | None:
+        """The one dict that stands for them all, if there is one. It may be read, but not written."""
+        first = self.objects[0]
+        return first if type(first) is Dict and all(one is first for one in self.objects) else None
+
 
 class Snapshot(Unknown):
     """A dict, of which some entries are known until anything may have changed it."""
@@ -113,7 +119,7 @@ def call(
         ):
             for value in (*args, *kwargs.values()) if receives else ():
                 for item in value.items if isinstance(value, Collection) else (value,):
-                    _forget_elements(run, item)
+                    forget_elements(run, item)
             return External(f"{path}()")
     reason = reason or getattr(function, "reason", "") or "a call that is not followed"
     if isinstance(function, _Member):
@@ -164,10 +170,10 @@ def forget(
         elif isinstance(value, Unknown):
             value.forget_parts()
         else:
-            _forget_elements(run, value)
+            forget_elements(run, value)
 
 
-def _forget_elements(run: Run, value: Value) -> None:
+def forget_elements(run: Run, value: Value) -> None:
     if type(value) is Tensor and (value.content is not None or value.peak is not None):
         tensor_calls.replace(run, value, expressions.current(run, value))
 

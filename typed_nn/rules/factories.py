@@ -9,7 +9,7 @@ from typed_nn.rules.conversion import to
 from typed_nn.rules.literals import MOST_ELEMENTS_KEPT, from_data
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import INEXACT, dtype_fault, named, number_dtype, require_family, to_complex
-from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Drawn, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, show_shape
 from typed_nn.shapes.dtypes import ANY_DTYPE, COMPLEX, INT64, DType
 from typed_nn.shapes.sizes import Dim, Expr, ceil_div, is_known, minimum, unknown_size
@@ -45,20 +45,12 @@ def randint(
     if isinstance(low, int) and isinstance(high, int) and low >= high:
         raise Violation(Fault(f"takes low < high, but gets {low} and {high}"))
     result = empty(needs, size, dtype or INT64, device)
-    count = size[0] if len(size) == 1 else None
-    if (
-        not (
-            isinstance(low, int)
-            and isinstance(high, int)
-            and isinstance(count, int)
-            and 0 < count <= MOST_ELEMENTS_KEPT
-        )
-        or result.dtype != INT64
-    ):
+    if not (isinstance(low, int) and isinstance(high, int) and result.dtype == INT64):
         return result
     # The bounds of the elements settle how long `data[i : i + n]` is.
+    count = size[0] if len(size) == 1 and isinstance(size[0], int) and size[0] <= MOST_ELEMENTS_KEPT else 0
     content = tuple(low + minimum(unknown_size(), high - low - 1) for _ in range(count))
-    return Tensor(result.shape, INT64, result.device, content=content)
+    return Tensor(result.shape, INT64, result.device, content=content or None, peak=Drawn(high - 1))
 
 
 def randperm(needs: Needs, n: Dim, dtype: DType | None = None, device: Device | None = None) -> Tensor:

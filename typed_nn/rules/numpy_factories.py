@@ -18,7 +18,7 @@ from typed_nn.rules.numpy_arrays import (
     new_array,
     unknown_element,
 )
-from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Drawn, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, numel, show_shape, show_size
 from typed_nn.shapes.dtypes import FLOAT64, INT64, INTEGER, DType
 from typed_nn.shapes.sizes import Dim, Expr, ceil_div, maximum, unknown_size
@@ -155,6 +155,18 @@ def draw(
         lambda: Fault(f"cannot draw {show_shape(shape)} with parameters {show_shape(spread)}"),
     )
     return _drawn(shape, as_dtype(dtype, FLOAT64), size)
+
+
+def draw_integers(
+    needs: Needs, size: object, low: object, high: object, dtype: object, endpoint: object
+) -> Result:
+    result = draw(needs, size, low, high, dtype=dtype)
+    stop = low if high is None else high
+    if not (
+        isinstance(result, Tensor) and result.dtype == INT64 and isinstance(stop, int) and endpoint is False
+    ):
+        return result
+    return Tensor(result.shape, INT64, result.device, "numpy", peak=Drawn(stop - 1))
 
 
 def draw_sized(needs: Needs, sizes: Sequence[object]) -> Result:

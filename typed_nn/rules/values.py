@@ -71,6 +71,12 @@ def unknown_tensor(library: Library = "torch") -> Tensor:
     return Tensor((Axes(),), library=library)
 
 
+class Drawn(int):
+    """A `peak` that is the top of a random range. Any part of the tensor may reach it, too."""
+
+    __slots__ = ()
+
+
 class Unknown:
     """A value of which nothing is known but that it is equal to itself, and why it was lost."""
 

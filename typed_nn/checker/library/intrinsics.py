@@ -8,7 +8,7 @@ from typed_nn.checker.joining import another, is_size, is_tuple, like
 from typed_nn.checker.objects import Collection, Dict, Record, has_many
 from typed_nn.checker.registry import native
 from typed_nn.checker.run import Run
-from typed_nn.rules.values import CPU, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import CPU, Drawn, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.dtypes import BOOL, FLOAT64, INT64
 from typed_nn.shapes.sizes import Dim, unknown_size
 
@@ -75,7 +75,10 @@ def _collated(run: Run, item: Value, count: Value) -> Value:
     """What torch's default collation makes of `count` such items."""
     item, size = flow.settle(run, item), _as_size(count)
     if isinstance(item, Tensor):
-        return Tensor((size, *item.shape), item.dtype, item.device if item.library == "torch" else CPU)
+        device = item.device if item.library == "torch" else CPU
+        return Tensor(
+            (size, *item.shape), item.dtype, device, peak=item.peak if type(item.peak) is Drawn else None
+        )
     if isinstance(item, bool) or is_size(item) or isinstance(item, float | UnknownFloat):
         # numpy's scalars stand as plain numbers, and may be narrower than Python's.
         return Tensor(

@@ -6,7 +6,7 @@ from typing import Any
 
 from typed_nn.checker import calls, findings, flow, kinds, sequences, tensor_calls
 from typed_nn.checker.heap import MISSING, Value
-from typed_nn.checker.joining import is_size
+from typed_nn.checker.joining import any_of_values, is_size
 from typed_nn.checker.library import numbers
 from typed_nn.checker.objects import ManyAxes, OpenTuple, Origin, Size, has_many
 from typed_nn.checker.operators import Operator
@@ -70,7 +70,7 @@ def _data(run: Run, tensor: Tensor) -> Value:
 
 @reading("torch:grad")
 def _grad(run: Run, tensor: Tensor) -> Value:
-    return Unknown("a gradient, which may be None")
+    return any_of_values([tensor.with_shape(tensor.shape), None])
 
 
 @native("torch:type", raw=True)

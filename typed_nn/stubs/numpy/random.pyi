@@ -4,6 +4,7 @@ from numpy import ndarray
 from typed_nn import rules
 
 def _draw(size: Any, first: Any = 0, second: Any = 0, third: Any = 0, dtype: Any = None) -> rules.numpy_factories.draw: ...
+def _draw_integers(size: Any, low: Any, high: Any, dtype: Any, endpoint: Any) -> rules.numpy_factories.draw_integers: ...
 def _draw_vectors(vector: Any, size: Any, dtype: Any = None, trials: Any = 0) -> rules.numpy_factories.draw_vectors: ...
 def _choose(a: Any, size: Any = None, replace: Any = True, p: Any = None, axis: int = 0, shuffle: Any = True) -> rules.numpy_factories.choice: ...
 def seed(seed=None) -> None: ...
@@ -23,7 +24,7 @@ def choice(a: Any, size: Any = None, replace: Any = True, p: Any = None) -> rule
 def randint(low, high=None, size=None, dtype=int, endpoint=False):
     if surely(size is None and not endpoint and isinstance(low, int) and (high is None or isinstance(high, int))):
         return some_integer(0, low) if high is None else some_integer(low, high)
-    return _draw(size, low, high, dtype=dtype)
+    return _draw_integers(size, low, high, dtype, endpoint)
 def dirichlet(alpha, size=None):
     return _draw_vectors(alpha, size)
 def multinomial(n, pvals, size=None):
