@@ -160,10 +160,23 @@ def _consequence(run: Run, function: Function, args: list[Value]) -> Unknown | N
     )
 
 
-def _follow_into_library(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> Value:
-    """A package's code is followed while it keeps showing shapes. Downloading and logging show none."""
+def _own_budget(run: Run, function: Function, args: list[Value]) -> int:
+    """The steps that a call starts with, if it is one that gets a budget of its own."""
+    if run.recorder is None or (len(args) == 1 and _is_being_decorated(run, args[0])):
+        return limits.IMPORT_CALL_STEPS if function.module.installed else limits.OWN_IMPORT_CALL_STEPS
+    return limits.LIBRARY_STEPS if function.module.installed else 0
+
+
+def _is_being_decorated(run: Run, value: Value) -> bool:
+    node = value.code.node if type(value) is Function else value.node if type(value) is Class else None
+    return run.user_frame().node in getattr(node, "decorator_list", ()) if node else False
+
+
+def _follow_within(
+    run: Run, granted: int, function: Function, args: list[Value], kwargs: dict[Any, Value]
+) -> Value:
+    """Follow a call while it keeps showing shapes. Downloading, logging and registering show none."""
     allowance, ceiling, earned = run.allowance, run.ceiling, run.earned
-    granted = limits.IMPORT_CALL_STEPS if run.stack[0].module.installed else limits.LIBRARY_STEPS
     run.allowance, run.ceiling = min(allowance, run.steps + granted), min(ceiling, run.steps + 2 * granted)
     run.outer_allowance, start = allowance, JoinPoint(run)
     try:
@@ -180,8 +193,12 @@ def _follow_into_library(run: Run, function: Function, args: list[Value], kwargs
 
 
 def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> Value:
-    if function.module.installed and not function.module.stub and run.outer_allowance is None:
-        return _follow_into_library(run, function, args, kwargs)
+    if (
+        run.outer_allowance is None
+        and not function.module.stub
+        and (granted := _own_budget(run, function, args))
+    ):
+        return _follow_within(run, granted, function, args, kwargs)
     if run.failures and (lost := _consequence(run, function, args)):
         return lost
     if function.module.stub and function.code.does_nothing:

@@ -115,6 +115,8 @@ class JoinPoint:
             for key in keys:
                 before = target.store.get(key, MISSING)
                 column = [entries.get(key, before) for entries in rows]
+                if key is ITEMS:
+                    run.spend(sum(map(len, column)) >> 3)
                 run.heap.write(target, key, _join_entry(joiner, target, key, column))
         return joiner.join([outcome.value for outcome in outcomes])
 

@@ -76,7 +76,7 @@ class Importer:
 
 
 def read_module(importer: Importer, module: Module) -> ast.Module:
-    text = importer.sources.text(module.path)
+    text = module.text = module.text or importer.sources.text(module.path)
     module.lines = text.split("\n")
     module.may_have_shapes = not module.installed or "jaxtyping" in text or "typed_nn" in text
     return parse(text)
@@ -247,7 +247,7 @@ def _may_export(run: Run, importer: Module, module: Module, name: str) -> bool:
     if importer.reads and not module.installed:
         importer.reads.add(module.path)
     try:
-        text = "\n".join(module.lines) or run.importer.sources.text(module.path)
+        text = module.text = module.text or run.importer.sources.text(module.path)
     except SourceError:
         return False
     is_hinted = name.lower().startswith(module.name.rpartition(".")[2].replace("_", ""))

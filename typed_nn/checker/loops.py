@@ -55,6 +55,7 @@ class _Widening:
         return joined, knows_no_more(old, joined)
 
     def _widen_items(self, target: Obj, old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value, bool]:
+        self.run.spend(len(new) >> 1)
         if len(new) > len(old) and same(old, new[: len(old)]):
             added = new[len(old) :]
             seen = target in self.grown

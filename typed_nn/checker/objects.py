@@ -62,6 +62,7 @@ class Module(Scope):
         "reads",
         "stars",
         "stub",
+        "text",
     )
 
     def __init__(
@@ -73,6 +74,7 @@ class Module(Scope):
         self.location = location
         self.stub = stub
         self.installed = location is None or location.installed
+        self.text = ""
         self.lines: list[str] = []
         self.may_have_shapes = True
         self.imported: dict[Module, None] = {}

@@ -102,7 +102,7 @@ class Run:
         self.steps = 0
         self.allowance = limits.STEPS
         self.ceiling = limits.HARD_STEPS
-        self.outer_allowance: int | None = None  # Set aside during a call into an installed package.
+        self.outer_allowance: int | None = None  # Set aside during a call with a budget of its own.
         self.earned = 0
         self.gaps = 0  # How often something was not followed.
         self.refused = ""  # A function that the top level called with arguments that do not suit it.
