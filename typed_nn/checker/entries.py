@@ -31,7 +31,7 @@ from typed_nn.checker.recorder import Recorder
 from typed_nn.checker.run import Frame, PathEnded, Run
 from typed_nn.checker.samples import Sampler, Survey, Variant
 from typed_nn.rules.matching import Bindings
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.claims import Cond, eq
 from typed_nn.shapes.sizes import Dim, Role, Symbol
 
@@ -113,9 +113,21 @@ class Stage:
         if isinstance(self.receiver, Unknown):
             self.receiver = Instance(run.heap, cls)
             self.receiver.store[OPEN] = Unknown(f"`{cls.name}` could not be built")
-        forget_changed(run, self.receiver, self._later_changes(cls))
+        changes = list(self._later_changes(cls))
+        sized = [change for change in changes if change.rebinds and self._is_sized_state(change.path)]
+        self.survey.has_state = bool(sized)
+        forget_changed(
+            run, self.receiver, (one for one in changes if not self.variant.is_new or one not in sized)
+        )
         nn_module.placed_anywhere(run, self.receiver, self.variant.training)
         return found
+
+    def _is_sized_state(self, path: tuple[str, ...]) -> bool:
+        """Whether an attribute starts as a tensor of the constructor's sizes, and not as a stand-in."""
+        value = (
+            self.receiver.store.get(path[0]) if isinstance(self.receiver, Obj) and len(path) == 1 else None
+        )
+        return isinstance(value, Tensor) and bool(value.shape) and {0, 1}.isdisjoint(value.shape)
 
     def _hold_attributes(self, instance: Instance) -> None:
         """Where one is unlike its annotation, callers go by the methods' signatures, and so stay quiet."""

@@ -109,7 +109,7 @@ class Judge(Needs):
         claim = eq(got, wanted)
         verdict = self.decide(claim)
         if verdict is False or (verdict is None and self._only_when_empty(got, wanted)):
-            self._impossible(claim, why)
+            self._impossible(claim, why, got, wanted)
         if verdict is None:
             self._judge_equality(claim, got, wanted, why)
         return got if isinstance(got, int) or not is_known(wanted) else wanted
@@ -129,7 +129,7 @@ class Judge(Needs):
             return right
         claim = any_of(same, eq(left, 1), eq(right, 1))
         if self.decide(claim) is False:
-            self._impossible(claim, why)
+            self._impossible(claim, why, left, right)
         self._judge_equality(claim, left, right, why)
         for size in (left, right):
             if isinstance(size, int):
@@ -209,7 +209,18 @@ class Judge(Needs):
             len(names_in(difference)) < 2 - is_result or witnesses.divides_by_symbols_only(got, wanted)
         ):
             return witnesses.example(self.run.facts, eq(got, wanted)) is not None
+        if namesakes := names.namesakes_in(difference):
+            return self._holds_for_namesakes(difference, namesakes)
         return not is_result and names.may_be_required(got, wanted)
+
+    def _holds_for_namesakes(self, difference: Dim, namesakes: dict[Symbol, Dim]) -> bool:
+        rest = substitute(difference, namesakes)
+        if not self.decide(eq(rest, 0)) and not witnesses.differs_by_rounding(rest, 0):
+            return any(symbol.role is Role.ARGUMENT for symbol in symbols_of(rest))
+        for name, size in namesakes.items():
+            if self.assume(eq(name, size)):
+                self.names.tie(name, size)
+        return True
 
     def _accepts_clipped(self, got: Dim, wanted: Dim) -> bool:
         """A slice is meant to fit its table, so `min(t, context)` is judged as `t`."""
@@ -236,12 +247,15 @@ class Judge(Needs):
                     return self.assume(odd)
         return False
 
-    def _impossible(self, claim: Claim, why: Why) -> NoReturn:
+    def _impossible(self, claim: Claim, why: Why, *clashing: Dim) -> NoReturn:
         fault = why()
-        if isinstance(claim, bool) or involves_unknown(claim):
+        clashing = clashing or fault.sizes[:2][::-1]
+        # `h - 2` is never `h`, but numbers show that best.
+        broken = negate(claim) if isinstance(claim, Cond) else all_of(*(size >= 1 for size in clashing))
+        if not isinstance(broken, Cond) or involves_unknown(broken):
             raise Violation(fault)
-        if sizes := witnesses.counterexample(self.run.facts, claim):
-            fault = _with_witness(fault, claim, sizes, *fault.sizes[:2][::-1])
+        if sizes := witnesses.example(self.run.facts, broken):
+            fault = _with_witness(fault, broken, sizes, *clashing)
         raise Violation(fault)
 
 

@@ -9,14 +9,16 @@ from typed_nn.checker import entries, integers, limits
 from typed_nn.checker.findings import Candidate
 from typed_nn.checker.objects import Function, Instance
 from typed_nn.checker.report import Note
-from typed_nn.checker.samples import PASSES, Survey, Variant
+from typed_nn.checker.samples import Survey, Variant
 from typed_nn.shapes.claims import eq, substitute_claim
-from typed_nn.shapes.sizes import Role
+from typed_nn.shapes.sizes import Role, Symbol
 
 if TYPE_CHECKING:
     from typed_nn.checker.entries import Examiner, Verdict
 
 _RANKS_TRIED = (2, 3, 4, 1)
+# The second pass is the first to get what the loop itself gives. A model may forbid one length, though.
+_PASSES_TRIED = (3, 2)
 
 
 class Proof:
@@ -35,9 +37,15 @@ class Proof:
             lines = {fault.finding.span.line for fault in verdict.faults}
             more = self._try(variant).candidates
             verdict.candidates.extend(one for one in more if one.finding.span.line not in lines)
+        specials = (
+            self._faults_by_rank,
+            self._faults_by_squeezing,
+            self._faults_by_passes,
+            self._faults_when_new,
+        )
         # Where the general case is left open, a special one may still break the promise.
         with self.examiner.recorder.muting():
-            for special in (self._faults_by_rank, self._faults_by_squeezing, self._faults_by_passes):
+            for special in specials:
                 if not verdict.faults:
                     verdict.candidates.extend(special(verdict))
         return verdict
@@ -81,21 +89,37 @@ class Proof:
         if general.is_complete:
             return []
         names = integers.used_as_counts(self.function)
-        counts = {
-            symbol: PASSES
+        counts = [
+            symbol
             for (role, name), symbol in self.survey.symbols.items()
             if role in (Role.CONSTRUCTOR, Role.ARGUMENT) and re.findall(r"\w+", name)[-1] in names
-        }
-        given = tuple(substitute_claim(claim, counts) for claim in general.requirements)
-        if not counts or any(claim is False for claim in given):
+        ]
+        faults: list[Candidate] = []
+        for passes in _PASSES_TRIED if counts else ():
+            if not (faults := self._faults_after(general, counts, passes)):
+                break
+        return faults
+
+    def _faults_after(self, general: Verdict, counts: list[Symbol], passes: int) -> list[Candidate]:
+        given = tuple(
+            substitute_claim(claim, dict.fromkeys(counts, passes)) for claim in general.requirements
+        )
+        if any(claim is False for claim in given):
             return []
-        verdict = self._try(self.first._replace(counts=frozenset(counts), given=given))
-        note = f"this is for {', '.join(f'{count} = {PASSES}' for count in counts)}"
+        verdict = self._try(self.first._replace(counts=frozenset(counts), passes=passes, given=given))
+        note = f"this is for {', '.join(f'{count} = {passes}' for count in counts)}"
         # A clash with the chosen length itself only shows that callers choose another.
         faults = [
-            one for one in verdict.faults if not isinstance(one.clash, frozenset) or PASSES not in one.clash
+            one for one in verdict.faults if not isinstance(one.clash, frozenset) or passes not in one.clash
         ]
         return [_noted(fault, note) for fault in faults[:1]] if verdict.breaks_promise else []
+
+    def _faults_when_new(self, general: Verdict) -> list[Candidate]:
+        """An attribute that methods assign to is unknown, but the first call finds the constructor's."""
+        if not self.survey.has_state:
+            return []
+        faults = self._try(self.first._replace(is_new=True)).faults
+        return [_noted(fault, "this is for a new instance") for fault in faults[:1]]
 
     def _try(self, variant: Variant) -> Verdict:
         function, promise = self.function, self.promise

@@ -32,8 +32,8 @@ from typed_nn.shapes.claims import Claim
 from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern
 from typed_nn.shapes.sizes import Dim, Role, Symbol, unknown_size
 
-PASSES = 2  # The second pass of a loop is the first to get what the loop itself gives.
 _NESTING = 4
+_SIZES_ALONE = ("Linear", "Embedding", "Conv")  # Layers in which no flag changes the result's axes.
 
 
 class Variant(NamedTuple):
@@ -41,7 +41,7 @@ class Variant(NamedTuple):
 
     The `absent` optional arguments are None, each union gives its member number `member`, and each
     `*batch` has `rank` axes, or any number if that is None. What is `given` holds, and the
-    integers in `counts` are PASSES.
+    integers in `counts` are `passes`. An instance that `is_new` still has its constructor's tensors.
     """
 
     absent: frozenset[str] = frozenset()
@@ -50,6 +50,8 @@ class Variant(NamedTuple):
     training: bool | None = None
     given: tuple[Claim, ...] = ()
     counts: frozenset[Symbol] = frozenset()
+    passes: int = 0
+    is_new: bool = False
 
 
 class Survey:
@@ -59,6 +61,7 @@ class Survey:
         self.symbols: dict[tuple[Role, str], Symbol] = {}
         self.optional: dict[str, None] = {}
         self.members = 1
+        self.has_state = False
         self.runs: dict[str, str] = {}  # For each `*batch`, the scope that it was first met in.
 
     def symbol(self, name: str, role: Role, axis: bool = True) -> Symbol:
@@ -153,7 +156,7 @@ class Sampler:
             return self._make_instance(wanted, name)
         if wanted is int:
             symbol = self._symbol(name, self.role, axis=False)
-            return PASSES if symbol in self.variant.counts else symbol
+            return self.variant.passes if symbol in self.variant.counts else symbol
         if wanted is float:
             return UnknownFloat()
         return None if wanted is None else self.unknown(name)
@@ -245,6 +248,8 @@ class Sampler:
         return nn_module.placed_anywhere(self.run, calls.call(self.run, cls, [], sizes))
 
     def _make_instance(self, cls: Class, name: str, bindings: Bindings | None = None) -> Value:
+        if hints.is_sized_layer(cls) and cls.name.startswith(_SIZES_ALONE) and self.builds_objects:
+            return self._make_sized(Applied(cls, ()), name)
         if cls.module.stub:
             library = {"Tensor": "torch", "Parameter": "torch", "ndarray": "numpy"}.get(cls.name)
             return (

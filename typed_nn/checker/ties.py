@@ -109,6 +109,9 @@ class Names:
             return bool(self.run.judge.decide(eq(self.namesakes[name.name], own)))
         if isinstance(own, int) and (name.role is not Role.NAME or name in self.first_axes):
             return False
+        # After `assert t <= context`, a table of `context` rows was meant to be cut to `t`.
+        if isinstance(own, Expr) and self.run.judge.decide(name <= own):
+            return False
         if isinstance(own, int) and name in self._bounded:
             return True
         if is_result:
@@ -120,6 +123,14 @@ class Names:
 
     def _stands_beside(self, name: Symbol, size: Dim) -> bool:
         others = [other for other in self._beside.get(name, ()) if not isinstance(other, Axes)]
+        # Its neighbour has the first claim to a namesake, even before it is tied.
+        others += [
+            self.namesakes[one.name]
+            for one in others
+            if isinstance(one, Symbol) and is_name(one) and one.name in self.namesakes
+        ]
+        if not names_in(size).isdisjoint(self._declared_beside.get(name, ())):
+            return True
         return any(other != name and self.run.judge.decide(eq(other, size)) for other in others)
 
     def _is_renamed(self, name: Symbol, other: Symbol) -> bool:
@@ -148,6 +159,13 @@ class Names:
         self.ties.setdefault(name, []).append(own)
         if not self.run.doubt and not self.run.forks and not names_in(own):
             self.sure_ties.setdefault(name, own)
+
+    def namesakes_in(self, size: Dim) -> dict[Symbol, Dim]:
+        """The namesake of each of a formula's names, if all have one."""
+        names = sorted(names_in(size), key=str)
+        if any(name.role is not Role.NAME or name.name not in self.namesakes for name in names):
+            return {}
+        return {name: self.namesakes[name.name] for name in names}
 
     def may_be_required(self, got: Dim, wanted: Dim) -> bool:
         """Whether an equality that is no tie is a fair demand on callers, as `2 * h == size` is."""

@@ -33,7 +33,8 @@ def _runs(tensors: Tensors) -> list[_Run]:
         elif isinstance(each.item, Tensor) and each.count != 0:
             runs.append(_Run(each.item, each.count))
     if not runs:
-        raise Violation(Fault("takes at least one tensor, but gets none"))
+        # A list that looks empty is more likely filled by code that was not followed, such as a hook.
+        raise Undecided("the list of tensors seems to be empty")
     return runs
 
 
