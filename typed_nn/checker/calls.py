@@ -164,7 +164,9 @@ def _own_budget(run: Run, function: Function, args: list[Value]) -> int:
     """The steps that a call starts with, if it is one that gets a budget of its own."""
     if run.recorder is None or (len(args) == 1 and _is_being_decorated(run, args[0])):
         return limits.IMPORT_CALL_STEPS if function.module.installed else limits.OWN_IMPORT_CALL_STEPS
-    return limits.LIBRARY_STEPS if function.module.installed else 0
+    if function.module is run.watched:
+        return 0
+    return limits.LIBRARY_STEPS if function.module.installed else limits.OTHER_FILE_STEPS
 
 
 def _is_being_decorated(run: Run, value: Value) -> bool:

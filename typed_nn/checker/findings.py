@@ -43,9 +43,8 @@ class Candidate(NamedTuple):
 
 def span_of(path: str, node: ast.AST | None) -> Span:
     line, column = getattr(node, "lineno", 1), getattr(node, "col_offset", 0)
-    return Span(
-        path, line, column, getattr(node, "end_lineno", line), getattr(node, "end_col_offset", column)
-    )
+    end_line, end_column = getattr(node, "end_lineno", None), getattr(node, "end_col_offset", None)
+    return Span(path, line, column, end_line or line, end_column or column)
 
 
 def excerpt(node: ast.AST) -> str:

@@ -11,7 +11,8 @@ LOOP_STEPS = 20_000  # A loop over a range is unrolled for this long. The rest i
 # A function with unknown arguments starts with fewer steps, and earns more with each known shape.
 BLIND_STEPS = 1500
 STEPS_EARNED = 100  # A shape with names in it earns a quarter of that.
-# So does a call into an installed package, a decorator, and a call made during an import.
+# So does a call into another file, a decorator, and a call made during an import.
+OTHER_FILE_STEPS = 10_000
 LIBRARY_STEPS = 4000
 IMPORT_CALL_STEPS = 400
 OWN_IMPORT_CALL_STEPS = 1000

@@ -9,10 +9,19 @@ from functools import partial
 from typed_nn.checker import assignment, expressions, limits, sequences, statements, truth
 from typed_nn.checker.flow import DEAD, JoinPoint, branch
 from typed_nn.checker.heap import MISSING, Changes, Mark, Obj, Value
-from typed_nn.checker.joining import another, any_item, any_of_values, knows_no_more, same
-from typed_nn.checker.objects import ITEMS, Collection, Replacements, Scope, has_many, unknown_items
+from typed_nn.checker.joining import Joiner, another, any_item, any_of_values, knows_no_more, same
+from typed_nn.checker.objects import (
+    ITEMS,
+    Alternative,
+    Collection,
+    Fork,
+    Replacements,
+    Scope,
+    has_many,
+    unknown_items,
+)
 from typed_nn.checker.run import GUARDED, OPAQUE, PathEnded, Run
-from typed_nn.rules.values import Many, Unknown
+from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.sizes import Dim, maximum, unknown_size
 
 _PENDING_EXITS = 2  # After this many ways out of a loop are open, unrolling further only multiplies them.
@@ -51,7 +60,10 @@ class _Widening:
         if isinstance(target, Scope) and (old is MISSING or (target, key) in self.first_bound):
             self.first_bound.add((target, key))
             return new, True
-        joined = any_of_values([old, new])
+        if type(old) is Tensor and type(new) is Tensor and self.run.facts.claims:
+            joined = Joiner(Fork((Alternative(),) * 2), (self.run.facts,) * 2).join([old, new])
+        else:
+            joined = any_of_values([old, new])
         return joined, knows_no_more(old, joined)
 
     def _widen_items(self, target: Obj, old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value, bool]:
@@ -88,7 +100,7 @@ def _completes(body: Callable[[], bool]) -> bool:
 def _repeat(run: Run, body: Callable[[], bool], passes: Dim | None) -> None:
     """Cover any number of passes, none included. The first is taken to happen, so its faults are reported."""
     widening, path = _Widening(run), run.path
-    departures = len(run.departures)
+    departures, required = len(run.departures), len(run.judge.requirements)
     run.forks += 1
     try:
         for round_ in range(limits.WIDENING_ROUNDS + 2):
@@ -96,6 +108,10 @@ def _repeat(run: Run, body: Callable[[], bool], passes: Dim | None) -> None:
             completed = _completes(body)
             changes = run.heap.changes(mark) if completed else {}
             run.heap.undo(mark)
+            if completed and passes is not None and not round_:
+                # What the first pass of a `for` requires, such as a tie, holds from there on.
+                for claim in filter(run.facts.decide, run.judge.requirements[required:]):
+                    path = path._replace(facts=path.facts.assume(claim))
             run.path = path._replace(doubt=max(path.doubt, GUARDED))
             if widening.absorb(changes, mark, give_up=round_ >= limits.WIDENING_ROUNDS - 1):
                 break
