@@ -128,3 +128,15 @@ def test_differs_by_rounding(a, b, expected):
 )
 def test_stated(claims, texts):
     assert "; ".join(stated(read_all(claims))) == texts
+
+
+@pytest.mark.parametrize(
+    ("claims", "texts"),
+    [
+        ("h >= 1; h % 2 == 0", "h % 2 == 0"),
+        ("h >= 2", "h >= 2"),
+        ("h == min(h, w)", "h <= w"),
+    ],
+)
+def test_tidy_leaves_out_what_goes_without_saying(claims, texts):
+    assert "; ".join(tidy(read_all(claims))) == texts

@@ -220,6 +220,11 @@ def _held(run: Run, contract: Contract, wanted: Value, value: Value) -> Value:
     bindings, unchecked = contract.bindings.copy(), run.judge.unchecked
     # After a fault in the body, its result says nothing new.
     if run.failures > contract.failures:
+        if not contract.is_under_check:
+            # Imported here since it starts runs of its own, and so imports this module.
+            from typed_nn.checker import refusals
+
+            refusals.explain(run, run.frame)
         return samples.Sampler(run, bindings).make(wanted, "")
     try:
         with _holding_result(run, contract.is_under_check):

@@ -52,11 +52,9 @@ def _order(finding: Finding) -> tuple[Span, str]:
 
 
 def _at_call(finding: Finding, call: AnnotatedCall, requirements: Sequence[Cond]) -> Finding:
+    if refused := refusal(finding, call, requirements):
+        return refused
     moved = finding._replace(span=call.span, function=call.caller)
-    if unmet := _unmet(requirements, call):
-        text, notes = unmet
-        inner = Note(finding.span, finding.text)
-        return moved._replace(text=text, notes=(*(Note(call.span, note) for note in notes), inner))
     if finding.span == call.span:
         return finding
     return moved._replace(
@@ -64,7 +62,7 @@ def _at_call(finding: Finding, call: AnnotatedCall, requirements: Sequence[Cond]
     )
 
 
-def _unmet(requirements: Sequence[Cond], call: AnnotatedCall) -> tuple[str, list[str]] | None:
+def refusal(finding: Finding, call: AnnotatedCall, requirements: Sequence[Cond]) -> Finding | None:
     """The first requirement that the call's numbers break, and the nearest numbers that would do."""
     given: dict[Symbol, int] = {
         symbol: size
@@ -83,4 +81,6 @@ def _unmet(requirements: Sequence[Cond], call: AnnotatedCall) -> tuple[str, list
     sizes = ", ".join(f"{symbol.name} = {given[symbol]}" for symbol in symbols)
     fits = witnesses.nearest_fits(related, symbols[0], given[symbols[0]]) if len(symbols) == 1 else ()
     nearest = f"{symbols[0].name} = {' and '.join(map(str, fits))} {'fit' if len(fits) > 1 else 'fits'}"
-    return f"{call.subject} requires {required}, but gets {sizes}", [nearest] if fits else []
+    notes = (*[Note(call.span, nearest)] * bool(fits), Note(finding.span, finding.text))
+    text = f"{call.subject} requires {required}, but gets {sizes}"
+    return finding._replace(span=call.span, function=call.caller, text=text, notes=notes)
