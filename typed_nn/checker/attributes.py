@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+from typing import Any
+
 from typed_nn.checker import (
     calls,
     contracts,
@@ -23,6 +26,7 @@ from typed_nn.checker.objects import (
     Bound,
     Choice,
     Class,
+    Collection,
     Descriptor,
     Dict,
     External,
@@ -36,7 +40,7 @@ from typed_nn.checker.objects import (
 )
 from typed_nn.checker.operators import Operator
 from typed_nn.checker.run import Run
-from typed_nn.rules.values import Fields, Tensor, Unknown
+from typed_nn.rules.values import Fields, Many, Tensor, Unknown
 
 _BINDING = (Function, Operator)
 BUFFER = Marker("BUFFER")  # With a name, the key that says that a module registered it as a buffer.
@@ -67,8 +71,8 @@ def find(run: Run, owner: Value, name: str) -> Value:
         return _of_super(run, owner, name)
     if kind is External:
         return imports.external(run, f"{owner.path}.{name}")
-    if kind is unfollowed.OneOf and name == "keys" and owner.lone_dict:
-        return find(run, owner.lone_dict, name)
+    if kind is unfollowed.OneOf and name == "keys" and (model := mappings.covering(run, owner.dicts)):
+        return find(run, model, name)
     if kind is Choice:
         return flow.each(
             run, owner, lambda one: find(run, one, name) if one is not None else get(run, one, name)
@@ -170,14 +174,17 @@ def _of_class(run: Run, cls: Class, name: str) -> Value:
     if name in ("__name__", "__qualname__"):
         return cls.name
     if cls.name == "Tensor" and cls.module.stub:
-        return Native(
-            name,
-            lambda run, args, kwargs: calls.call(run, get(run, args[0], name), args[1:], kwargs),
-            raw=True,
-        )
+        return Native(name, partial(_through_receiver, name), raw=True)
     if name in ("__init__", "__setattr__", "__getattribute__", "__new__") and not cls.open:
         return registry.member(run, object, name)
     return Unknown(f"the attribute `{name}` is not known") if cls.open or name.startswith("_") else MISSING
+
+
+def _through_receiver(name: str, run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+    """`Tensor.name(x, ...)`."""
+    if not args or isinstance(args[0], Many | Instance):
+        return unfollowed.call(run, Unknown(f"`Tensor.{name}` is not followed"), args, kwargs)
+    return calls.call(run, get(run, args[0], name), args[1:], kwargs)
 
 
 def _of_super(run: Run, proxy: Super, name: str) -> Value:
@@ -251,6 +258,12 @@ def put_plainly(run: Run, instance: Instance, name: str, value: Value) -> None:
         if name in instance.store:
             suspects.check_reassignment(run, instance, name, value)
             value = _kept_as_buffer(instance, name, value)
+            if (
+                type(value) is Collection
+                and not value.items
+                and unfollowed.is_filled_elsewhere(instance.store[name])
+            ):
+                unfollowed.forget(run, value, "a hook may fill it")
     run.heap.write(instance, name, value)
 
 

@@ -166,6 +166,15 @@ def update(run: Run, mapping: Dict, source: Value) -> None:
         put(run, mapping, key, value)
 
 
+def covering(run: Run, dicts: tuple[Dict, ...]) -> Dict | None:
+    """A new dict that reads as any of these would, if they have the same keys."""
+    stores = [entries(one) for one in dicts]
+    if not stores or any(OPEN in store or list(store) != list(stores[0]) for store in stores):
+        return None
+    run.spend(len(stores) * len(stores[0]) >> 3)
+    return Dict(run.heap, {key: any_of_values([store[key] for store in stores]) for key in stores[0]})
+
+
 def copy(run: Run, mapping: Dict) -> Dict:
     duplicate = Dict(run.heap, dict(entries(mapping)))
     if _is_open(run, mapping):

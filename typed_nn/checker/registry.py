@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from typed_nn.checker import unfollowed
+from typed_nn.checker import calls, unfollowed
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.joining import is_size, is_tuple
 from typed_nn.checker.objects import Bound, Collection, Descriptor, Dict, Instance, Native, OpenTuple
@@ -81,7 +81,7 @@ def has_member(owner: Value, name: str) -> bool:
 def member(run: Run, owner: Value, name: str) -> Value:
     """An attribute of a built-in value or class."""
     if isinstance(owner, type):
-        return owner.__name__ if name == "__name__" else KNOWN.get(f"{owner.__name__}.{name}") or Unknown()
+        return owner.__name__ if name == "__name__" else _unbound(owner, name)
     kind = _kind_name(owner)
     found = KNOWN.get(f"{kind}.{name}")
     if isinstance(found, Descriptor):
@@ -97,6 +97,23 @@ def member(run: Run, owner: Value, name: str) -> Value:
         if isinstance(owner, Collection | Dict)
         else lost
     )
+
+
+def _unbound(cls: type, name: str) -> Value:
+    """A method read off a built-in class, as in `list.append(x, 1)`. Its receiver may be anything."""
+    method = KNOWN.get(f"{cls.__name__}.{name}")
+    if not isinstance(method, Native) or cls is object or name == "fromkeys":
+        return method or Unknown()
+
+    def checked(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
+        receiver = args[0] if args else None
+        if cls is dict and isinstance(receiver, Instance) and receiver.cls.extends_stub("DictBase"):
+            receiver = calls.call(run, KNOWN["_checker.entries_of"], [receiver], {})
+        if _kind_name(receiver) != cls.__name__:
+            return _changes_receiver(run, args, kwargs)
+        return calls.call(run, method, [receiver, *args[1:]], kwargs)
+
+    return Native(name, checked, raw=True, binds=True)
 
 
 def _changes_receiver(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:

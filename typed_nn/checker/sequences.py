@@ -112,8 +112,8 @@ def items_of(run: Run, value: Value) -> tuple[Value, ...]:
         )
     if type_values.is_type(value):
         return (value,)  # `*Batch` in a subscript.
-    if type(value) is unfollowed.OneOf and value.lone_dict:
-        return mappings.keys(run, value.lone_dict)
+    if type(value) is unfollowed.OneOf and (model := mappings.covering(run, value.dicts)):
+        return mappings.keys(run, model)
     if isinstance(value, Unknown):
         return (Many(Unknown(value.reason), value.part("len").size),)
     return unknown_items("something that is not followed is iterated")

@@ -40,9 +40,13 @@ def get(run: Run, owner: Value, index: Value) -> Value:
     index = flow.settle(run, index)
     if type(owner) is unfollowed.Snapshot and isinstance(index, str) and index in owner.entries:
         return owner.entries[index]
-    if type(owner) is unfollowed.OneOf and owner.lone_dict:
-        found = mappings.lookup(run, owner.lone_dict, index)
-        return another(found) if isinstance(found, Tensor) else unfollowed.OneOf((found,))
+    if type(owner) is unfollowed.OneOf and (model := mappings.covering(run, owner.dicts)):
+        found = mappings.lookup(run, model, index)
+        return (
+            another(found)
+            if isinstance(found, Tensor) or is_size(found)
+            else unfollowed.OneOf((found, *owner.dicts))
+        )
     if sequences.is_sequence(owner):
         return _from_sequence(run, owner, index)
     if isinstance(owner, str):

@@ -62,10 +62,9 @@ class OneOf(Unknown):
         self.objects = objects
 
     @property
-    def lone_dict(self) -> Dict | None:
-        """The one dict that stands for them all, if there is one. It may be read, but not written."""
-        first = self.objects[0]
-        return first if type(first) is Dict and all(one is first for one in self.objects) else None
+    def dicts(self) -> tuple[Dict, ...]:
+        """The objects, if all are dicts. They may be read through this, but not written."""
+        return tuple(dict.fromkeys(self.objects)) if all(type(one) is Dict for one in self.objects) else ()
 
 
 class Snapshot(Unknown):
@@ -171,6 +170,12 @@ def forget(
             value.forget_parts()
         else:
             forget_elements(run, value)
+
+
+def is_filled_elsewhere(value: Value) -> bool:
+    """Whether a list was lost to code that is not followed. A hook may fill it again once it is emptied."""
+    first = value.items[0] if type(value) is Collection and len(value.items) == 1 else None
+    return isinstance(first, Many) and type(first.item) is Unknown
 
 
 def forget_elements(run: Run, value: Value) -> None:

@@ -5,15 +5,24 @@ from __future__ import annotations
 from collections import deque
 from typing import Any
 
-from typed_nn.checker import calls, comparisons, exceptions, mappings, sequences, subscripts, texts, truth
+from typed_nn.checker import (
+    calls,
+    comparisons,
+    exceptions,
+    mappings,
+    sequences,
+    subscripts,
+    texts,
+    truth,
+    unfollowed,
+)
 from typed_nn.checker.heap import MISSING, OPEN, Marker, Value
-from typed_nn.checker.joining import any_item, is_tuple
+from typed_nn.checker.joining import any_item
 from typed_nn.checker.library.builtin_functions import new_dict
-from typed_nn.checker.library.nn_containers import entries_of
 from typed_nn.checker.objects import ITEMS, Collection, Dict, has_many, make_tuple
 from typed_nn.checker.registry import constructor, native
 from typed_nn.checker.run import Run
-from typed_nn.rules.values import Many, Unknown
+from typed_nn.rules.values import Many
 from typed_nn.shapes.sizes import unknown_size
 
 _MEMBERS = Marker("MEMBERS")  # Of a list made from a set: its items as they were made, and the set's.
@@ -80,8 +89,7 @@ def _pop_left(run: Run, target: Collection) -> Value:
 
 @native("list.__getitem__", "tuple.__getitem__", "dict.__getitem__")
 def _get_item(run: Run, container: Value, index: Value) -> Value:
-    is_plain = isinstance(container, Collection) or is_tuple(container)
-    return subscripts.get(run, container if is_plain else _as_dict(run, container), index)
+    return subscripts.get(run, container, index)
 
 
 @native("list.index", "tuple.index")
@@ -111,7 +119,8 @@ def _reverse(run: Run, target: Collection) -> None:
 
 @native("list.clear", "set.clear")
 def _clear(run: Run, target: Collection) -> None:
-    run.heap.write(target, ITEMS, ())
+    if not unfollowed.is_filled_elsewhere(target):
+        run.heap.write(target, ITEMS, ())
 
 
 @native("list.copy", "set.copy")
@@ -163,21 +172,13 @@ def _add_all(run: Run, target: Collection, iterable: Value) -> None:
 
 
 @native("dict.__setitem__")
-def _set_key(run: Run, mapping: Value, key: Value, value: Value) -> None:
-    mappings.put(run, _as_dict(run, mapping), key, value)
-
-
-def _as_dict(run: Run, mapping: Value) -> Dict:
-    """A method that is read off the class `dict` may be given an instance of a subclass."""
-    if isinstance(mapping, Dict):
-        return mapping
-    held = entries_of(run, mapping)
-    return held if isinstance(held, Dict) else Dict(run.heap, {OPEN: Unknown("a dict that is not followed")})
+def _set_key(run: Run, mapping: Dict, key: Value, value: Value) -> None:
+    mappings.put(run, mapping, key, value)
 
 
 @native("dict.get")
 def _get(run: Run, mapping: Dict, key: Value, default: Value = None) -> Value:
-    return mappings.lookup(run, _as_dict(run, mapping), key, default)
+    return mappings.lookup(run, mapping, key, default)
 
 
 @native("dict.pop")
@@ -198,23 +199,23 @@ def _setdefault(run: Run, mapping: Dict, key: Value, default: Value = None) -> V
 
 @native("dict.update", "dict.__init__", raw=True)
 def _update(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> None:
-    if args:
-        mappings.update(run, _as_dict(run, args[0]), new_dict(run, args[1:], kwargs))
+    if args and isinstance(args[0], Dict):
+        mappings.update(run, args[0], new_dict(run, args[1:], kwargs))
 
 
 @native("dict.items")
 def _items(run: Run, mapping: Dict) -> Value:
-    return sequences.list_like(run, type({}.items()), mappings.pairs(run, _as_dict(run, mapping)))
+    return sequences.list_like(run, type({}.items()), mappings.pairs(run, mapping))
 
 
 @native("dict.keys")
 def _keys(run: Run, mapping: Dict) -> Value:
-    return sequences.list_like(run, type({}.keys()), mappings.keys(run, _as_dict(run, mapping)))
+    return sequences.list_like(run, type({}.keys()), mappings.keys(run, mapping))
 
 
 @native("dict.values")
 def _values(run: Run, mapping: Dict) -> Value:
-    return sequences.list_like(run, type({}.values()), mappings.column(run, _as_dict(run, mapping), 1))
+    return sequences.list_like(run, type({}.values()), mappings.column(run, mapping, 1))
 
 
 @native("dict.copy")

@@ -74,6 +74,8 @@ def _is_constant(run: Run, value: Value) -> bool:
 def _collated(run: Run, item: Value, count: Value) -> Value:
     """What torch's default collation makes of `count` such items."""
     item, size = flow.settle(run, item), _as_size(count)
+    if isinstance(item, unfollowed.OneOf):
+        item = mappings.covering(run, item.dicts) or item
     if isinstance(item, Tensor):
         device = item.device if item.library == "torch" else CPU
         return Tensor(

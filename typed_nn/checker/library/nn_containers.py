@@ -126,7 +126,7 @@ def _replace_layer(run: Run, container: Value, index: Value, layer: Value) -> Va
 
 
 @native("_checker.entries_of")
-def entries_of(run: Run, container: Value) -> Value:
+def _entries_of(run: Run, container: Value) -> Value:
     """The dict behind a `ModuleDict`, or behind an instance of a subclass of `dict`."""
     if not isinstance(container, Instance):
         return Unknown()
