@@ -63,3 +63,13 @@ def test_a_model_that_lacks_arguments_is_not_summarized(tmp_path):
     )
     with pytest.raises(ValueError, match=r"do not suit Net\.__init__"):
         Project().summarize(f"{tmp_path / 'm.py'}:Net", [("2,3", None)])
+
+
+def test_a_file_is_checked_once_its_imports_reach_tensors(tmp_path):
+    (tmp_path / "main.py").write_text("from data import load\nload().view(7, 7)\n")
+    project, main, data = Project(), str(tmp_path / "main.py"), str(tmp_path / "data.py")
+    report = project.check(main)
+    assert (report.operations, data in report.absent) == (0, True)
+    project.update(data, "from deeper import load")
+    (tmp_path / "deeper.py").write_text("import torch\ndef load():\n    return torch.ones(4)\n")
+    assert [finding.span.line for finding in project.check(main).findings] == [2]

@@ -1,6 +1,7 @@
 """Calls an operator through its stub, and compares what it gives with what real torch gives."""
 
 import ast
+import operator
 from functools import cache
 
 import torch
@@ -10,7 +11,7 @@ from typed_nn.checker.stub_index import StubIndex
 from typed_nn.rules import inplace
 from typed_nn.rules.needs import Needs, Undecided, Violation
 from typed_nn.rules.promotion import named
-from typed_nn.rules.values import Device, Fields, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.rules.values import Device, Drawn, Fields, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Expr
@@ -126,7 +127,8 @@ def _compare_tensors(told, real):
         return WRONG
     if told.content is not None and compare(told.content, real.flatten().tolist()) == WRONG:
         return WRONG
-    if isinstance(told.peak, int) and real.numel() and told.peak != real.max():
+    holds = operator.ge if isinstance(told.peak, Drawn) else operator.eq
+    if isinstance(told.peak, int) and real.numel() and not holds(told.peak, real.max()):
         return WRONG
     return _worst([compare(told.shape, tuple(real.shape)), compare(told.dtype, real.dtype)])
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -30,6 +31,9 @@ from typed_nn.checker.sources import Location, SourceError
 from typed_nn.rules.values import Unknown
 from typed_nn.shapes import witnesses
 from typed_nn.shapes.claims import Cond
+
+_EXPECTED_TO_FAIL = re.compile(r"@.*\b(?:xfail|expectedFailure)")
+_EXPECTS_AN_ERROR = re.compile(r"(?:\braises|assertRaises\w*)\(")
 
 
 def _is_main_block(statement: ast.stmt) -> bool:
@@ -66,13 +70,22 @@ class FileCheck:
         self.requirements: dict[Function, list[Cond]] = {}
 
     def report(self) -> Report:
-        path, recorder = self.module.path, self.recorder
+        path = self.module.path
         try:
             tree = imports.read_module(self.importer, self.module)
         except SourceError as error:
             return Report(
                 path, failures=(Failure(Span(path, error.line, 0, error.line, 0), str(error)),), reads=(path,)
             )
+        imported = self.importer.relevance.all_imports(path)
+        if not imported.tensors and not self.importer.has_user_stubs:
+            markers, missing_marker = self.importer.sources.package_markers(path)
+            reads, absent = sorted({*imported.files, *markers}), sorted({*imported.absent, missing_marker})
+            return Report(path, reads=tuple(reads), absent=tuple(absent))
+        return self._report_on(tree)
+
+    def _report_on(self, tree: ast.Module) -> Report:
+        path, recorder = self.module.path, self.recorder
         try:
             self._check_top_level(tree)
             self._check_definitions()
@@ -159,7 +172,13 @@ class FileCheck:
         self, function: Function, already_run: bool, methods: dict[Class, list[Function]]
     ) -> None:
         """One that promises nothing is not checked again if the file's own code has called it."""
-        self._define_nested(function)
+        node = function.code.node
+        first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
+        if _EXPECTED_TO_FAIL.search("\n".join(self.module.lines[first - 1 : node.lineno])):
+            return
+        # A test may define a wrong function on purpose, to see it raise.
+        if not _EXPECTS_AN_ERROR.search("\n".join(self.module.lines[node.lineno : node.end_lineno])):
+            self._define_nested(function)
         has_shapes = contracts.signature_of(self.run, function).has_shapes
         if function.code.is_placeholder:
             return

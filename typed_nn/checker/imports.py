@@ -12,6 +12,7 @@ from typed_nn.checker import limits, registry, statements
 from typed_nn.checker.heap import MISSING, OPEN, Heap, Obj, Value
 from typed_nn.checker.objects import ITEMS, Collection, External, Module, Replacements, Scope, unknown_items
 from typed_nn.checker.operators import rule_constant
+from typed_nn.checker.relevance import Relevance
 from typed_nn.checker.run import OutOfSteps, PathEnded, Run
 from typed_nn.checker.sources import Location, SourceError, Sources, parse
 from typed_nn.checker.stub_index import StubIndex, StubModule
@@ -27,6 +28,8 @@ class Importer:
 
     def __init__(self, sources: Sources, stub_folders: Sequence[str]) -> None:
         self.sources = sources
+        self.relevance = Relevance(sources)
+        self.has_user_stubs = bool(stub_folders)
         self.stubs = StubIndex(stub_folders)
         self.heap = Heap()
         self.replacements = Replacements(self.heap, {})
@@ -68,6 +71,7 @@ class Importer:
 
     def forget(self, path: str) -> None:
         """Drop a file's module, and all the user's others, since any may hold values made from it."""
+        self.relevance = Relevance(self.sources)
         self.modules = {
             key: module for key, module in self.modules.items() if module.installed and key != path
         }

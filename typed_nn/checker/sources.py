@@ -158,24 +158,28 @@ class Sources:
             self._uses_torch[location.file] = any(map(_imports_torch, files))
         return self._uses_torch[location.file]
 
-    def imported_files(self, path: str) -> list[str]:
-        """The user's files that this one imports directly, wherever in it the import stands."""
+    def imports_of(self, path: str, absent: set[str]) -> tuple[list[str], bool]:
+        """The user's files that a file imports, and whether it imports a package built on torch."""
         try:
             tree = parse(self.text(path))
         except SourceError:
-            return []
+            return [], False
         files: set[str | None] = set()
         for level, parts in _imports(tree):
             if level:
                 location: Location | None = self.package_above(path, level, False)
             else:
-                location, parts = self.top_level(parts[0], path, False, set()), parts[1:]
-            while location and not _is_installed(location.file or location.folder or ""):
+                location, parts = self.top_level(parts[0], path, False, absent), parts[1:]
+            if location and location.installed and location.file:
+                if self._builds_on_torch(location):
+                    return [], True
+                continue
+            while location:
                 files.add(location.file)
                 if not parts or not location.folder:
                     break
-                location, parts = self.child(location.folder, parts[0], False, set()), parts[1:]
-        return sorted(file for file in files if file and file != path)
+                location, parts = self.child(location.folder, parts[0], False, absent), parts[1:]
+        return sorted(file for file in files if file and file != path), False
 
 
 def _imports(node: ast.AST) -> Iterator[tuple[int, list[str]]]:

@@ -1,8 +1,8 @@
 """The parts of `torch` that are about the program, not about a tensor's shape."""
 
 import torch
-from _checker import get_default_dtype as get_default_dtype
 from _checker import begin_autocast, new_device, new_size, surely, unchanged, unknown
+from _checker import get_default_dtype as get_default_dtype
 from _checker import set_default_device as set_default_device
 from _checker import set_default_dtype as set_default_dtype
 from torch.func import vmap as vmap

@@ -1,4 +1,3 @@
-from _checker import unknown
 
 class tqdm:
     def __init__(self, iterable=None, *args, **kwargs):

@@ -1,4 +1,13 @@
-from _checker import add_layers, drop_layer, entries_of, layers_of, named_layers, replace_layer, set_layer, surely
+from _checker import (
+    add_layers,
+    drop_layer,
+    entries_of,
+    layers_of,
+    named_layers,
+    replace_layer,
+    set_layer,
+    surely,
+)
 from torch import Tensor
 
 from ._module import Module

@@ -1,6 +1,17 @@
 import torch
-from _checker import call_module, children_by_name, convert, forget, listed, load_state, new_buffer, note_buffer
-from _checker import state_of, train_all, unknown
+from _checker import (
+    call_module,
+    children_by_name,
+    convert,
+    forget,
+    listed,
+    load_state,
+    new_buffer,
+    note_buffer,
+    state_of,
+    train_all,
+    unknown,
+)
 
 class RemovableHandle:
     def __init__(self, module, kind, hook, with_kwargs, prepend):
