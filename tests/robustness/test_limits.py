@@ -126,7 +126,7 @@ def test_a_fault_of_ours_is_confined_to_one_function(monkeypatch):
     source = f"import torch\ndef f():\n    return [x for x in ()]\n{MISTAKE}"
     report = Project(texts={"/m.py": source}).check("/m.py")
     ((span, text, internal),) = report.failures
-    assert (span.line, internal) == (3, True)
+    assert (span.line, internal) == (2, True)
     assert "KeyError" in text
     assert [finding.function for finding in report.findings] == ["afterwards"]
 

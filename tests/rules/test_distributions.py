@@ -132,7 +132,9 @@ def test_a_distribution_agrees_with_torch(tmp_path, name, rounds):
     assert_agrees(tmp_path, [text for _ in range(rounds) for text in uses(dice, FAMILIES[name])])
 
 
-def test_values_of_a_wrong_shape_are_caught(tmp_path):
+def test_values_of_a_wrong_shape_are_caught(tmp_path, monkeypatch):
+    # torch.compile, in another test, turns validation off for the whole process.
+    monkeypatch.setattr("torch.distributions.Distribution._validate_args", True)
     dice, texts = Dice("values"), []
     for _ in range(20):
         batch = dice.shape(1, 2)

@@ -114,7 +114,7 @@ class JoinPoint:
             run.spend((len(rows) * (len(keys) + 1)) >> 3)
             for key in keys:
                 before = target.store.get(key, MISSING)
-                column = [entries.get(key, before) for entries in rows]
+                column: list[Value] = [entries.get(key, before) for entries in rows]
                 if key is ITEMS:
                     run.spend(sum(map(len, column)) >> 3)
                 run.heap.write(target, key, _join_entry(joiner, target, key, column))

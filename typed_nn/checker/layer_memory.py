@@ -27,7 +27,7 @@ def _key(value: Value) -> Hashable:
     if kind is Traced:
         return value, origin_of(value)
     if kind in _CONSTANTS:
-        return kind, value
+        return kind.__name__, value
     if kind is tuple:
         return tuple([_key(item) for item in value])
     raise _NotConstant

@@ -35,7 +35,7 @@ def wrong_input(layer: Instance, value: Value) -> Fault | None:
             else None
         )
     if type(value) is tuple or (type(value) is Collection and value.kind == "list"):
-        items = value if type(value) is tuple else value.items
+        items = value.items if isinstance(value, Collection) else value
         if items and type(items[0]) is Tensor and _runs_as_written(layer):
             kind = "tuple" if type(value) is tuple else "list"
             return Fault(f"takes one tensor, but gets a {kind} whose first item is {items[0]}")
@@ -70,7 +70,9 @@ def _annotation_at(definition: ast.FunctionDef, position: int) -> str | None:
     spec = definition.args
     named = [*spec.posonlyargs, *spec.args]
     parameter = named[position] if position < len(named) else spec.vararg
-    return parameter and (ast.unparse(parameter.annotation) if parameter.annotation else "Any")
+    if parameter is None:
+        return None
+    return ast.unparse(parameter.annotation) if parameter.annotation else "Any"
 
 
 def check_softmax(

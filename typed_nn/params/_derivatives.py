@@ -74,7 +74,9 @@ class _OnLeaves:
 
 
 @overload
-def vjp(layer: Recurrent, x: Input) -> tuple[Any, Callable[[Any], tuple[Recurrent, Input]]]: ...
+def vjp(  # type: ignore[overload-overlap]
+    layer: Recurrent, x: Input
+) -> tuple[Any, Callable[[Any], tuple[Recurrent, Input]]]: ...
 
 
 @overload
@@ -156,12 +158,13 @@ def jvp(function: Callable[[Tree], Output], tree: Tree, tangents: Tree) -> tuple
 def _unfused() -> Iterator[None]:
     """Turn off torch's fused recurrent and attention kernels, which have no forward derivative."""
     backends: Any = torch.backends
-    before = backends.mkldnn.enabled, backends.cudnn.enabled, backends.mha.get_fastpath_enabled()
+    # None leaves a flag as it is.
+    unchanged = dict.fromkeys(("deterministic", "allow_tf32", "fp32_precision"))
+    no_cudnn = backends.cudnn.flags(False, None, None, **unchanged, depthwise_kernel=None)
+    fast_path = backends.mha.get_fastpath_enabled()
+    backends.mha.set_fastpath_enabled(False)
     try:
-        backends.mkldnn.enabled = backends.cudnn.enabled = False
-        backends.mha.set_fastpath_enabled(False)
-        with sdpa_kernel(SDPBackend.MATH):
+        with backends.mkldnn.flags(False, **unchanged), no_cudnn, sdpa_kernel(SDPBackend.MATH):
             yield
     finally:
-        backends.mkldnn.enabled, backends.cudnn.enabled, fast_path = before
         backends.mha.set_fastpath_enabled(fast_path)
