@@ -11,7 +11,7 @@ from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOAT64, INT64, INTEGER, DType, dtype
-from typed_nn.shapes.sizes import Expr, unknown_size
+from typed_nn.shapes.sizes import Expr, Traced, unknown_size
 
 MISFIT = object()
 """The value is certainly not of this type."""
@@ -31,6 +31,7 @@ class Coercion(NamedTuple):
     unknown: Callable[[Unknown], object] | None = None
     is_sequence: bool = False
     keeps_unknown: bool = False
+    passes: frozenset[type] = frozenset()  # Values of these types fit as they are.
 
     def apply(self, value: object, lenient: bool) -> object:
         if isinstance(value, Unknown) and not isinstance(value, UnknownFloat):
@@ -167,24 +168,28 @@ def _union(members: list[Coercion]) -> Coercion:
                     return result
         return failure
 
+    passes = members[0].passes | (_NONE.passes if _NONE in members else frozenset())
     if any(member.keeps_unknown for member in members):
-        return Coercion(convert, _same, keeps_unknown=True)
+        return Coercion(convert, _same, keeps_unknown=True, passes=passes)
     # Any dtype, device or tensor also covers what None would have meant, and any tensor covers a number.
     others = [member for member in members if member is not _NONE]
     if _TENSOR in others and _NUMBER in others:
         others.remove(_NUMBER)
-    return Coercion(convert, others[0].unknown if others in ([_DTYPE], [_DEVICE], [_TENSOR]) else None)
+    unknown = others[0].unknown if others in ([_DTYPE], [_DEVICE], [_TENSOR]) else None
+    return Coercion(convert, unknown, passes=passes)
 
 
 def _same(value: Unknown) -> object:
     return value
 
 
-ANY = Coercion(lambda value, lenient: value, _same, keeps_unknown=True)
-_NONE = Coercion(_instance_of(type(None)))
-_TENSOR = Coercion(_tensor, lambda value: unknown_tensor())
-_SIZE = Coercion(_size, lambda value: value.size)
-_NUMBER = Coercion(_number, _same)
+_INTEGERS = frozenset({int, Traced})
+_COMMON = _INTEGERS | {Tensor, bool, float, str, tuple, type(None)}
+ANY = Coercion(lambda value, lenient: value, _same, keeps_unknown=True, passes=_COMMON)
+_NONE = Coercion(_instance_of(type(None)), passes=frozenset({type(None)}))
+_TENSOR = Coercion(_tensor, lambda value: unknown_tensor(), passes=frozenset({Tensor}))
+_SIZE = Coercion(_size, lambda value: value.size, passes=_INTEGERS)
+_NUMBER = Coercion(_number, _same, passes=_INTEGERS | {float})
 _DTYPE = Coercion(_dtype, lambda value: ANY_DTYPE)
 _DEVICE = Coercion(_device, lambda value: ANY_DEVICE)
 _BY_NAME = {
@@ -193,8 +198,8 @@ _BY_NAME = {
     "Tensor": _TENSOR,
     "ndarray": Coercion(_array, lambda value: unknown_tensor("numpy")),
     "Size": _SIZE,
-    "int": Coercion(_int),
-    "bool": Coercion(_bool),
+    "int": Coercion(_int, passes=_INTEGERS),
+    "bool": Coercion(_bool, passes=frozenset({bool})),
     "str": Coercion(_instance_of(str)),
     "float": _NUMBER,
     "DType": _DTYPE,

@@ -40,12 +40,12 @@ def evaluate(run: Run, node: ast.expr) -> Value:
 
 
 def _constant(run: Run, node: ast.Constant) -> Value:
-    value = node.value
-    if type(value) is not int or run.frame.module.stub:
+    value, module = node.value, run.frame.module
+    if type(value) is not int or module.stub:
         return value
-    traced = node.__dict__.get("traced")
+    traced = module.constants.get(node)
     if traced is None:
-        traced = node.__dict__["traced"] = with_origin(value, Origin(run.frame.module.path, node))
+        traced = module.constants[node] = with_origin(value, Origin(module.path, node))
     return traced
 
 

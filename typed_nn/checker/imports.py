@@ -14,7 +14,7 @@ from typed_nn.checker.objects import ITEMS, Collection, External, Module, Replac
 from typed_nn.checker.operators import rule_constant
 from typed_nn.checker.relevance import Relevance
 from typed_nn.checker.run import OutOfSteps, PathEnded, Run
-from typed_nn.checker.sources import Location, SourceError, Sources, parse
+from typed_nn.checker.sources import Location, SourceError, Sources, parse_file
 from typed_nn.checker.stub_index import StubIndex, StubModule
 from typed_nn.rules.values import CPU, Device, Unknown
 from typed_nn.shapes.dtypes import FLOAT32, DType
@@ -83,7 +83,7 @@ def read_module(importer: Importer, module: Module) -> ast.Module:
     text = module.text = module.text or importer.sources.text(module.path)
     module.lines = text.split("\n")
     module.may_have_shapes = not module.installed or "jaxtyping" in text or "typed_nn" in text
-    return parse(text)
+    return parse_file(text)
 
 
 def run_top_level(run: Run, body: Sequence[ast.stmt]) -> None:
@@ -122,13 +122,14 @@ def catch_up(run: Run) -> None:
 class LazyImport:
     """A name bound by `from owner import name`, looked up when first used."""
 
-    __slots__ = ("_met", "_value", "name", "owner")
+    __slots__ = ("_met", "_met_by", "_value", "name", "owner")
 
     def __init__(self, owner: Value, name: str) -> None:
         self.owner = owner
         self.name = name
         self._value: Value = MISSING
         self._met: Sequence[Module] = ()
+        self._met_by: object = None
 
     def resolve(self, run: Run) -> Value:
         if self._value is MISSING:
@@ -144,7 +145,8 @@ class LazyImport:
                 _meet_all(run, self._met)
                 return value
             self._value = value
-        if self._met:
+        if self._met and (self._met_by is not run.met or run.trail_of_modules is not None):
+            self._met_by = run.met
             _meet_all(run, self._met)
         return self._value
 

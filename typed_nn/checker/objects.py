@@ -50,6 +50,7 @@ class Module(Scope):
     __slots__ = (
         "absent",
         "codes",
+        "constants",
         "effects",
         "imported",
         "installed",
@@ -80,6 +81,7 @@ class Module(Scope):
         self.imported: dict[Module, None] = {}
         self.stars: list[Value] = []
         self.codes: dict[ast.AST, Code] = {}
+        self.constants: dict[ast.AST, Dim] = {}
         self.effects: list[tuple[Obj, Any, Value, Value]] = []
         self.put_off: list[Module] = []
         self.reads: set[str] = set()

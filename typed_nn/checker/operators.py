@@ -101,11 +101,25 @@ class Overload:
         if missing := [name for name in code.co_varnames[1:first_optional] if name in wanted - passed]:
             raise ValueError(f"its rule takes `{missing[0]}`, which it lacks")
         self._required = [each.name for each in every if each.default is _REQUIRED]
+        is_plain = not (self._rest or self._keywords) and None not in spec.kw_defaults
+        self._plain_counts = range(len(self._required), len(ordered) + 1) if is_plain else range(0)
 
     @staticmethod
     def _coerced_default(parameter: _Parameter) -> object:
         value = parameter.coercion.apply(parameter.default, True)
         return parameter.default if value is MISFIT or value is DOUBTFUL else value
+
+    def plain_keywords(self, args: Sequence[object]) -> dict[str, object] | None:
+        """The rule's keywords in the usual case, where positional arguments all fit as they are."""
+        if len(args) not in self._plain_counts:
+            return None
+        keywords = {**self._defaults, **self.constants}
+        for parameter, value in zip(self._positional, args, strict=False):
+            if type(value) not in parameter.coercion.passes:
+                return None
+            if parameter.passed_as:
+                keywords[parameter.passed_as] = value
+        return keywords
 
     def assign(self, args: Sequence[object], kwargs: Mapping[str, object]) -> dict[str, object] | None:
         """The arguments by parameter name, or None if they do not suit this signature."""
@@ -204,6 +218,8 @@ class Operator:
                 self._overloads = [Overload(definition) for definition in self.definitions]
             except ValueError as error:
                 raise Undecided(f"the stub of {self.name} is malformed: {error}") from error
+        if not kwargs and (plain := self._overloads[0].plain_keywords(args)) is not None:
+            return self._overloads[0], plain
         run = next((position for position, value in enumerate(args) if isinstance(value, Many | Axes)), None)
         # Once an earlier overload may have been the one meant, a later one must not win by a guess.
         wary = False

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from typed_nn.checker import library, limits
 from typed_nn.checker.file_check import check_file
@@ -12,16 +12,22 @@ from typed_nn.checker.imports import Importer
 from typed_nn.checker.report import ModelSummary, Report
 from typed_nn.checker.sources import Sources
 
+Result = TypeVar("Result")
 
-@contextmanager
-def _deep_stack() -> Iterator[None]:
+
+def _on_a_deep_stack(work: Callable[[], Result]) -> Result:
     """Each call in the user's code takes a dozen of Python's own frames."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, limits.PYTHON_DEPTH))
     try:
-        yield
+        return work()
     finally:
         sys.setrecursionlimit(limit)
+
+
+# CPython keeps frames in small chunks, and maps and unmaps one each time the stack crosses a chunk's edge.
+# A frame just over a megabyte makes it take one chunk of two, with room for all the frames above.
+_on_a_deep_stack.__code__ = _on_a_deep_stack.__code__.replace(co_stacksize=2**17 + 1)
 
 
 class Project:
@@ -43,8 +49,7 @@ class Project:
 
     def check(self, path: str, *, observe: bool = False) -> Report:
         """The results for one file. `observe` adds shapes line by line, and inferred requirements."""
-        with _deep_stack():
-            return check_file(self._importer, path, observe)
+        return _on_a_deep_stack(lambda: check_file(self._importer, path, observe))
 
     def update(self, path: str, text: str | None) -> None:
         """Use this text for a file from now on, or with None, what is on the disk."""
@@ -55,5 +60,4 @@ class Project:
         """The layers of `file.py:Net(10)` or `package.module:build()`, on inputs given as (shape, dtype)."""
         from typed_nn.checker.summary import summarize
 
-        with _deep_stack():
-            return summarize(self._importer, target, inputs)
+        return _on_a_deep_stack(lambda: summarize(self._importer, target, inputs))

@@ -9,6 +9,7 @@ import sys
 import tokenize
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_SOURCE_CHARACTERS = 8_000_000
@@ -50,6 +51,12 @@ def parse(text: str) -> ast.Module:
         raise SourceError(f"cannot parse: {error}") from error
     except (RecursionError, MemoryError) as error:
         raise SourceError("cannot parse: an expression is nested deeper than Python allows") from error
+
+
+@lru_cache(maxsize=1)
+def parse_file(text: str) -> ast.Module:
+    """A file is often parsed twice in a row. The tree is shared, so it must not be changed."""
+    return parse(text)
 
 
 class Sources:
@@ -161,7 +168,7 @@ class Sources:
     def imports_of(self, path: str, absent: set[str]) -> tuple[list[str], bool]:
         """The user's files that a file imports, and whether it imports a package built on torch."""
         try:
-            tree = parse(self.text(path))
+            tree = parse_file(self.text(path))
         except SourceError:
             return [], False
         files: set[str | None] = set()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
 from urllib.parse import quote
 
@@ -90,6 +91,8 @@ class ShapeServer(LanguageServer):
             diagnostics = list(self._features(path).diagnostics())
             version = self.workspace.get_text_document(uri).version
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))
+        # The findings are out, so now is the time. The next check then reuses this one's memory.
+        gc.collect(0)
 
     def _path_of(self, uri: str) -> str:
         """A buffer that was never saved counts as a file in the workspace's root."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from typed_nn.checker.report import Failure, Report
-from typed_nn.checker.sources import SourceError, parse
+from typed_nn.checker.sources import SourceError, parse_file
 from typed_nn.cli.checking import Checker
 from typed_nn.cli.discovery import whole_file
 from typed_nn.cli.documents import Document, Documents
@@ -132,7 +132,7 @@ class Session:
 
 def _syntax_error(text: str) -> SourceError | None:
     try:
-        parse(text)
+        parse_file(text)
     except SourceError as error:
         return error
     return None

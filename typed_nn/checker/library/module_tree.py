@@ -85,6 +85,18 @@ def walk(run: Run, root: Instance, depth: int = -1) -> Iterator[tuple[Value, Val
             pending += reversed(inner)
 
 
+def modules(run: Run, root: Instance) -> list[Instance]:
+    """The root and the modules below it, in no particular order."""
+    found, seen = [root], {root}
+    for module in found:
+        for _, value, _ in members(run, module):
+            if is_module(value) and value not in seen:
+                seen.add(value)
+                found.append(value)
+    run.spend(len(found))
+    return found
+
+
 def named_modules(run: Run, root: Instance) -> Iterator[tuple[Value, Instance]]:
     return ((name, value) for name, value, _ in walk(run, root) if is_module(value))
 

@@ -82,18 +82,19 @@ def _children_by_name(run: Run, module: Value) -> Value:
 @native("_checker.train_all")
 def _train(run: Run, module: Value, mode: Value = True) -> Value:
     """`Module.train`, which calls each child's own version."""
-    set_training(run, module, mode)
-    for _, inner in list(module_tree.named_modules(run, module))[1:] if isinstance(module, Instance) else ():
+    for inner in set_training(run, module, mode)[1:]:
         if not inner.cls.module.stub and type(inner.cls.find("train")) is Function:
             calls.call_method(run, inner, "train", mode)
     return module
 
 
-def set_training(run: Run, module: Value, mode: Value = True) -> Value:
-    for _, inner in module_tree.named_modules(run, module) if isinstance(module, Instance) else ():
+def set_training(run: Run, module: Value, mode: Value) -> list[Instance]:
+    """Returns the module and all below it."""
+    modules = module_tree.modules(run, module) if is_module(module) else []
+    for inner in modules:
         if inner.store.get("training", True) is not mode:
             run.heap.write(inner, "training", mode)
-    return module
+    return modules
 
 
 def _undo_override(run: Run, module: Instance, name: str) -> bool:
