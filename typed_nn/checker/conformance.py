@@ -17,7 +17,7 @@ from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.dtypes import DType
-from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern, Variadic
+from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern, PatternError, Variadic
 from typed_nn.shapes.sizes import is_known
 
 _Pair = tuple[str, Pattern, Tensor]
@@ -179,11 +179,17 @@ def _hold_instance(run: Run, what: str, wanted: Applied, value: Instance, bindin
 
 
 def is_size_type(argument: Value) -> bool:
-    if isinstance(argument, Applied):
-        return argument.origin == "Literal" or (
-            argument.origin is tuple and all(map(is_size_type, argument.args))
-        )
-    return isinstance(argument, int | str | Variable) and not isinstance(argument, bool)
+    """The user's own generics also take other types, so what spells no size is no mistake here."""
+    if isinstance(argument, Applied) and argument.origin is tuple:
+        return all(map(is_size_type, argument.args))
+    is_literal = isinstance(argument, Applied) and argument.origin == "Literal"
+    if not is_literal and not isinstance(argument, int | str | Variable):
+        return False
+    try:
+        hints.size_patterns(argument)
+    except PatternError:
+        return False
+    return True
 
 
 def refined(run: Run, wanted: Value, value: Value, bindings: Bindings) -> Value:
