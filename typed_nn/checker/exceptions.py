@@ -191,9 +191,9 @@ def execute_try(run: Run, node: ast.Try) -> bool:
 
 
 def within(run: Run, frame: Frame, action: Callable[[], bool]) -> bool:
-    """Go back into a frame that is further up the stack."""
+    """Go back into a frame further up the stack, or into that of a generator which waits at its `yield`."""
     stack = run.stack
-    run.stack, run.frame = stack[: stack.index(frame) + 1], frame
+    run.stack, run.frame = stack[: stack.index(frame) + 1] if frame in stack else [*stack, frame], frame
     try:
         return action()
     finally:
