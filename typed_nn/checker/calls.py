@@ -11,15 +11,16 @@ from typed_nn.checker import (
     exceptions,
     findings,
     flow,
+    following,
     instances,
     layer_memory,
-    limits,
     registry,
     statements,
     tensor_calls,
     type_values,
     unfollowed,
 )
+from typed_nn.checker.budget import OutOfSteps
 from typed_nn.checker.flow import DEAD, JoinPoint
 from typed_nn.checker.heap import MISSING, OPEN, Value
 from typed_nn.checker.objects import (
@@ -34,15 +35,15 @@ from typed_nn.checker.objects import (
     has_many,
 )
 from typed_nn.checker.operators import Operator
-from typed_nn.checker.run import OPAQUE, Frame, OutOfSteps, PathEnded, Run
-from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.checker.run import OPAQUE, Frame, PathEnded, Run
+from typed_nn.rules.values import Unknown
 from typed_nn.shapes.dtypes import DType
 
 _TAKES_MORE_ARGUMENTS, _TAKES_MORE_KEYWORDS = 0x04, 0x08  # Flags of a code object.
 
 
 def call(run: Run, function: Value, args: list[Value], kwargs: dict[Any, Value]) -> Value:
-    run.steps += 1
+    run.budget.steps += 1
     kind = type(function)
     if kind is Bound:
         function, args = function.function, [function.receiver, *args]
@@ -79,15 +80,9 @@ def call(run: Run, function: Value, args: list[Value], kwargs: dict[Any, Value])
 def _construct(run: Run, cls: Class, args: list[Value], kwargs: dict[Any, Value]) -> Value:
     if cls.is_module and cls.module.stub:
         return layer_memory.construct(run, cls, args, kwargs)
-    # Nothing could be reported of building it, or of using it.
-    if cls.is_module and run.doubt == OPAQUE and run.is_blind and not _is_light(cls):
+    if cls.is_module and not following.is_worth_building(run, cls):
         return unfollowed.call(run, cls, args, kwargs, f"whether a `{cls.name}` is built is not known")
     return instances.construct(run, cls, args, kwargs)
-
-
-def _is_light(cls: Class) -> bool:
-    initialise = cls.find("__init__")
-    return isinstance(initialise, Function) and len(initialise.code.body) <= limits.LIGHT_CONSTRUCTOR
 
 
 def call_method(run: Run, receiver: Value, name: str, *args: Value) -> Value:
@@ -128,29 +123,6 @@ def _accepts(native: Native, count: int, kwargs: dict[Any, Value]) -> bool:
     return bool(code.co_flags & _TAKES_MORE_KEYWORDS) or all(name in allowed for name in kwargs)
 
 
-def _why_not_follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> str:
-    if function.module.stub:
-        return "calls are nested too deeply" if len(run.stack) > 2 * limits.CALL_DEPTH else ""
-    if run.steps > run.allowance:
-        return "the budget of steps is used up"
-    if OPEN in kwargs and _is_blind_setup(run, function, args):
-        return "its keywords are not known"
-    if len(run.stack) > limits.CALL_DEPTH:
-        return "calls are nested too deeply"
-    if run.forks:
-        # Recursion that no known condition ends.
-        undecided = sum(frame.function is function and frame.forks < run.forks for frame in run.stack)
-        if undecided > 1:
-            return "recursion of unknown depth"
-    return ""
-
-
-def _is_blind_setup(run: Run, function: Function, args: list[Value]) -> bool:
-    """A factory that gets unknown keywords would build something of unknown sizes."""
-    is_factory = function.method_of is None and not any(type(value) in (Tensor, Instance) for value in args)
-    return is_factory and run.is_blind and not run.frame.module.stub
-
-
 def _consequence(run: Run, function: Function, args: list[Value]) -> Unknown | None:
     """Outside the file under check, what is computed from a fault's result could only repeat the finding."""
     if run.watched in (function.module, run.frame.module):
@@ -160,46 +132,22 @@ def _consequence(run: Run, function: Function, args: list[Value]) -> Unknown | N
     )
 
 
-def _own_budget(run: Run, function: Function, args: list[Value]) -> int:
-    """The steps that a call starts with, if it is one that gets a budget of its own."""
-    if run.recorder is None or (len(args) == 1 and _is_being_decorated(run, args[0])):
-        return limits.IMPORT_CALL_STEPS if function.module.installed else limits.OWN_IMPORT_CALL_STEPS
-    if function.module is run.watched:
-        return 0
-    return limits.LIBRARY_STEPS if function.module.installed else limits.OTHER_FILE_STEPS
-
-
-def _is_being_decorated(run: Run, value: Value) -> bool:
-    node = value.code.node if type(value) is Function else value.node if type(value) is Class else None
-    return run.user_frame().node in getattr(node, "decorator_list", ()) if node else False
-
-
 def _follow_within(
     run: Run, granted: int, function: Function, args: list[Value], kwargs: dict[Any, Value]
 ) -> Value:
-    """Follow a call while it keeps showing shapes. Downloading, logging and registering show none."""
-    allowance, ceiling, earned = run.allowance, run.ceiling, run.earned
-    run.allowance, run.ceiling = min(allowance, run.steps + granted), min(ceiling, run.steps + 2 * granted)
-    run.outer_allowance, start = allowance, JoinPoint(run)
+    start = JoinPoint(run)
     try:
-        return follow(run, function, args, kwargs)
+        with run.budget.portion(granted, extends=run.doubt != OPAQUE):
+            return follow(run, function, args, kwargs)
     except OutOfSteps:
         start.abandon()
-    finally:
-        gained, run.earned = run.earned - earned, earned
-        run.allowance, run.ceiling, run.outer_allowance = allowance, ceiling, None
-        run.earn(gained)
-    return unfollowed.call(
-        run, function, args, kwargs, f"the budget of steps ran out in `{function.code.name}`"
-    )
+        run.dead_ends[function.code] += 1
+    reason = f"the budget of steps ran out in `{function.code.name}`"
+    return unfollowed.call(run, function, args, kwargs, reason)
 
 
 def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Value]) -> Value:
-    if (
-        run.outer_allowance is None
-        and not function.module.stub
-        and (granted := _own_budget(run, function, args))
-    ):
+    if granted := following.portion_for(run, function, args):
         return _follow_within(run, granted, function, args, kwargs)
     if run.failures and (lost := _consequence(run, function, args)):
         return lost
@@ -219,9 +167,9 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Va
         if frame.contract.broken:
             return contracts.promised_result(run, frame.contract)
     code = function.code
-    if code.is_placeholder or (frame.contract and _is_faulty(run, function)):
+    if code.is_placeholder or (frame.contract and run.recorder and not run.recorder.trusts(function)):
         return _result_without_body(run, frame, function)
-    if reason := _why_not_follow(run, function, args, kwargs):
+    if reason := following.why_not(run, function, args, kwargs):
         lost = unfollowed.call(run, function, args, kwargs, reason)
         return contracts.promised_result(run, frame.contract) if frame.contract else lost
     result = run_body(run, frame)
@@ -231,11 +179,6 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Va
         raise PathEnded
     # With no other path to take, a call that always raises more likely shows something that was not followed.
     return Unknown(f"`{code.name}` always raises here")
-
-
-def _is_faulty(run: Run, function: Function) -> bool:
-    faulty = run.recorder.faulty if run.recorder and function.module is run.watched else ()
-    return bool(faulty) and function.code.name != "__init__" and findings.qualified_name(function) in faulty
 
 
 def _result_without_body(run: Run, frame: Frame, function: Function) -> Value:

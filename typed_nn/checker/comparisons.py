@@ -139,6 +139,7 @@ def equal(run: Run, left: Value, right: Value) -> Value:
 
 
 def _equal_items(run: Run, left: tuple[Value, ...], right: tuple[Value, ...]) -> Value:
+    run.budget.spend(1 + (len(left) >> 1))
     if has_many(left) or has_many(right):
         return same(left, right) or Unknown(_UNDECIDED)
     if len(left) != len(right):

@@ -90,7 +90,8 @@ def _read_signature(run: Run, function: Function, node: Definition) -> Signature
     result = evaluate(getattr(node, "returns", None))
     own_variables = function.method_of.type_variables if function.method_of else ()
     has_shapes = any(
-        hints.has_shapes(run, wanted) or (isinstance(wanted, Variable) and wanted.name in own_variables)
+        hints.has_shapes(run, wanted)
+        or (isinstance(wanted, Variable) and wanted.may_be_size and wanted.name in own_variables)
         for wanted in (*parameters.values(), result)
     )
     if has_shapes:

@@ -13,6 +13,7 @@ from typed_nn.checker import (
     expressions,
     flow,
     imports,
+    limits,
     statements,
     type_values,
     unfollowed,
@@ -139,7 +140,7 @@ def _inherit(run: Run, cls: Class, bases: list[Value], metaclass: Value) -> None
     builtins: list[type] = []
     for base in bases:
         base = base.origin if isinstance(base, type_values.Applied) else base
-        if isinstance(base, Class):
+        if isinstance(base, Class) and len(base.mro) <= limits.ANCESTORS:
             known.append(base)
             builtins += base.builtins
             cls.open = cls.open or base.open
@@ -162,6 +163,7 @@ def _inherit(run: Run, cls: Class, bases: list[Value], metaclass: Value) -> None
     if cls.open and "forward" in cls.store and not any(base.is_module for base in known):
         module = imports.named(run, "torch.nn", "Module")
         known += [module] if isinstance(module, Class) and not _is_autograd_function(cls) else []
+    run.budget.spend(len(known) * sum(len(base.mro) for base in known) >> 2)
     cls.mro = (cls, *_linearised(known))
     cls.is_module = cls.extends_stub("Module")
     cls.intercepts = any(cls.find(hook) is not MISSING for hook in ("__getattribute__", "__setattr__"))

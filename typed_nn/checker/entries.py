@@ -12,12 +12,12 @@ from typed_nn.checker import (
     contracts,
     findings,
     generics,
-    limits,
     mutations,
     proofs,
     suspects,
     unfollowed,
 )
+from typed_nn.checker.budget import FileBudget
 from typed_nn.checker.contracts import Contract
 from typed_nn.checker.findings import Candidate
 from typed_nn.checker.flow import DEAD
@@ -30,6 +30,7 @@ from typed_nn.checker.objects import Class, Function, Instance, Module, Scope
 from typed_nn.checker.recorder import Recorder
 from typed_nn.checker.run import Frame, PathEnded, Run
 from typed_nn.checker.samples import Sampler, Survey, Variant
+from typed_nn.checker.sources import line_count
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.claims import Cond, eq
@@ -86,7 +87,6 @@ class Stage:
         self.receiver: Value = None
         self.constructor_names = run.judge.names
         run.entered = set()
-        run.allowance = limits.STEPS if promising else limits.BLIND_STEPS
 
     def __enter__(self) -> Stage:
         return self
@@ -94,12 +94,16 @@ class Stage:
     def __exit__(self, *error: object) -> None:
         self.run.heap.release()
         self.examiner.met.update(self.run.met)
-        self.examiner.steps += self.run.steps
 
     def build(self) -> list[Candidate]:
-        run, cls = self.run, self.cls
-        if cls is None:
+        if self.cls is None:
             return []
+        with self.examiner.budget.grant(0, is_blind=not self.promising) as self.run.budget:
+            return self._build(self.cls)
+
+    def _build(self, cls: Class) -> list[Candidate]:
+        run = self.run
+        run.budget.spend(len(cls.store) >> 2)
         sampler = Sampler(run, Bindings(), self.survey, self.variant, Role.CONSTRUCTOR)
         sampler.builds_objects = self.promising
         try:
@@ -114,6 +118,7 @@ class Stage:
             self.receiver = Instance(run.heap, cls)
             self.receiver.store[OPEN] = Unknown(f"`{cls.name}` could not be built")
         changes = list(self._later_changes(cls))
+        run.budget.spend(len(changes) >> 2)
         sized = [change for change in changes if change.rebinds and self._is_sized_state(change.path)]
         self.survey.has_state = bool(sized)
         forget_changed(
@@ -160,25 +165,14 @@ class Stage:
         """Run a function on arguments made from the signature of `promise`, and take its changes back."""
         run = self.run
         mark, path = run.heap.mark(), run.path
-        self.examiner.steps += run.steps
-        run.judge, run.candidates, run.resized, run.steps = Judge(run), [], {}, 0
-        is_blind = not self.promising and (function.code.parameters or function.code.kwarg)
-        run.allowance = limits.BLIND_STEPS if is_blind else limits.STEPS
+        run.judge, run.candidates, run.resized = Judge(run), [], {}
+        takes_arguments = bool(function.code.parameters or function.code.kwarg)
+        is_blind = takes_arguments and not self.promising
         judge = run.judge
         judge.names.inherit(self.constructor_names)
         judge.only_gathers_ties = gathering
-        try:
-            frame = self._frame(function, promise)
-            for name, size in ties.items():
-                if judge.assume(eq(name, size)):
-                    judge.names.tie(name, size)
-            for claim in self.variant.given:
-                judge.assume(claim)
-            judge.stance = "all" if frame.contract else "any"
-            returned = calls.run_body(run, frame) is not DEAD
-            requirements = [claim for claim in judge.requirements if returned and run.facts.decide(claim)]
-        except PathEnded:
-            requirements = []
+        with self.examiner.budget.grant(line_count(function.code.node), is_blind=is_blind) as run.budget:
+            requirements = self._run_body(function, promise, ties)
         found = [*run.candidates, *suspects.stale_sizes(run)]
         run.heap.undo(mark)
         run.path = path
@@ -190,6 +184,22 @@ class Stage:
             not judge.unchecked,
             tuple(judge.squeezed),
         )
+
+    def _run_body(self, function: Function, promise: Function, ties: dict[Symbol, Dim]) -> list[Cond]:
+        """What the body requires on every way to its end."""
+        run, judge = self.run, self.run.judge
+        try:
+            frame = self._frame(function, promise)
+            for name, size in ties.items():
+                if judge.assume(eq(name, size)):
+                    judge.names.tie(name, size)
+            for claim in self.variant.given:
+                judge.assume(claim)
+            judge.stance = "all" if frame.contract else "any"
+            returned = calls.run_body(run, frame) is not DEAD
+        except PathEnded:
+            return []
+        return [claim for claim in judge.requirements if returned and run.facts.decide(claim)]
 
     def gather_ties(self, function: Function, promise: Function) -> dict[Symbol, Dim]:
         with self.examiner.recorder.muting():
@@ -232,7 +242,7 @@ class Examiner:
         self.module = module
         self.recorder = recorder
         self.met: dict[Module, None] = {}
-        self.steps = 0
+        self.budget = FileBudget()
 
     def stage(self, cls: Class | None, variant: Variant = Variant()) -> Stage:  # noqa: B008
         """A stage for functions that promise nothing."""

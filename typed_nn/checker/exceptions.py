@@ -110,6 +110,9 @@ def _need_of_stub(run: Run, node: ast.Assert, test: flow.Test) -> bool:
         text = expressions.evaluate(run, node.msg) if node.msg else None
         return Fault(text if isinstance(text, str) else f"needs {ast.unparse(node.test)}")
 
+    match run.user_frame().node:
+        case ast.Call(args=[ast.Constant(False), *_]):  # `torch._check(False, ...)` is a way to raise.
+            throw(run, RuntimeError)
     if isinstance(test, bool | Cond):
         try:
             run.judge.require(test, why)

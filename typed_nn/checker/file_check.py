@@ -6,6 +6,7 @@ import ast
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from typed_nn.checker import (
@@ -15,19 +16,20 @@ from typed_nn.checker import (
     flow,
     hints,
     imports,
-    limits,
     mutations,
     suspects,
+    unfollowed,
     verdicts,
 )
+from typed_nn.checker.budget import Budget, OutOfSteps
 from typed_nn.checker.entries import Examiner, Stage
 from typed_nn.checker.imports import Importer
 from typed_nn.checker.objects import Class, Function, Module, Scope
 from typed_nn.checker.recorder import Recorder
 from typed_nn.checker.report import Failure, Report, Requirements, Span
-from typed_nn.checker.run import SURE, Frame, OutOfSteps, Run
+from typed_nn.checker.run import SURE, Frame, Run
 from typed_nn.checker.samples import Variant
-from typed_nn.checker.sources import Location, SourceError
+from typed_nn.checker.sources import Location, SourceError, line_count
 from typed_nn.rules.values import Unknown
 from typed_nn.shapes import witnesses
 from typed_nn.shapes.claims import Cond
@@ -46,7 +48,8 @@ def _is_main_block(statement: ast.stmt) -> bool:
 def check_file(importer: Importer, path: str, observing: bool) -> Report:
     first = FileCheck(importer, path, observing)
     report = first.report()
-    if not first.recorder.faulty or sum(finding.code != "shape-unknown" for finding in report.findings) < 2:
+    faults = sum(finding.code != "shape-unknown" for finding in report.findings)
+    if faults < 2 or first.recorder.faulty.isdisjoint(first.recorder.trusted):
         return report
     # A caller that was checked before its faulty callee may only have met the consequences.
     second = FileCheck(importer, path, observing)
@@ -59,9 +62,7 @@ class FileCheck:
         folder = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else None
         self.importer = importer
         # The file gets a module of its own, as a script does, so its importers see no trace of the check.
-        self.module = Module(
-            importer.heap, importer.sources.module_name(path), path, Location(path, folder, False)
-        )
+        self.module = Module(importer.sources.module_name(path), path, Location(path, folder, False))
         self.module.reads.add(path)
         self.recorder = Recorder(self.module, observing)
         self.examiner = Examiner(importer, self.module, self.recorder)
@@ -110,7 +111,8 @@ class FileCheck:
         """Whatever goes wrong in one starting point, the others are checked. True if it came to its end."""
         span = findings.span_of(self.module.path, node)
         try:
-            check()
+            with self.examiner.budget.grant(line_count(node)) as self.run.budget:
+                check()
             return True
         except (OutOfSteps, RecursionError):
             self.recorder.note_unfinished(node, "the checker's budget ran out here")
@@ -125,16 +127,17 @@ class FileCheck:
     def _check_top_level(self, tree: ast.Module) -> None:
         run, main_blocks = self.run, []
         for statement in tree.body:
+            follow = partial(imports.run_top_level, run, [statement])
             if isinstance(statement, ast.If) and _is_main_block(statement):
                 main_blocks.append(statement)
-                self._confined(statement, partial(self._run_main_block, statement))
-            else:
-                self._confined(statement, partial(imports.run_top_level, run, [statement]))
-            if run.steps > limits.HARD_STEPS:
-                # Definitions are still wanted, so leave room for them.
-                run.steps, run.departures = limits.STEPS, []
+                follow = partial(self._run_main_block, statement)
+            path = run.path
+            if not self._confined(statement, follow):
+                run.path, run.departures, run.budget = path, [], Budget()
+                with suppress(OutOfSteps):
+                    unfollowed.statement(run, statement)
         self.recorder.candidates += [*run.candidates, *suspects.stale_sizes(run)]
-        run.steps = 0
+        run.budget = Budget()
         entries.forget_changed(run, self.module, mutations.changes_to_globals(tree, main_blocks))
 
     def _run_main_block(self, block: ast.If) -> None:
@@ -161,9 +164,6 @@ class FileCheck:
             methods: dict[Class, list[Function]] = {value: [] for value in batch if isinstance(value, Class)}
             for function in (value for value in batch if isinstance(value, Function)):
                 node = function.code.node
-                if self.examiner.steps > limits.FILE_STEPS:
-                    recorder.note_unfinished(node, "the checker's budget for the file ran out")
-                    continue
                 self._confined(node, partial(self._check_function, function, node in already_run, methods))
             for cls, plain in methods.items():
                 self._confined(cls.node, partial(self._check_class, cls, plain))

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from typed_nn.checker import limits
+from typed_nn.checker.budget import OutOfSteps
 from typed_nn.checker.heap import MISSING, Changes, Marker, Obj, Value
 from typed_nn.checker.joining import Joiner, any_of_values, same
 from typed_nn.checker.judge import involves_unknown
@@ -21,7 +22,7 @@ from typed_nn.checker.objects import (
     Scope,
     leaves,
 )
-from typed_nn.checker.run import GUARDED, OPAQUE, SURE, OutOfSteps, Path, PathEnded, Run
+from typed_nn.checker.run import GUARDED, OPAQUE, SURE, Path, PathEnded, Run
 from typed_nn.rules.values import Unknown
 from typed_nn.shapes.claims import Cond, all_of, any_of, negate
 
@@ -62,7 +63,7 @@ class JoinPoint:
 
     def record(self, value: Value, doubt_left_behind: int = SURE) -> None:
         run = self.run
-        run.spend((len(run.heap.trail) - self.mark.position) >> 5)
+        run.budget.spend((len(run.heap.trail) - self.mark.position) >> 5)
         self.outcomes.append(_Outcome(value, run.heap.changes(self.mark), run.path))
         run.departures.append((self, doubt_left_behind))
 
@@ -111,12 +112,12 @@ class JoinPoint:
                 stand_in = next(entries for entries in written if entries is not None)
             rows = [stand_in if entries is None else entries for entries in written]
             keys = dict.fromkeys(key for entries in rows for key in entries)
-            run.spend((len(rows) * (len(keys) + 1)) >> 3)
+            run.budget.spend((len(rows) * (len(keys) + 1)) >> 3)
             for key in keys:
                 before = target.store.get(key, MISSING)
                 column: list[Value] = [entries.get(key, before) for entries in rows]
                 if key is ITEMS:
-                    run.spend(sum(map(len, column)) >> 3)
+                    run.budget.spend(sum(map(len, column)) >> 3)
                 run.heap.write(target, key, _join_entry(joiner, target, key, column))
         return joiner.join([outcome.value for outcome in outcomes])
 
@@ -229,6 +230,7 @@ def assume(run: Run, test: Test, outcome: bool) -> int | None:
     if isinstance(test, Cond):
         claim = test if outcome else negate(test)
         if not involves_unknown(test):
+            run.budget.spend_on_fact(run.facts.count)
             run.facts = run.facts.assume(claim)
             return None if run.facts.contradictory else SURE
         if run.truths.get(claim) is False:
@@ -260,7 +262,7 @@ def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Arm]]) -> V
     """
     if run.forks >= limits.FORK_DEPTH:
         raise OutOfSteps
-    run.spend(len(arms))
+    run.budget.spend(len(arms) + (len(run.truths) >> 3))
     point, start = JoinPoint(run), run.path
     entered = []
     for condition, arm in arms:
@@ -270,6 +272,7 @@ def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Arm]]) -> V
     if len(entered) == 1:
         run.path = entered[0][0]
         return entered[0][2]()
+    run.budget.spend_on_doubt()
     withheld_before, faulty_arms = len(run.withheld), 0
     run.forks += 1
     try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import types
 
-from typed_nn.checker import expressions, findings, flow
+from typed_nn.checker import expressions, findings, flow, limits
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_tuple
 from typed_nn.checker.objects import Class, Collection, External, Module, Scope
@@ -53,12 +53,14 @@ def subscript(run: Run, owner: Value, index: Value) -> Value:
     """The type that `owner[index]` spells, or None if it is none."""
     args = tuple(index) if is_tuple(index) else (index,)
     try:
-        return _subscript(owner, args)
+        spelled = _subscript(owner, args)
     except PatternError as error:
         fault = Fault(f"is malformed: {error}", code="shape-annotation")
         if run.recorder and run.frame.module is run.watched and (found := findings.place(run, fault)):
             run.recorder.candidates.append(found)
         return Unknown("a malformed annotation")
+    is_vast = isinstance(spelled, Shaped) and len(spelled.pattern.axes) > limits.RANK
+    return Unknown(f"an annotation of more than {limits.RANK} axes") if is_vast else spelled
 
 
 def _subscript(owner: Value, args: tuple[Value, ...]) -> Value:

@@ -5,22 +5,21 @@ from __future__ import annotations
 import ast
 import builtins
 import os
-import re
 from collections.abc import Sequence
 
-from typed_nn.checker import limits, registry, statements
+from typed_nn.checker import limits, registry, star_imports, statements
+from typed_nn.checker.budget import OutOfSteps
 from typed_nn.checker.heap import MISSING, OPEN, Heap, Obj, Value
-from typed_nn.checker.objects import ITEMS, Collection, External, Module, Replacements, Scope, unknown_items
+from typed_nn.checker.objects import ITEMS, External, Module, Replacements, Scope, unknown_items
 from typed_nn.checker.operators import rule_constant
 from typed_nn.checker.relevance import Relevance
-from typed_nn.checker.run import OutOfSteps, PathEnded, Run
+from typed_nn.checker.run import PathEnded, Run
 from typed_nn.checker.sources import Location, SourceError, Sources, parse_file
 from typed_nn.checker.stub_index import StubIndex, StubModule
 from typed_nn.rules.values import CPU, Device, Unknown
 from typed_nn.shapes.dtypes import FLOAT32, DType
 
 _SAME_AS = {"typing_extensions": "typing"}
-_MOST_STARS_SEARCHED = 32
 
 
 class Importer:
@@ -31,9 +30,8 @@ class Importer:
         self.relevance = Relevance(sources)
         self.has_user_stubs = bool(stub_folders)
         self.stubs = StubIndex(stub_folders)
-        self.heap = Heap()
-        self.replacements = Replacements(self.heap, {})
-        self.defaults = Obj(self.heap, {DType: FLOAT32, Device: CPU})
+        self.replacements = Replacements(Heap(), {})
+        self.defaults = Obj(Heap(), {DType: FLOAT32, Device: CPU})
         self.modules: dict[str, Module] = {}
         self.stub_modules: dict[str, Module] = {}
         self.well_known: dict[tuple[str, str], Value] = {}
@@ -41,14 +39,14 @@ class Importer:
 
     def stub_module(self, stub: StubModule) -> Module:
         if stub.path not in self.stub_modules:
-            self.stub_modules[stub.path] = Module(self.heap, stub.name, stub.path, None, stub)
+            self.stub_modules[stub.path] = Module(stub.name, stub.path, None, stub)
         return self.stub_modules[stub.path]
 
     def module_at(self, location: Location) -> Module:
         """The module, which is not run until something in it is needed."""
         path = location.file or location.folder or ""
         if path not in self.modules:
-            self.modules[path] = Module(self.heap, self.sources.module_name(path), path, location)
+            self.modules[path] = Module(self.sources.module_name(path), path, location)
         return self.modules[path]
 
     def load(self, module: Module) -> None:
@@ -142,16 +140,16 @@ class LazyImport:
                 self._value = MISSING
             if value is MISSING or type(value) is Unknown:
                 value = Unknown(f"`{self.name}` is not found") if value is MISSING else value
-                _meet_all(run, self._met)
+                meet_all(run, self._met)
                 return value
             self._value = value
         if self._met and (self._met_by is not run.met or run.trail_of_modules is not None):
             self._met_by = run.met
-            _meet_all(run, self._met)
+            meet_all(run, self._met)
         return self._value
 
 
-def _meet_all(run: Run, modules: Sequence[Module]) -> None:
+def meet_all(run: Run, modules: Sequence[Module]) -> None:
     for module in modules:
         meet(run, module)
     if run.trail_of_modules is not None:
@@ -215,52 +213,13 @@ def member(run: Run, module: Value, name: str, importing: LazyImport | None = No
                 value = external(run, f"{module.name}.{name}")
             module.store[name] = value
         return value.resolve(run) if type(value) is LazyImport else value
-    _meet_all(run, [module])
-    value = _defined(run, module, name)
+    meet_all(run, [module])
+    value = star_imports.find(run, module, name)
     if value is MISSING or (importing and value is importing):
         value = submodule(run, module, name)
     if value is MISSING and (OPEN in module.store or "__getattr__" in module.store or name.startswith("__")):
         return Unknown(f"`{module.name}.{name}` is not followed")
     return resolved(run, value)
-
-
-def _defined(run: Run, module: Module, name: str, seen: frozenset[Module] = frozenset()) -> Value:
-    """A name of the module's own, or one that it takes with `import *`."""
-    if name in module.store:
-        return module.store[name]
-    unknown: Value = MISSING
-    for source in reversed(module.stars) if not name.startswith("_") else ():
-        if not isinstance(source, Module):
-            found = member(run, source, name)
-            if not isinstance(found, Unknown):
-                return found
-            unknown = found
-        elif source.stub:
-            if source.stub.lookup(name):
-                return member(run, source, name)
-        elif source not in seen and _may_export(run, module, source, name):
-            _meet_all(run, [source])
-            exported = source.store.get("__all__")
-            listed = exported.items if isinstance(exported, Collection) else exported
-            is_hidden = isinstance(listed, tuple) and all(isinstance(n, str) and n != name for n in listed)
-            if not is_hidden and (found := _defined(run, source, name, seen | {module})) is not MISSING:
-                return found
-    return MISSING if hasattr(builtins, name) else unknown
-
-
-def _may_export(run: Run, importer: Module, module: Module, name: str) -> bool:
-    """A look at the text spares running each of a package's many modules to find one name."""
-    if importer.reads and not module.installed:
-        importer.reads.add(module.path)
-    try:
-        text = module.text = module.text or run.importer.sources.text(module.path)
-    except SourceError:
-        return False
-    is_hinted = name.lower().startswith(module.name.rpartition(".")[2].replace("_", ""))
-    if is_hinted or len(importer.stars) <= limits.STARRED_PACKAGES:
-        return name in text or "import *" in text
-    # A package that gathers hundreds of others is searched only where the name points or is defined.
-    return name in text and bool(re.search(rf"^(?:class |def |){name}\b", text, re.MULTILINE))
 
 
 def _from_stub(run: Run, module: Module, name: str) -> Value:
@@ -287,7 +246,7 @@ def global_name(run: Run, scope: Scope, name: str) -> Value:
     assert isinstance(scope, Module)
     value = scope.store.get(name, MISSING)
     if value is MISSING and (scope.stub or scope.stars):
-        value = _from_stub(run, scope, name) if scope.stub else _defined(run, scope, name)
+        value = _from_stub(run, scope, name) if scope.stub else star_imports.find(run, scope, name)
     if value is MISSING:
         value = registry.KNOWN.get(f"builtins.{name}", MISSING)
         if value is MISSING:

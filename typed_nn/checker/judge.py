@@ -62,6 +62,7 @@ class Judge(Needs):
     def decide(self, claim: Claim) -> bool | None:
         if isinstance(claim, bool):
             return claim
+        self.run.budget.steps += claim.weight >> 2
         if not involves_unknown(claim):
             return self.run.facts.decide(claim)
         # No fact speaks of an unknown size, so the path and the claim's own form are all there is to go by.
@@ -153,6 +154,7 @@ class Judge(Needs):
         if involves_unknown(claim):
             self.run.truths = {**self.run.truths, claim: True, negate(claim): False}
             return True
+        self.run.budget.spend_on_fact(self.run.facts.count)
         facts = self.run.facts.assume(claim)
         if facts.contradictory:
             return False

@@ -50,12 +50,12 @@ def construct(run: Run, cls: Class, args: list[Value], kwargs: dict[Any, Value])
     if key in _REMEMBERED:
         # What was spent and earned is repeated too, so that budgets do not depend on what was checked before.
         attributes, steps, earned = _REMEMBERED[key]
-        run.spend(steps)
+        run.budget.spend(steps)
         run.earn(earned)
         layer = Instance(run.heap, cls)
         layer.store = _copied(attributes)
         return layer
-    steps, earned, faults = run.steps, run.earned, run.failures + run.gaps
+    steps, earned, faults = run.budget.steps, run.budget.earned, run.failures + run.gaps
     layer = instances.construct(run, cls, args, kwargs)
     if isinstance(layer, Instance) and faults == run.failures + run.gaps:
         try:
@@ -64,5 +64,5 @@ def construct(run: Run, cls: Class, args: list[Value], kwargs: dict[Any, Value])
             return layer
         if len(_REMEMBERED) >= _LAYERS_KEPT:
             _REMEMBERED.clear()
-        _REMEMBERED[key] = _copied(layer.store), run.steps - steps, run.earned - earned
+        _REMEMBERED[key] = _copied(layer.store), run.budget.steps - steps, run.budget.earned - earned
     return layer

@@ -5,8 +5,16 @@ A step is a statement, a call or a pass of a loop. docs/limits.md tells what hap
 
 STEPS = 150_000  # From one starting point. After that, calls are not followed.
 HARD_STEPS = 200_000  # Here the starting point is given up.
-FILE_STEPS = 3_000_000
 LOOP_STEPS = 20_000  # A loop over a range is unrolled for this long. The rest is taken as of unknown length.
+
+FILE_STEPS = 3_000_000
+FRUITLESS_FILE_STEPS = 500_000  # Those of them that no known shape has earned.
+SPARE_STEPS = 20  # What a starting point gets after that, besides a step for each of its lines.
+
+# What takes longer than a step counts as several.
+STARTING_STEPS = 30
+DOUBT_STEPS = 10  # A branch on an unknown condition.
+FREE_FACTS = 50  # Each further fact about sizes costs a step for each one past these.
 
 # A function with unknown arguments starts with fewer steps, and earns more with each known shape.
 BLIND_STEPS = 1500
@@ -16,6 +24,10 @@ OTHER_FILE_STEPS = 10_000
 LIBRARY_STEPS = 4000
 IMPORT_CALL_STEPS = 400
 OWN_IMPORT_CALL_STEPS = 1000
+DOUBT_STEPS_IN_CALL = 40
+# A function that was given up this often in one file gets just a share of those steps.
+DEAD_END_TRIES = 2
+DEAD_END_SHARE = 10
 
 CALL_DEPTH = 80
 FORK_DEPTH = 40
@@ -29,6 +41,7 @@ SIGNATURE_VARIANTS = 8
 LIGHT_CONSTRUCTOR = 4  # Statements.
 DECORATOR_STATEMENTS = 12
 
+ANCESTORS = 100
 SEQUENCE_LENGTH = 4096
 TRACKED_ENTRIES = 24  # In a larger dict, a key that is not known makes all values unknown at a stroke.
 NESTED_ITEMS = 5000

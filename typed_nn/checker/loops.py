@@ -40,7 +40,7 @@ class _Widening:
         """Take in one pass's changes. True if that taught nothing new."""
         heap, stable = self.run.heap, True
         for target, entries in changes.items():
-            self.run.spend(len(entries))
+            self.run.budget.spend(len(entries))
             is_new = not heap.predates(target, mark)
             if is_new:
                 heap.readmit(target)
@@ -67,7 +67,7 @@ class _Widening:
         return joined, knows_no_more(old, joined)
 
     def _widen_items(self, target: Obj, old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value, bool]:
-        self.run.spend(len(new) >> 1)
+        self.run.budget.spend(len(new) >> 1)
         if len(new) > len(old) and same(old, new[: len(old)]):
             added = new[len(old) :]
             seen = target in self.grown
@@ -124,9 +124,10 @@ def _repeat(run: Run, body: Callable[[], bool], passes: Dim | None) -> None:
 
 def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) -> bool:
     """Run a body on each item. False if no path gets past the last."""
-    steps, departures = run.steps, len(run.departures)
+    budget = run.budget
+    steps, departures = budget.steps, len(run.departures)
     for position, item in enumerate(items):
-        run.spend()
+        run.budget.spend()
         if isinstance(item, Many):
             if not _for_many(run, item, body):
                 return False
@@ -134,8 +135,8 @@ def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) 
                 # A way out may well have been taken by now.
                 run.doubt = OPAQUE
             continue
-        costly = run.steps - steps > limits.LOOP_STEPS or len(run.departures) - departures > _PENDING_EXITS
-        if (costly and isinstance(item, int)) or run.steps > run.allowance + limits.BLIND_STEPS:
+        costly = budget.steps - steps > limits.LOOP_STEPS or len(run.departures) - departures > _PENDING_EXITS
+        if (costly and isinstance(item, int)) or budget.steps > budget.allowance + limits.BLIND_STEPS:
             rest = items[position:]
             return _for_many(run, Many(any_item(rest), sequences.length(rest)), body)
         if not body(item):
@@ -145,7 +146,7 @@ def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) 
 
 def _for_many(run: Run, many: Many, body: Callable[[Value], bool]) -> bool:
     count = many.count
-    run.spend(limits.WIDENING_ROUNDS)
+    run.budget.spend(limits.WIDENING_ROUNDS)
     if run.judge.decide(count <= 0):
         return True
     if isinstance(count, int):
@@ -192,7 +193,8 @@ def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
 
 
 def execute_while(run: Run, node: ast.While) -> bool:
-    exits, steps, departures = JoinPoint(run, forks=False), run.steps, len(run.departures)
+    exits, budget = JoinPoint(run, forks=False), run.budget
+    steps, departures = budget.steps, len(run.departures)
 
     def leave() -> Value:
         if statements.execute(run, node.orelse):
@@ -207,8 +209,10 @@ def execute_while(run: Run, node: ast.While) -> bool:
         return branch(run, truth.condition(run, node.test), partial(enter, run.doubt), leave) is not DEAD
 
     def unroll() -> bool:
-        while run.steps - steps < min(limits.LOOP_STEPS, run.allowance) and len(run.departures) == departures:
-            run.spend()
+        while len(run.departures) == departures and budget.steps - steps < min(
+            limits.LOOP_STEPS, budget.allowance
+        ):
+            budget.spend()
             if not one_pass():
                 return False
         return True

@@ -107,7 +107,7 @@ def _expects_failure(expression: ast.expr, manager: Value) -> bool:
 def _frame_for(run: Run, manager: GeneratorManager) -> Frame | None:
     function = manager.function
     variables = arguments.bind(run, function, manager.args, manager.kwargs)
-    if variables is None or len(run.stack) > limits.CALL_DEPTH or run.steps > run.allowance:
+    if variables is None or len(run.stack) > limits.CALL_DEPTH or run.budget.is_used_up:
         return None
     frame = Frame(function.module, Scope(run.heap, {**variables, _LEFT: False}, function.scope), function)
     frame.receiver = manager.args[0] if manager.args else None

@@ -64,7 +64,7 @@ def _is_optional(value: Value) -> bool:
 
 def pairs(run: Run, mapping: Dict) -> tuple[Value, ...]:
     found: list[Value] = []
-    run.spend(len(mapping.holder.store) >> 2)
+    run.budget.spend(len(mapping.holder.store) >> 2)
     for key, value in entries(mapping).items():
         value = flow.resolve(run, value)
         if _is_optional(value):
@@ -171,7 +171,7 @@ def covering(run: Run, dicts: tuple[Dict, ...]) -> Dict | None:
     stores = [entries(one) for one in dicts]
     if not stores or any(OPEN in store or list(store) != list(stores[0]) for store in stores):
         return None
-    run.spend(len(stores) * len(stores[0]) >> 3)
+    run.budget.spend(len(stores) * len(stores[0]) >> 3)
     return Dict(run.heap, {key: any_of_values([store[key] for store in stores]) for key in stores[0]})
 
 

@@ -66,10 +66,9 @@ class Module(Scope):
         "text",
     )
 
-    def __init__(
-        self, heap: Heap, name: str, path: str, location: Location | None, stub: StubModule | None = None
-    ) -> None:
-        super().__init__(heap, {"__name__": name}, None)
+    def __init__(self, name: str, path: str, location: Location | None, stub: StubModule | None = None):
+        # A heap holds on to all that is made on it, so one shared by modules would keep each edit's tree.
+        super().__init__(Heap(), {"__name__": name}, None)
         self.name = name
         self.path = path
         self.location = location

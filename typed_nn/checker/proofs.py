@@ -34,6 +34,8 @@ class Proof:
     def verdict(self) -> Verdict:
         verdict = self._try(self.first)
         for variant in self._other_readings()[: limits.SIGNATURE_VARIANTS]:
+            if self.examiner.budget.is_used_up:
+                break
             lines = {fault.finding.span.line for fault in verdict.faults}
             more = self._try(variant).candidates
             verdict.candidates.extend(one for one in more if one.finding.span.line not in lines)
@@ -46,7 +48,7 @@ class Proof:
         # Where the general case is left open, a special one may still break the promise.
         with self.examiner.recorder.muting():
             for special in specials:
-                if not verdict.faults:
+                if not verdict.faults and not self.examiner.budget.is_used_up:
                     verdict.candidates.extend(special(verdict))
         return verdict
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from typed_nn.checker import display, imports
-from typed_nn.checker.findings import Candidate, span_of
+from typed_nn.checker.findings import Candidate, qualified_name, span_of
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_tuple
 from typed_nn.checker.objects import Bound, Class, Collection, External, Function, Instance, Module
@@ -32,9 +33,9 @@ class Recorder:
         self.failures: list[Failure] = []
         self.requirements: list[Requirements] = []
         self.definitions: dict[ast.AST | Class, Function | Class] = {}
-        self.faulty: set[str] = (
-            set()
-        )  # Annotated functions that break their promise: callers get the promise.
+        self.faulty: set[str] = set()  # Annotated functions that break their promise. Callers go by it still.
+        self.trusted: set[str] = set()  # Annotated functions whose bodies were followed for a caller.
+        self.dead_ends = Counter[object]()  # How often a call of each function's code was given up.
         self.called: set[ast.AST] = set()
         self.operations: dict[ast.AST, bool] = {}
         self._seen: dict[tuple[ast.AST, str], dict[str, int]] = {}
@@ -55,6 +56,15 @@ class Recorder:
         """Keep a definition as a starting point, unless a function's body made it."""
         if all(frame.function is None for frame in run.stack):
             self.definitions[value.code.node if isinstance(value, Function) else value] = value
+
+    def trusts(self, function: Function) -> bool:
+        """Whether a caller should follow an annotated function's body, and not just go by its promise."""
+        if function.module is not self.module or function.code.name == "__init__":
+            return True
+        name = qualified_name(function)
+        if name not in self.faulty:
+            self.trusted.add(name)
+        return name not in self.faulty
 
     def enter(self, run: Run, frame: Frame) -> None:
         assert frame.function

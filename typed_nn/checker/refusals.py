@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from typed_nn.checker import entries, verdicts
+from typed_nn.checker.budget import OutOfSteps
 from typed_nn.checker.objects import Function, Instance
 from typed_nn.checker.recorder import Recorder
-from typed_nn.checker.run import Frame, OutOfSteps, Run
+from typed_nn.checker.run import Frame, Run
 from typed_nn.checker.samples import Survey, Variant
 from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.facts import Facts

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
-from typed_nn.checker import limits
+from typed_nn.checker.budget import Budget
 from typed_nn.checker.heap import Heap, Value
 from typed_nn.checker.judge import Judge
 from typed_nn.checker.objects import Collection, Function, Module, Scope
@@ -30,10 +31,6 @@ OPAQUE = 2  # It lies under a condition that is not understood: nothing is repor
 
 class PathEnded(Exception):
     """The current path goes no further: it raised, or its conditions cannot hold."""
-
-
-class OutOfSteps(Exception):
-    """The starting point has used up its budget."""
 
 
 class Path(NamedTuple):
@@ -94,16 +91,11 @@ class Run:
         self.candidates: list[Candidate] = []
         self.withheld: list[Candidate] = []
         self.met: dict[Module, None] = {}
-        self.trail_of_modules: list[Module] | None = (
-            None  # While an import is looked up, the modules on its way.
-        )
+        self.trail_of_modules: list[Module] | None = None  # Those on the way of an import being looked up.
         self.entered: set[object] | None = None  # The code of each function that ran, where that is wanted.
         self.originals: dict[Value, Value] = {}  # For each later state of a tensor, the first.
-        self.steps = 0
-        self.allowance = limits.STEPS
-        self.ceiling = limits.HARD_STEPS
-        self.outer_allowance: int | None = None  # Set aside during a call with a budget of its own.
-        self.earned = 0
+        self.budget = Budget()
+        self.dead_ends = recorder.dead_ends if recorder else Counter[object]()
         self.gaps = 0  # How often something was not followed.
         self.refused = ""  # A function that the top level called with arguments that do not suit it.
         self.failures = 0
@@ -116,11 +108,6 @@ class Run:
         self.trace: Trace | None = None
 
     @property
-    def is_blind(self) -> bool:
-        """Whether the starting point has only a small allowance, its arguments being unknown."""
-        return (self.allowance if self.outer_allowance is None else self.outer_allowance) < limits.STEPS
-
-    @property
     def path(self) -> Path:
         return Path(self.facts, self.truths, self.doubt)
 
@@ -128,17 +115,8 @@ class Run:
     def path(self, path: Path) -> None:
         self.facts, self.truths, self.doubt = path
 
-    def spend(self, steps: int = 1) -> None:
-        self.steps += steps
-        if self.steps > self.ceiling:
-            raise OutOfSteps
-
     def earn(self, steps: int) -> None:
-        """Known shapes show that following the code pays, so they extend a small allowance."""
-        self.earned += steps
-        if self.allowance < limits.STEPS and self.doubt != OPAQUE:
-            self.allowance = min(self.allowance + steps, limits.STEPS - 1)
-            self.ceiling = min(self.ceiling + steps, limits.HARD_STEPS)
+        self.budget.earn(steps, extends=self.doubt != OPAQUE)
 
     def set_defaults(self, *, dtype: DType | None = None, device: Device | None = None) -> None:
         """torch's defaults are global, so they live in the heap, where importers and later runs find them."""

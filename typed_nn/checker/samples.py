@@ -182,7 +182,7 @@ class Sampler:
             return self._make_sized(wanted, name)
         if origin == "Literal":
             return args[0] if len(args) == 1 else self.unknown(name)
-        if origin is tuple and ... not in args:
+        if origin is tuple and ... not in args and self._is_trusted(wanted):
             return tuple(self.make(item, name and f"{name}[{index}]") for index, item in enumerate(args))
         if not hints.has_shapes(self.run, wanted):
             return self.unknown(name)
@@ -195,6 +195,10 @@ class Sampler:
         count = self._symbol(name and f"len({name})", self.role)
         items = (Many(self.make(args[0], ""), count),)
         return OpenTuple(items) if origin is tuple else self.run.new_list(items)
+
+    def _is_trusted(self, fixed: Applied) -> bool:
+        """`tuple[int]` is often written for any number of them, and `tuple[Tensor]` even for a tensor."""
+        return len(fixed.args) != 1 or hints.has_shapes(self.run, fixed)
 
     def _make_member(self, members: tuple[Value, ...], name: str) -> Value:
         """A union is read one member at a time, and only where that shows a size."""

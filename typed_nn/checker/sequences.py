@@ -90,11 +90,11 @@ def distinct(items: tuple[Value, ...]) -> tuple[Value, ...]:
 
 def items_of(run: Run, value: Value) -> tuple[Value, ...]:
     if is_tuple(value):
-        run.steps += len(value) >> 4
+        run.budget.steps += len(value) >> 4
         return tuple(value)
     value = flow.settle(run, value)
     if isinstance(value, Collection | OpenTuple):
-        run.spend(len(value.items) >> 4)
+        run.budget.spend(len(value.items) >> 4)
         # The order of a set is Python's own affair.
         unordered = isinstance(value, Collection) and value.kind == "set" and len(value.items) > 1
         return (Many(any_item(value.items), length(value.items)),) if unordered else value.items

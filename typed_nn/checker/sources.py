@@ -206,6 +206,11 @@ def inner_statements(node: ast.AST) -> Iterator[ast.AST]:
         yield from getattr(node, field, ())
 
 
+def line_count(node: ast.AST) -> int:
+    first: int = getattr(node, "lineno", 1)
+    return (getattr(node, "end_lineno", None) or first) - first + 1
+
+
 def _is_installed(path: str) -> bool:
     return not _INSTALL_FOLDERS.isdisjoint(path.split(os.sep))
 

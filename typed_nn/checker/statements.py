@@ -20,16 +20,14 @@ from typed_nn.checker import (
 )
 from typed_nn.checker.flow import DEAD, branch
 from typed_nn.checker.objects import Scope
-from typed_nn.checker.run import OutOfSteps, Run
+from typed_nn.checker.run import Run
 from typed_nn.shapes.claims import Cond, negate
 
 _TYPE_CHECKING = "TYPE_CHECKING"
 
 
 def execute(run: Run, body: list[ast.stmt]) -> bool:
-    run.steps += len(body)
-    if run.steps > run.ceiling:
-        raise OutOfSteps
+    run.budget.spend(len(body))
     handlers = _HANDLERS or _load_handlers()
     for statement in body:  # noqa: SIM110 (the hottest loop there is)
         if not handlers[type(statement)](run, statement):

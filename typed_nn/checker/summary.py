@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 
 from typed_nn.checker import calls, display, expressions, flow, imports, mappings, verdicts
+from typed_nn.checker.budget import OutOfSteps
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.imports import Importer
 from typed_nn.checker.joining import is_tuple
@@ -14,7 +15,7 @@ from typed_nn.checker.library import module_tree, nn_module
 from typed_nn.checker.objects import Class, Collection, Dict, Function, Instance, Module
 from typed_nn.checker.recorder import Recorder
 from typed_nn.checker.report import LayerRow, ModelSummary
-from typed_nn.checker.run import OutOfSteps, PathEnded, Run
+from typed_nn.checker.run import PathEnded, Run
 from typed_nn.checker.sources import Location, SourceError, parse
 from typed_nn.rules import matching
 from typed_nn.rules.matching import Bindings
@@ -65,7 +66,7 @@ def summarize(importer: Importer, target: str, inputs: Sequence[tuple[str, str |
     place, _, text = (place + ".py", "", text) if text else target.partition(":")
     if not place or not text:
         raise ValueError(f"{target!r} must read like model.py:Net(10) or package.module:build()")
-    script = Module(importer.heap, "__main__", os.path.abspath("<summary>"), Location(None, None, False))
+    script = Module("__main__", os.path.abspath("<summary>"), Location(None, None, False))
     run = Run(importer, script, Recorder(script, False))
     try:
         script.stars.append(_module(run, place))

@@ -45,7 +45,8 @@ from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Expr, Traced
 
-_AS_THEY_ARE = frozenset({int, Traced, bool, float, str, type(None), Unknown})
+_NUMBERS = frozenset({int, Traced})
+_AS_THEY_ARE = _NUMBERS | frozenset({bool, float, str, type(None), Unknown})
 # No array of another library has these methods, so whatever they are called on is a tensor.
 _ONLY_ON_TENSORS = frozenset(
     {"view", "permute", "unsqueeze", "contiguous", "expand", "new_zeros", "new_ones"}
@@ -66,7 +67,7 @@ def _plain(run: Run, value: Value, depth: int = _NESTING) -> Value:
     if kind is tuple or kind is OpenTuple or is_tuple(value):
         return tuple([_plain(run, item, depth - 1) for item in (value.items if kind is OpenTuple else value)])
     if kind is Collection:
-        run.spend(1 + (len(value.items) >> 3))
+        run.budget.spend(1 + (len(value.items) >> 3))
         return [_plain(run, item, depth - 1) for item in value.items]
     if kind is ManyAxes:
         return value.axes
@@ -132,8 +133,7 @@ def apply(
         result = Unknown(lost or str(undecided))
     if judge.stance != "any" and type(result) is Tensor:
         judge.names.see(result.shape)
-    if type(result) is tuple or run.allowance < limits.STEPS:
-        run.earn(_steps_earned(result))
+    run.earn(_steps_earned(result))
     if run.single_outputs:
         suspects.check_softmax(run, operator, args, kwargs, result)
     while judge.suspicions:
@@ -160,12 +160,11 @@ def _apply_with(
 
 def _steps_earned(result: Value) -> int:
     for item in result if type(result) is tuple else (result,):
-        if type(item) is Tensor and item.shape and display.is_whole(item):
-            return (
-                limits.STEPS_EARNED
-                if all(isinstance(size, int) for size in item.shape)
-                else limits.STEPS_EARNED // 4
-            )
+        if type(item) is Tensor and item.shape:
+            if _NUMBERS.issuperset(map(type, item.shape)):
+                return limits.STEPS_EARNED
+            if display.is_whole(item):
+                return limits.STEPS_EARNED // 4
     return 0
 
 

@@ -35,13 +35,14 @@ class Applied:
 
 
 class Variable:
-    """A type variable. It `is_size` if it is bound to int."""
+    """A type variable. Bound to int, it `is_size`. With no bound, it still `may_be_size`."""
 
-    __slots__ = ("is_size", "name", "variadic")
+    __slots__ = ("is_size", "may_be_size", "name", "variadic")
 
-    def __init__(self, name: str, *, is_size: bool = False, variadic: bool = False) -> None:
+    def __init__(self, name: str, bound: Value = None, *, variadic: bool = False) -> None:
         self.name = name
-        self.is_size = is_size
+        self.is_size = bound is int
+        self.may_be_size = bound is int or bound is None
         self.variadic = variadic
 
 
@@ -62,11 +63,16 @@ def type_parameters(node: ast.AST) -> dict[str, Variable]:
     return {
         parameter.name: Variable(
             parameter.name,
-            is_size=getattr(getattr(parameter, "bound", None), "id", None) == "int",
+            _bound_of(parameter),
             variadic=type(parameter).__name__ == "TypeVarTuple",
         )
         for parameter in getattr(node, "type_params", ())
     }
+
+
+def _bound_of(parameter: ast.AST) -> Value:
+    bound = getattr(parameter, "bound", None)
+    return int if getattr(bound, "id", None) == "int" else bound
 
 
 def type_variables_in(values: Sequence[Value]) -> tuple[str, ...]:

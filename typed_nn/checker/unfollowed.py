@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -137,6 +138,15 @@ def call(
     return External(f"{function.path}()") if isinstance(function, External) else Unknown(reason)
 
 
+def statement(run: Run, node: ast.stmt) -> None:
+    """After a top-level statement was left halfway, what it binds or may change is unknown."""
+    module, reason, seen = run.frame.module, "a statement that was given up", set[int]()
+    for name in (one for one in ast.walk(node) if isinstance(one, ast.Name)):
+        forget(run, module.store.get(name.id), reason, seen)
+        if not isinstance(name.ctx, ast.Load):
+            run.heap.write(module, name.id, Unknown(reason))
+
+
 def forget(
     run: Run, value: Value, reason: str = "it may have been changed", seen: set[int] | None = None
 ) -> None:
@@ -217,7 +227,7 @@ def _wipe(run: Run, target: Value, reason: str) -> list[Value]:
     if STALE in target.store:
         return []
     held = list(target.store.values())
-    run.spend(len(held) >> 3)
+    run.budget.spend(len(held) >> 3)
     if isinstance(target, Collection):
         run.heap.write(target, ITEMS, unknown_items(reason))
     elif isinstance(target, Dict):

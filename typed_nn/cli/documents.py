@@ -44,7 +44,8 @@ class Document:
 
     def before(self, line: int, byte_column: int) -> str:
         """The text to the left of a position as `ast` gives it."""
-        return self.line(line).encode(errors="replace")[: max(byte_column, 0)].decode(errors="ignore")
+        text = self.line(line)[: max(byte_column, 0)]
+        return text if text.isascii() else text.encode(errors="replace")[:byte_column].decode(errors="ignore")
 
     def place(self, span: Span) -> Place:
         path = display_path(span.path)

@@ -40,6 +40,10 @@ class Facts:
         return tuple(self._claims)
 
     @property
+    def count(self) -> int:
+        return len(self._claims)
+
+    @property
     def contradictory(self) -> bool:
         """Whether it is proved that no sizes satisfy the facts."""
         system = self.solved()

@@ -54,7 +54,7 @@ def deep_copy(run: Run, value: Value, memo: Value = None) -> Value:
         if not isinstance(value, Instance | Collection | Dict | Tensor):
             return value
         if id(value) not in copies:
-            run.spend()
+            run.budget.spend()
             own_way = _has_own_way(value, "__deepcopy__")
             duplicate = copies[id(value)] = (
                 Unknown("a copy that is not followed") if own_way else shallow_copy(run, value)

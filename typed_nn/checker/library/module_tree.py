@@ -76,7 +76,7 @@ def walk(run: Run, root: Instance, depth: int = -1) -> Iterator[tuple[Value, Val
         seen.add(id(value))
         yield name, value, certain
         if room and is_module(value):
-            run.spend()
+            run.budget.spend()
             inner = [
                 (_joined(name, key), one, certain and sure, room - 1)
                 for key, one, sure in members(run, value)
@@ -93,7 +93,7 @@ def modules(run: Run, root: Instance) -> list[Instance]:
             if is_module(value) and value not in seen:
                 seen.add(value)
                 found.append(value)
-    run.spend(len(found))
+    run.budget.spend(len(found))
     return found
 
 

@@ -121,7 +121,7 @@ class Outline:
         return is_new
 
     def _add(self, node: Value, path: str | None) -> None:
-        self.run.spend()
+        self.run.budget.spend()
         node = flow.resolve(self.run, node)
         self.whole &= path is not None
         if isinstance(node, Choice):

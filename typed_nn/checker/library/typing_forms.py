@@ -21,7 +21,7 @@ KNOWN["typing.TYPE_CHECKING"] = False
 def _type_variable(
     run: Run, name: Value, *constraints: Value, bound: Value = None, **options: Value
 ) -> Value:
-    return Variable(name, is_size=bound is int) if isinstance(name, str) else Unknown()
+    return Variable(name, constraints or bound) if isinstance(name, str) else Unknown()
 
 
 @native("typing.TypeVarTuple")
