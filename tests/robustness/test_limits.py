@@ -1,13 +1,21 @@
 """Programs that would never end, or fill the memory, if they were run. Steps are counted, not seconds."""
 
+import gc
 import subprocess
 import sys
 
 import pytest
 
 from typed_nn.checker import limits
+from typed_nn.checker.objects import Module
 from typed_nn.checker.project import Project
 
+
+def many(template, count):
+    return "".join(template.format(i=i, j=i + 1) for i in range(count))
+
+
+IMAGE = 'Float[torch.Tensor, "b c h w"]'
 # Each program is followed by a function with a mistake, which must still be found.
 MISTAKE = "\ndef afterwards():\n    return torch.ones(2) + torch.ones(3)\n"
 BRANCHES = "".join(f"    if flags[{i}]:\n        x = x + {i}\n        n += {i}\n" for i in range(40))
@@ -53,7 +61,38 @@ ENDLESS = {
     "a long chain of conditions": "def f(x):\n    return " + " and ".join(f"x[{i}]" for i in range(3000)),
     "a long chain of elifs": "def f(x):\n    if x: pass\n"
     + "".join(f"    elif x == {i}: pass\n" for i in range(900)),
+    "nested lists compared": "a, b = [1], [1]\nfor _ in range(200):\n    a, b = [a, a], [b, b]\na == b",
+    "a lattice of classes": "class A0: pass\nclass B0: pass\n"
+    + many("class A{j}(A{i}, B{i}): pass\nclass B{j}(A{i}, B{i}): pass\n", 1000),
+    "an annotation of many axes": f"def f(x: Float[torch.Tensor, '{many('a{i} ', 20_000)}']): pass",
 }
+# Generated files of up to 50,000 lines. All but the first take too long for every run of the tests.
+GENERATED = {
+    "functions": many("def f{i}():\n    return torch.ones({i})\n", 25_000),
+    "statements": "x = torch.ones(2)\n" + "x = x.relu() + 1\n" * 50_000,
+    "early exits": "def f(a):\n" + many("    if a == {i}:\n        return {i}\n", 25_000),
+    "early exits by size": f"def f(x: {IMAGE}):\n"
+    + many("    if x.shape[0] == {i}:\n        return {i}\n", 25_000),
+    "annotated methods": "class M(torch.nn.Module):\n"
+    + many(f"    def m{{i}}(self, x: {IMAGE}):\n        self.v{{i}} = x\n", 25_000),
+    "a line of heirs": "class C0(torch.nn.Module): pass\n"
+    + many("class C{j}(C{i}):\n    def forward(self, x): return super().forward(x)\n", 5000),
+    "a line of calls": many("def f{j}(x): return f{i}(x)\n", 25_000),
+    "trees of annotated calls": many(f"def f{{j}}(x: {IMAGE}) -> {IMAGE}: return f{{i}}(f{{i}}(x))\n", 2000),
+    "endless functions": many("def f{i}():\n    n = 0\n    while True:\n        n += 1\n", 12_000),
+    "endless constructors": many(
+        "class C{i}:\n    def __init__(self):\n        while True:\n            self.x = torch.ones(2)\n",
+        12_000,
+    ),
+    "long loops": "n = 0\n" + "for i in range(1000):\n    for j in range(1000):\n        n += 1\n" * 16_000,
+}
+PROGRAMS = [
+    *(pytest.param(program, id=name) for name, program in ENDLESS.items()),
+    *(
+        pytest.param(program, id=name, marks=[pytest.mark.sweep] * (name != "functions"))
+        for name, program in GENERATED.items()
+    ),
+]
 CAPPED = (
     "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)); "
     "from typed_nn.cli import main; sys.exit(main())"
@@ -66,19 +105,13 @@ def check_under_a_memory_cap(folder):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300, check=False)
 
 
-@pytest.mark.parametrize("program", ENDLESS.values(), ids=ENDLESS)
+@pytest.mark.parametrize("program", PROGRAMS)
 def test_it_ends_and_the_rest_is_checked(program, tmp_path):
-    source = f"import torch\n{program}\n{MISTAKE}"
+    source = f"import torch\nfrom jaxtyping import Float\n{program}\n{MISTAKE}"
     (tmp_path / "main.py").write_text(source)
     done = check_under_a_memory_cap(tmp_path)
     errors = [line.split(":")[1] for line in done.stdout.splitlines() if ": error:" in line]
     assert (done.returncode, errors) == (1, [str(source.count("\n"))]), done.stdout + done.stderr
-
-
-def test_a_long_generated_file_is_checked_to_its_end(tmp_path):
-    lines = "".join(f"def f{i}():\n    return torch.ones({i})\n" for i in range(25_000))
-    (tmp_path / "main.py").write_text(f"import torch\n{lines}{MISTAKE}")
-    assert "main.py:50004: error" in check_under_a_memory_cap(tmp_path).stdout
 
 
 @pytest.mark.parametrize(
@@ -141,3 +174,35 @@ def test_a_costly_call_into_a_package_is_given_up_and_its_caller_goes_on(tmp_pat
     source = "import hub, torch\nsizes = [2]\nhub.download(sizes)\nreveal_type(torch.ones(sizes[0], 3))\n"
     project = Project(search_path=[str(package.parent)], texts={"/app/main.py": source})
     assert [reveal.text for reveal in project.check("/app/main.py").reveals] == ["Tensor[?, 3]"]
+
+
+def test_past_the_files_budget_each_function_still_gets_a_few_steps(monkeypatch):
+    monkeypatch.setattr(limits, "FRUITLESS_FILE_STEPS", 1000)
+    idle = many("def idle{i}():\n    for i in range(1000):\n        pass\n", 2)
+    busy = "def busy():\n    for i in range(500):\n        x = torch.ones(i)\n    reveal_type(x)\n"
+    reports = [
+        Project(texts={"/m.py": f"import torch\n{start}{busy}{MISTAKE}"}).check("/m.py")
+        for start in ("", idle)
+    ]
+    assert [[reveal.text for reveal in report.reveals] for report in reports] == [["Tensor[499]"], []]
+    assert [finding.function for finding in reports[1].findings] == ["afterwards"]
+
+
+def test_a_statement_that_is_given_up_leaves_no_half_made_values(monkeypatch):
+    source = (
+        "import torch\nn, sizes = 0, [0]\nif True:\n    n = sizes[0] = 1\n    if True:\n"
+        + "        n = sizes[0] = 2\n" * 200
+        + "reveal_type(torch.ones(n, sizes[0], 3))\n"
+    )
+    assert Project(texts={"/m.py": source}).check("/m.py").reveals[0].text == "Tensor[2, 2, 3]"
+    monkeypatch.setattr(limits, "HARD_STEPS", 100)
+    assert Project(texts={"/m.py": source}).check("/m.py").reveals[0].text == "Tensor[?, ?, 3]"
+
+
+def test_a_project_does_not_keep_the_files_that_it_has_checked():
+    project = Project()
+    for edit in range(5):
+        project.update("/edited.py", f"import torch\nx = torch.nn.Linear(2, {edit})(torch.ones(2))\n")
+        project.check("/edited.py")
+    gc.collect()
+    assert not [one for one in gc.get_objects() if type(one) is Module and one.path == "/edited.py"]

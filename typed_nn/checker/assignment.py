@@ -7,7 +7,7 @@ import ast
 from typed_nn.checker import (
     arithmetic,
     attributes,
-    contracts,
+    declarations,
     exceptions,
     expressions,
     findings,
@@ -150,7 +150,7 @@ def execute_annotated(run: Run, node: ast.AnnAssign) -> bool:
         scope.store.setdefault(ANNOTATIONS, {})[node.target.id] = node.annotation
     if node.value:
         value = expressions.evaluate(run, node.value)
-        assign(run, node.target, contracts.hold_variable(run, node, value))
+        assign(run, node.target, declarations.hold_variable(run, node, value))
     return True
 
 

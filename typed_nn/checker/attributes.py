@@ -7,7 +7,7 @@ from typing import Any
 
 from typed_nn.checker import (
     calls,
-    contracts,
+    declarations,
     exceptions,
     flow,
     imports,
@@ -129,7 +129,7 @@ def plain_attribute(run: Run, instance: Instance, name: str) -> Value:
     """`object.__getattribute__`, then `__getattr__`."""
     value = flow.resolve(run, instance.store.get(name, MISSING))
     if type(value) is Unknown:
-        return contracts.declared_attribute(run, instance, name) or value
+        return declarations.declared_attribute(run, instance, name) or value
     if value is MISSING:
         return _inherited(run, instance, name)
     if type(value) is Choice and any(leaf is MISSING for leaf in leaves(value)):
@@ -157,10 +157,10 @@ def _inherited(run: Run, instance: Instance, name: str) -> Value:
         unknown = flow.settle(run, flow.present(instance.store.get(OPEN, MISSING)))
         reason = f"the attribute `{name}` is not known"
         found = unknown.part(name) if isinstance(unknown, Unknown) else Unknown(reason)
-        return contracts.declared_attribute(run, instance, name) or found
+        return declarations.declared_attribute(run, instance, name) or found
     if (fallback := cls.find("__getattr__")) is not MISSING and not name.startswith("__"):
         return calls.call(run, fallback, [instance, name], {})
-    return contracts.declared_attribute(run, instance, name) or registry.member(run, instance, name)
+    return declarations.declared_attribute(run, instance, name) or registry.member(run, instance, name)
 
 
 def _is_behaviour(value: Value) -> bool:

@@ -8,6 +8,7 @@ from typed_nn.checker import (
     arguments,
     attributes,
     contracts,
+    declarations,
     exceptions,
     findings,
     flow,
@@ -15,14 +16,15 @@ from typed_nn.checker import (
     instances,
     layer_memory,
     registry,
+    signatures,
     statements,
     tensor_calls,
     type_values,
     unfollowed,
 )
 from typed_nn.checker.budget import OutOfSteps
-from typed_nn.checker.flow import DEAD, JoinPoint
 from typed_nn.checker.heap import MISSING, OPEN, Value
+from typed_nn.checker.join_points import DEAD, JoinPoint
 from typed_nn.checker.objects import (
     Bound,
     Choice,
@@ -69,7 +71,7 @@ def call(run: Run, function: Value, args: list[Value], kwargs: dict[Any, Value])
             function if issubclass(function, BaseException) else Unknown(f"no rule for `{function.__name__}`")
         )
     if kind is type_values.Applied:
-        return contracts.construct_applied(run, function, args, kwargs)
+        return declarations.construct_applied(run, function, args, kwargs)
     if kind is DType and len(args) == 1:
         return tensor_calls.cast(run, args[0], function)
     if function is None:
@@ -161,7 +163,7 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Va
         return unfollowed.call(run, function, args, kwargs, reason)
     frame = Frame(function.module, Scope(run.heap, variables, function.scope), function)
     frame.receiver = args[0] if args else None
-    signature = contracts.signature_of(run, function)
+    signature = signatures.signature_of(run, function)
     if signature.has_shapes:
         frame.contract = contracts.hold_arguments(run, frame, signature)
         if frame.contract.broken:
@@ -184,7 +186,7 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: dict[Any, Va
 def _result_without_body(run: Run, frame: Frame, function: Function) -> Value:
     if frame.contract:
         return contracts.promised_result(run, frame.contract)
-    if contracts.signature_of(run, function).result is None:
+    if signatures.signature_of(run, function).result is None:
         return None
     run.gaps += 1
     return Unknown(f"`{function.code.name}` has no body or rule")

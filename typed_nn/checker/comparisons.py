@@ -20,6 +20,7 @@ from typed_nn.checker.objects import (
     External,
     Instance,
     OpenTuple,
+    RandomFloat,
     has_many,
 )
 from typed_nn.checker.run import Run
@@ -38,12 +39,6 @@ _RELATIONS: dict[type, tuple[str, str, Callable[[Any, Any], Any]]] = {
 }
 _FIRST_BEST = (("__lt__", math.inf), ("__gt__", -math.inf))  # `if loss < best`, the first time round.
 _UNDECIDED = "a comparison that is not decided"
-
-
-class RandomFloat(UnknownFloat):
-    """A comparison with it may go either way at any time. One with another float may wait for a state."""
-
-    __slots__ = ()
 
 
 def compare(run: Run, relation: ast.cmpop, left: Value, right: Value) -> Value:

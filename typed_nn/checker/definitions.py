@@ -9,16 +9,16 @@ from typed_nn.checker import (
     assignment,
     attributes,
     calls,
-    contracts,
     expressions,
     flow,
     imports,
     limits,
+    signatures,
     statements,
     type_values,
     unfollowed,
 )
-from typed_nn.checker.arguments import Code, Definition
+from typed_nn.checker.function_code import Code, Definition
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.library import records
 from typed_nn.checker.objects import ANNOTATIONS, Class, Descriptor, External, Function, Instance, Scope
@@ -99,7 +99,7 @@ def _decorated(run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Clas
             if isinstance(value, Class):
                 value.open = value.open or "__init__" not in value.store
                 continue
-            if isinstance(value, Function) and contracts.signature_of(run, value).has_shapes:
+            if isinstance(value, Function) and signatures.signature_of(run, value).has_shapes:
                 continue
             if isinstance(value, Function) and type(result) is not unfollowed.Deferred:
                 result = unfollowed.Deferred(result.reason, value)

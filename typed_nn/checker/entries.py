@@ -10,27 +10,29 @@ from typed_nn.checker import (
     attributes,
     calls,
     contracts,
+    declarations,
     findings,
     generics,
     mutations,
     proofs,
+    signatures,
     suspects,
     unfollowed,
 )
 from typed_nn.checker.budget import FileBudget
 from typed_nn.checker.contracts import Contract
 from typed_nn.checker.findings import Candidate
-from typed_nn.checker.flow import DEAD
 from typed_nn.checker.heap import MISSING, OPEN, Obj, Value
 from typed_nn.checker.imports import Importer
+from typed_nn.checker.join_points import DEAD
 from typed_nn.checker.judge import Judge
 from typed_nn.checker.library import nn_module
 from typed_nn.checker.mutations import Change
 from typed_nn.checker.objects import Class, Function, Instance, Module, Scope
+from typed_nn.checker.parsing import line_count
 from typed_nn.checker.recorder import Recorder
 from typed_nn.checker.run import Frame, PathEnded, Run
 from typed_nn.checker.samples import Sampler, Survey, Variant
-from typed_nn.checker.sources import line_count
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.claims import Cond, eq
@@ -137,7 +139,7 @@ class Stage:
     def _hold_attributes(self, instance: Instance) -> None:
         """Where one is unlike its annotation, callers go by the methods' signatures, and so stay quiet."""
         failures = self.run.failures
-        contracts.hold_attributes(self.run, instance)
+        declarations.hold_attributes(self.run, instance)
         if self.run.failures > failures:
             methods = filter(None, map(attributes.function_of, instance.cls.store.values()))
             self.examiner.recorder.faulty.update(map(findings.qualified_name, methods))
@@ -209,7 +211,7 @@ class Stage:
         run, variables = self.run, dict[Any, Value]()
         if promise.code.positional and (self.cls or "classmethod" in _decorators(function)):
             variables[promise.code.positional[0]] = self.receiver if self.cls else function.method_of
-        signature = contracts.signature_of(run, promise)
+        signature = signatures.signature_of(run, promise)
         bindings = contracts.bindings_for(run, promise, variables, self.receiver)
         sampler = Sampler(run, bindings, self.survey, self.variant)
         sampler.builds_objects = sampler.spells_out_ellipsis = signature.has_shapes
@@ -263,7 +265,7 @@ def inherited_promise(run: Run, function: Function) -> Function | None:
     for base in function.method_of.mro[1:] if function.method_of and takes_instance(function) else ():
         declared = attributes.function_of(base.store.get(function.code.name, MISSING))
         if declared and declared.code.is_placeholder and not base.module.stub:
-            return declared if contracts.signature_of(run, declared).has_shapes else None
+            return declared if signatures.signature_of(run, declared).has_shapes else None
     return None
 
 

@@ -8,8 +8,8 @@ from itertools import takewhile
 from typing import NamedTuple, NoReturn
 
 from typed_nn.checker import assignment, expressions, findings, flow, statements, truth
-from typed_nn.checker.flow import DEAD, JoinPoint
 from typed_nn.checker.heap import Value
+from typed_nn.checker.join_points import DEAD, JoinPoint
 from typed_nn.checker.joining import is_tuple
 from typed_nn.checker.objects import Class, Instance
 from typed_nn.checker.run import OPAQUE, Frame, PathEnded, Run

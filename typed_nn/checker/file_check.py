@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import ast
 import os
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from typed_nn.checker import (
-    contracts,
     entries,
+    expected_failures,
     findings,
     flow,
     hints,
     imports,
     mutations,
+    signatures,
     suspects,
     unfollowed,
     verdicts,
@@ -25,17 +25,15 @@ from typed_nn.checker.budget import Budget, OutOfSteps
 from typed_nn.checker.entries import Examiner, Stage
 from typed_nn.checker.imports import Importer
 from typed_nn.checker.objects import Class, Function, Module, Scope
+from typed_nn.checker.parsing import SourceError, line_count
 from typed_nn.checker.recorder import Recorder
 from typed_nn.checker.report import Failure, Report, Requirements, Span
 from typed_nn.checker.run import SURE, Frame, Run
 from typed_nn.checker.samples import Variant
-from typed_nn.checker.sources import Location, SourceError, line_count
+from typed_nn.checker.sources import Location
 from typed_nn.rules.values import Unknown
 from typed_nn.shapes import witnesses
 from typed_nn.shapes.claims import Cond
-
-_EXPECTED_TO_FAIL = re.compile(r"@.*\b(?:xfail|expectedFailure)")
-_EXPECTS_AN_ERROR = re.compile(r"(?:\braises|assertRaises\w*)\(")
 
 
 def _is_main_block(statement: ast.stmt) -> bool:
@@ -172,14 +170,11 @@ class FileCheck:
         self, function: Function, already_run: bool, methods: dict[Class, list[Function]]
     ) -> None:
         """One that promises nothing is not checked again if the file's own code has called it."""
-        node = function.code.node
-        first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
-        if _EXPECTED_TO_FAIL.search("\n".join(self.module.lines[first - 1 : node.lineno])):
+        if expected_failures.is_marked(function):
             return
-        # A test may define a wrong function on purpose, to see it raise.
-        if not _EXPECTS_AN_ERROR.search("\n".join(self.module.lines[node.lineno : node.end_lineno])):
+        if not expected_failures.asserts_an_error(function):
             self._define_nested(function)
-        has_shapes = contracts.signature_of(self.run, function).has_shapes
+        has_shapes = signatures.signature_of(self.run, function).has_shapes
         if function.code.is_placeholder:
             return
         inherited = entries.inherited_promise(self.run, function)

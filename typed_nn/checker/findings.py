@@ -7,7 +7,7 @@ import os
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from typed_nn.checker import exceptions
+from typed_nn.checker import exceptions, private_names
 from typed_nn.checker.heap import Value
 from typed_nn.checker.judge import Counterexample
 from typed_nn.checker.objects import Function, Instance, Origin
@@ -48,7 +48,7 @@ def span_of(path: str, node: ast.AST | None) -> Span:
 
 
 def excerpt(node: ast.AST) -> str:
-    text = ast.unparse(node)
+    text = private_names.as_written(ast.unparse(node))
     return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 3] + "..."
 
 

@@ -9,8 +9,8 @@ from typed_nn.checker import expressions, findings, flow, limits
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_tuple
 from typed_nn.checker.objects import Class, Collection, External, Module, Scope
+from typed_nn.checker.parsing import SourceError, parse
 from typed_nn.checker.run import Frame, PathEnded, Run
-from typed_nn.checker.sources import SourceError, parse
 from typed_nn.checker.type_values import (
     Applied,
     Shaped,

@@ -12,9 +12,10 @@ from typed_nn.checker.budget import OutOfSteps
 from typed_nn.checker.heap import MISSING, OPEN, Heap, Obj, Value
 from typed_nn.checker.objects import ITEMS, External, Module, Replacements, Scope, unknown_items
 from typed_nn.checker.operators import rule_constant
+from typed_nn.checker.parsing import SourceError, parse_file
 from typed_nn.checker.relevance import Relevance
 from typed_nn.checker.run import PathEnded, Run
-from typed_nn.checker.sources import Location, SourceError, Sources, parse_file
+from typed_nn.checker.sources import Location, Sources
 from typed_nn.checker.stub_index import StubIndex, StubModule
 from typed_nn.rules.values import CPU, Device, Unknown
 from typed_nn.shapes.dtypes import FLOAT32, DType

@@ -3,91 +3,26 @@
 from __future__ import annotations
 
 import ast
+import itertools
 from collections.abc import Callable
 from functools import partial
 
 from typed_nn.checker import assignment, expressions, limits, sequences, statements, truth
-from typed_nn.checker.flow import DEAD, JoinPoint, branch
-from typed_nn.checker.heap import MISSING, Changes, Mark, Obj, Value
-from typed_nn.checker.joining import Joiner, another, any_item, any_of_values, knows_no_more, same
+from typed_nn.checker.flow import branch
+from typed_nn.checker.heap import Value
+from typed_nn.checker.join_points import DEAD, JoinPoint
+from typed_nn.checker.joining import another, any_item, same
 from typed_nn.checker.objects import (
-    ITEMS,
-    Alternative,
     Collection,
-    Fork,
-    Replacements,
     Scope,
     has_many,
-    unknown_items,
 )
 from typed_nn.checker.run import GUARDED, OPAQUE, PathEnded, Run
-from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.checker.widening import Widening
+from typed_nn.rules.values import Many, Unknown
 from typed_nn.shapes.sizes import Dim, maximum, unknown_size
 
 _PENDING_EXITS = 2  # After this many ways out of a loop are open, unrolling further only multiplies them.
-
-
-class _Widening:
-    """Makes the state before a loop cover the state after any number of passes."""
-
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        self.start = run.heap.mark()
-        self.first_bound: set[tuple[Obj, object]] = set()
-        self.grown: dict[Obj, tuple[tuple[Value, ...], int | None]] = {}
-
-    def absorb(self, changes: Changes, mark: Mark, *, give_up: bool) -> bool:
-        """Take in one pass's changes. True if that taught nothing new."""
-        heap, stable = self.run.heap, True
-        for target, entries in changes.items():
-            self.run.budget.spend(len(entries))
-            is_new = not heap.predates(target, mark)
-            if is_new:
-                heap.readmit(target)
-            for key, new in entries.items():
-                old = target.store.get(key, key if type(target) is Replacements else MISSING)
-                if not is_new and not same(old, new):
-                    new, settled = self._widen(target, key, old, new)
-                    if give_up and not settled:
-                        new = unknown_items() if key is ITEMS else Unknown("it changes in a loop")
-                    stable = stable and settled
-                heap.write(target, key, new)
-        return stable
-
-    def _widen(self, target: Obj, key: object, old: Value, new: Value) -> tuple[Value, bool]:
-        if key is ITEMS:
-            return self._widen_items(target, old, new)
-        if isinstance(target, Scope) and (old is MISSING or (target, key) in self.first_bound):
-            self.first_bound.add((target, key))
-            return new, True
-        if type(old) is Tensor and type(new) is Tensor and self.run.facts.claims:
-            joined = Joiner(Fork((Alternative(),) * 2), (self.run.facts,) * 2).join([old, new])
-        else:
-            joined = any_of_values([old, new])
-        return joined, knows_no_more(old, joined)
-
-    def _widen_items(self, target: Obj, old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value, bool]:
-        self.run.budget.spend(len(new) >> 1)
-        if len(new) > len(old) and same(old, new[: len(old)]):
-            added = new[len(old) :]
-            seen = target in self.grown
-            base, each_pass = self.grown.get(target, (old, len(added)))
-            self.grown[target] = base, None if has_many(added) or each_pass != len(added) else each_pass
-            private = isinstance(target, Collection) and target.kind == "pending"
-            return (*base, Many(any_item(added), unknown_size())), seen or private
-        self.grown.pop(target, None)
-        if len(old) == len(new) and not has_many(old + new):
-            joined = tuple(any_of_values(pair) for pair in zip(old, new, strict=True))
-        else:
-            joined = (Many(any_item(old + new), unknown_size()),)
-        return joined, knows_no_more(old, joined)
-
-    def count_growth(self, passes: Dim) -> None:
-        """A list that gains the same number of items on every pass has a known length afterwards."""
-        for target, (base, each_pass) in self.grown.items():
-            last = target.store[ITEMS][-1]
-            if each_pass is not None and isinstance(last, Many):
-                self.run.heap.write(target, ITEMS, (*base, Many(last.item, each_pass * passes)))
 
 
 def _completes(body: Callable[[], bool]) -> bool:
@@ -99,7 +34,7 @@ def _completes(body: Callable[[], bool]) -> bool:
 
 def _repeat(run: Run, body: Callable[[], bool], passes: Dim | None) -> None:
     """Cover any number of passes, none included. The first is taken to happen, so its faults are reported."""
-    widening, path = _Widening(run), run.path
+    widening, path = Widening(run), run.path
     departures, required = len(run.departures), len(run.judge.requirements)
     run.forks += 1
     try:
@@ -173,8 +108,9 @@ def _pass(run: Run, body: list[ast.stmt], exits: JoinPoint) -> bool:
 
 def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
     iterable = expressions.evaluate(run, node.iter)
+    lists = sequences.lists_read(iterable)
     items = sequences.consume(run, iterable)
-    exits = JoinPoint(run, forks=False)
+    exits, positions = JoinPoint(run, forks=False), itertools.count()
 
     def every_item() -> bool:
         if not for_each(run, items, body):
@@ -185,6 +121,11 @@ def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
         return not added or for_each(run, (Many(any_item(added), unknown_size()),), body)
 
     def body(item: Value) -> bool:
+        at = next(positions)
+        for read, before in lists:
+            if read.items is not before and not same(read.items[at : at + 1], before[at : at + 1]):
+                is_direct = read is iterable and at < len(read.items) and not has_many(read.items)
+                item = read.items[at] if is_direct else Unknown("the list changed while it was iterated")
         assignment.assign(run, node.target, item)
         return _pass(run, node.body, exits)
 
@@ -194,7 +135,7 @@ def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
 
 def execute_while(run: Run, node: ast.While) -> bool:
     exits, budget = JoinPoint(run, forks=False), run.budget
-    steps, departures = budget.steps, len(run.departures)
+    steps, earned, departures = budget.steps, budget.earned, len(run.departures)
 
     def leave() -> Value:
         if statements.execute(run, node.orelse):
@@ -209,9 +150,10 @@ def execute_while(run: Run, node: ast.While) -> bool:
         return branch(run, truth.condition(run, node.test), partial(enter, run.doubt), leave) is not DEAD
 
     def unroll() -> bool:
-        while len(run.departures) == departures and budget.steps - steps < min(
-            limits.LOOP_STEPS, budget.allowance
-        ):
+        while len(run.departures) == departures:
+            if budget.steps - steps >= min(limits.LOOP_STEPS, budget.allowance):
+                budget.earned = earned  # A loop that does not end only shows the same shapes again.
+                break
             budget.spend()
             if not one_pass():
                 return False

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,20 +13,19 @@ from typed_nn.checker import (
     attributes,
     calls,
     exceptions,
+    expected_failures,
     expressions,
-    findings,
     flow,
     limits,
     statements,
     unfollowed,
 )
-from typed_nn.checker.flow import DEAD, JoinPoint
 from typed_nn.checker.heap import Marker, Value
+from typed_nn.checker.join_points import DEAD, JoinPoint
 from typed_nn.checker.objects import Collection, External, Function, Instance, Scope
 from typed_nn.checker.run import Frame, PathEnded, Run
 from typed_nn.rules.values import ANY_DEVICE, Device, Unknown
 
-_EXPECTS_FAILURE = re.compile(r"raises|suppress|expect|fail", re.IGNORECASE)
 # Any other manager that is not followed may turn on autocast or choose a device.
 _INERT = ("builtins.", "tempfile.", "warnings.", "pathlib.", "torch.profiler.", "torch.autograd.profiler.")
 _LEFT = Marker("LEFT")  # In a generator's scope: the block did not run to its end.
@@ -76,7 +74,8 @@ def execute_with(run: Run, node: ast.With | ast.AsyncWith, position: int = 0) ->
             judge.autocast, judge.device_in_use = True, ANY_DEVICE
         unfollowed.forget(run, manager)
         body = partial(block, Unknown("a context manager"))
-        return _swallowing(run, body) if _expects_failure(item.context_expr, manager) else body()
+        swallows = expected_failures.may_swallow(run.frame.module, node, item.context_expr, manager)
+        return _swallowing(run, body) if swallows else body()
     finally:
         judge.autocast, judge.device_in_use = settings
 
@@ -95,13 +94,6 @@ def _with_object(run: Run, manager: Instance, block: Callable[[Value], bool]) ->
 
 def _swallowing(run: Run, body: Callable[[], bool]) -> bool:
     return exceptions.attempt(run, body, [(BaseException, False, lambda: True)])
-
-
-def _expects_failure(expression: ast.expr, manager: Value) -> bool:
-    """Whether a context manager may swallow an exception, as `pytest.raises` does."""
-    named = expression.func if isinstance(expression, ast.Call) else expression
-    name = manager.path if isinstance(manager, External) else findings.excerpt(named)
-    return bool(_EXPECTS_FAILURE.search(name))
 
 
 def _frame_for(run: Run, manager: GeneratorManager) -> Frame | None:

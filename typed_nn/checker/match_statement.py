@@ -18,8 +18,9 @@ from typed_nn.checker import (
     statements,
     truth,
 )
-from typed_nn.checker.flow import DEAD, Test
+from typed_nn.checker.flow import Test
 from typed_nn.checker.heap import MISSING, Value
+from typed_nn.checker.join_points import DEAD
 from typed_nn.checker.library import records
 from typed_nn.checker.objects import Class, Dict, Instance, has_many
 from typed_nn.checker.run import Run

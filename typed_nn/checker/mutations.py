@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from typed_nn.checker.sources import inner_statements
+from typed_nn.checker.parsing import inner_statements
 
 _MUTATING_METHODS = frozenset(
     {

@@ -18,7 +18,7 @@ from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.sizes import Dim, unknown_size
 
 if TYPE_CHECKING:
-    from typed_nn.checker.arguments import Code
+    from typed_nn.checker.function_code import Code
     from typed_nn.checker.sources import Location
     from typed_nn.checker.stub_index import StubModule
 
@@ -261,6 +261,12 @@ class Ratio(UnknownFloat):
         super().__init__()
         self.numerator = numerator
         self.denominator = denominator
+
+
+class RandomFloat(UnknownFloat):
+    """A comparison with it may go either way at any time. One with another float may wait for a state."""
+
+    __slots__ = ()
 
 
 class OpenTuple:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from typed_nn.checker.sources import SourceError, Sources
+from typed_nn.checker.parsing import SourceError
+from typed_nn.checker.sources import Sources
 
 _IMPORTS_TENSORS = re.compile(r"\b(?:import|from)\b[^\n#]*\b(?:torch\w*|numpy|einops|jaxtyping|typed_nn)\b")
 

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from typed_nn.checker.contracts import Contract
     from typed_nn.checker.exceptions import Handler
     from typed_nn.checker.findings import Candidate
-    from typed_nn.checker.flow import JoinPoint
     from typed_nn.checker.imports import Importer
+    from typed_nn.checker.join_points import JoinPoint
     from typed_nn.checker.recorder import Recorder
     from typed_nn.checker.summary import Trace
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from typed_nn.checker import (
     calls,
     conformance,
-    contracts,
     findings,
     generics,
     hints,
     integers,
     sequences,
+    signatures,
     type_values,
 )
 from typed_nn.checker.heap import OPEN, Value
@@ -292,7 +292,7 @@ class Sampler:
 
     def _has_promising_methods(self, cls: Class) -> bool:
         methods = (value for base in cls.mro for value in base.store.values() if isinstance(value, Function))
-        return any(contracts.signature_of(self.run, method).has_shapes for method in methods)
+        return any(signatures.signature_of(self.run, method).has_shapes for method in methods)
 
     def record(self, cls: Class, name: str) -> Value:
         types = hints.declared(self.run, cls)
@@ -312,7 +312,7 @@ class Sampler:
 
     def arguments(self, function: Function, variables: dict[Any, Value], prefix: str = "") -> None:
         """Give a value to each parameter that `variables` lacks. Tensors, which may name others, last."""
-        code, signature = function.code, contracts.signature_of(self.run, function)
+        code, signature = function.code, signatures.signature_of(self.run, function)
         types = signature.parameters
         names = [name for name in code.parameters if name not in variables]
         for name in sorted(names, key=lambda name: hints.has_shapes(self.run, types.get(name))):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 from typed_nn.checker import (
     calls,
     exceptions,
@@ -35,7 +37,10 @@ from typed_nn.shapes.sizes import Dim, unknown_size
 
 CLASS = Marker("CLASS")  # Of a collection that acts as a list but is none, such as a range.
 MOST_KEPT = Marker("MOST_KEPT")  # A deque's `maxlen`.
+_READS = Marker("READS")  # Of an iterator: the lists that it goes along, each with its items at the start.
 _ROWS_SPELLED_OUT = 16
+
+ListsRead: TypeAlias = tuple[tuple[Collection, tuple[Value, ...]], ...]
 
 
 def is_sequence(value: Value) -> bool:
@@ -126,6 +131,24 @@ def consume(run: Run, value: Value) -> tuple[Value, ...]:
         # A loop may stop early and leave some.
         run.heap.write(value, ITEMS, unknown_items("an iterator that was used before"))
     return items
+
+
+def lists_read(*iterables: Value) -> ListsRead:
+    """The lists that a loop over these goes along item by item, each with the items that it has now."""
+    found: ListsRead = ()
+    for iterable in (one for one in iterables if type(one) is Collection):
+        made_with, lists = iterable.store.get(_READS, (None, ()))
+        if made_with is iterable.items:
+            found += lists
+        elif iterable.kind == "list" and not has_many(iterable.items):
+            found += ((iterable, iterable.items),)
+    return found
+
+
+def in_step_with(iterator: Collection, lists: ListsRead) -> Collection:
+    """Note that an iterator's items stand at the positions of those that they were made from."""
+    iterator.store[_READS] = iterator.items, lists
+    return iterator
 
 
 def _rows(run: Run, tensor: Tensor) -> tuple[Value, ...]:

@@ -1,4 +1,4 @@
-"""Finds, reads and parses source files."""
+"""The way from an import to a file."""
 
 from __future__ import annotations
 
@@ -6,24 +6,14 @@ import ast
 import os
 import re
 import sys
-import tokenize
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-MAX_SOURCE_CHARACTERS = 8_000_000
+from typed_nn.checker.parsing import SourceError, inner_statements, parse_file, read_source
+
 _FILES_SAMPLED_FOR_TORCH = 80
 _USES_TORCH = re.compile(rb"^(?:import|from) (?:torch|typed_nn|jaxtyping)\b", re.MULTILINE)
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages"})
-
-
-class SourceError(Exception):
-    """A file cannot be read or parsed."""
-
-    def __init__(self, text: str, line: int = 1) -> None:
-        super().__init__(text)
-        self.line = line
 
 
 class Location(NamedTuple):
@@ -34,33 +24,8 @@ class Location(NamedTuple):
     installed: bool
 
 
-def read_source(path: str) -> str:
-    with tokenize.open(path) as file:
-        return file.read()
-
-
-def parse(text: str) -> ast.Module:
-    if len(text) > MAX_SOURCE_CHARACTERS:
-        raise SourceError(f"the file is longer than the limit of {MAX_SOURCE_CHARACTERS:,} characters")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text.removeprefix("\ufeff"))
-    except SyntaxError as error:
-        raise SourceError(f"cannot parse: {error.msg}", error.lineno or 1) from error
-    except ValueError as error:
-        raise SourceError(f"cannot parse: {error}") from error
-    except (RecursionError, MemoryError) as error:
-        raise SourceError("cannot parse: an expression is nested deeper than Python allows") from error
-
-
-@lru_cache(maxsize=1)
-def parse_file(text: str) -> ast.Module:
-    """A file is often parsed twice in a row. The tree is shared, so it must not be changed."""
-    return parse(text)
-
-
 class Sources:
-    """The files of one project, and the way from an import to a file."""
+    """The files of one project."""
 
     def __init__(self, search_path: Sequence[str] | None, texts: Mapping[str, str] | None) -> None:
         folders = sys.path if search_path is None else search_path
@@ -198,17 +163,6 @@ def _imports(node: ast.AST) -> Iterator[tuple[int, list[str]]]:
     else:
         for child in inner_statements(node):
             yield from _imports(child)
-
-
-def inner_statements(node: ast.AST) -> Iterator[ast.AST]:
-    """The statements, handlers and cases directly inside a statement."""
-    for field in ("body", "handlers", "cases", "orelse", "finalbody"):
-        yield from getattr(node, field, ())
-
-
-def line_count(node: ast.AST) -> int:
-    first: int = getattr(node, "lineno", 1)
-    return (getattr(node, "end_lineno", None) or first) - first + 1
 
 
 def _is_installed(path: str) -> bool:

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typed_nn.checker import imports, limits
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.objects import Collection, Module
+from typed_nn.checker.parsing import SourceError
 from typed_nn.checker.run import Run
-from typed_nn.checker.sources import SourceError
 from typed_nn.rules.values import Unknown
 
 _STARTS_A_LINE = re.compile(r"\n(?:class |def |)(\w+)")

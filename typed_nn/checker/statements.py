@@ -18,7 +18,8 @@ from typed_nn.checker import (
     match_statement,
     truth,
 )
-from typed_nn.checker.flow import DEAD, branch
+from typed_nn.checker.flow import branch
+from typed_nn.checker.join_points import DEAD
 from typed_nn.checker.objects import Scope
 from typed_nn.checker.run import Run
 from typed_nn.shapes.claims import Cond, negate

@@ -13,10 +13,11 @@ from typed_nn.checker.imports import Importer
 from typed_nn.checker.joining import is_tuple
 from typed_nn.checker.library import module_tree, nn_module
 from typed_nn.checker.objects import Class, Collection, Dict, Function, Instance, Module
+from typed_nn.checker.parsing import SourceError, parse
 from typed_nn.checker.recorder import Recorder
 from typed_nn.checker.report import LayerRow, ModelSummary
 from typed_nn.checker.run import PathEnded, Run
-from typed_nn.checker.sources import Location, SourceError, parse
+from typed_nn.checker.sources import Location
 from typed_nn.rules import matching
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.values import Tensor

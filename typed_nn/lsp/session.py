@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from typed_nn.checker.parsing import SourceError, parse_file
 from typed_nn.checker.report import Failure, Report
-from typed_nn.checker.sources import SourceError, parse_file
 from typed_nn.cli.checking import Checker
 from typed_nn.cli.discovery import whole_file
 from typed_nn.cli.documents import Document, Documents

@@ -45,13 +45,16 @@ def _range(run: Run, first: Value, stop: Value = None, step: Value = 1) -> Value
 def _zip(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Collection:
     if has_many(args):
         return _iterator(run, sequences.columns(run, tuple(args)))
-    return _iterator(run, sequences.zipped(run, [sequences.consume(run, iterable) for iterable in args]))
+    lists = sequences.lists_read(*args)
+    rows = [sequences.consume(run, iterable) for iterable in args]
+    return sequences.in_step_with(_iterator(run, sequences.zipped(run, rows)), lists)
 
 
 @constructor(enumerate)
 def _enumerate(run: Run, iterable: Value, start: Value = 0) -> Value:
     numbered: list[Value] = []
     index = start if is_size(start) else unknown_size()
+    lists = sequences.lists_read(iterable)
     items = sequences.consume(run, iterable)
     if items and type(first := items[0]) is Many and isinstance(first.count, int) and first.count > 1:
         # The first index is spelled out, since `if i % 100 == 0` and `if i == 0` hang on it.
@@ -61,7 +64,7 @@ def _enumerate(run: Run, iterable: Value, start: Value = 0) -> Value:
             Many((unknown_size(), item.item), item.count) if isinstance(item, Many) else (index, item)
         )
         index = index + sequences.length((item,))
-    return _iterator(run, tuple(numbered))
+    return sequences.in_step_with(_iterator(run, tuple(numbered)), lists)
 
 
 @constructor(reversed)

@@ -9,11 +9,10 @@ from functools import partial, reduce
 from typing import Any
 
 from typed_nn.checker import arithmetic, calls, flow, registry, sequences, texts
-from typed_nn.checker.comparisons import RandomFloat
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.joining import any_item, is_size
 from typed_nn.checker.library.containers import ordered
-from typed_nn.checker.objects import Instance, ManyAxes, Native, Ratio, has_many
+from typed_nn.checker.objects import Instance, ManyAxes, Native, RandomFloat, Ratio, has_many
 from typed_nn.checker.registry import constructor, native
 from typed_nn.checker.run import Run
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat

@@ -6,7 +6,16 @@ import ast
 from functools import partial
 from typing import Any
 
-from typed_nn.checker import calls, comparisons, contracts, exceptions, sequences, texts, truth, unfollowed
+from typed_nn.checker import (
+    calls,
+    comparisons,
+    declarations,
+    exceptions,
+    sequences,
+    texts,
+    truth,
+    unfollowed,
+)
 from typed_nn.checker.heap import MISSING, OPEN, Marker, Value
 from typed_nn.checker.joining import like
 from typed_nn.checker.objects import Class, Descriptor, Dict, Function, Instance, Native, Record, has_many
@@ -115,7 +124,7 @@ def _arguments(run: Run, cls: Class, args: list[Value], kwargs: dict[Any, Value]
 def named_tuple(run: Run, cls: Class, args: list[Value], kwargs: dict[Any, Value]) -> Value:
     if cls.find("__new__") is not MISSING:
         return unfollowed.call(run, cls, args, kwargs, f"the constructor of `{cls.name}` is not followed")
-    record = Record.of(**contracts.hold_fields(run, cls, _arguments(run, cls, args, kwargs)))
+    record = Record.of(**declarations.hold_fields(run, cls, _arguments(run, cls, args, kwargs)))
     assert isinstance(record, Record)
     record.cls = cls
     return record
@@ -172,7 +181,7 @@ def _initialise(cls: Class, run: Run, args: list[Value], kwargs: dict[Any, Value
     instance, fields = args[0], fields_of(cls)
     if not isinstance(instance, Instance):
         return
-    values = contracts.hold_fields(run, cls, _arguments(run, cls, args[1:], kwargs), instance)
+    values = declarations.hold_fields(run, cls, _arguments(run, cls, args[1:], kwargs), instance)
     for name, value in values.items():
         if not fields[name].only_in_init:
             run.heap.write(instance, name, value)

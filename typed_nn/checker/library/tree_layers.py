@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typed_nn.checker import (
     calls,
-    contracts,
+    declarations,
     expressions,
     findings,
     flow,
@@ -123,7 +123,7 @@ def _sample(run: Run, type: Value, **options: Value) -> Value:
     if isinstance(type, Class) and type.is_module:
         value = calls.call(run, type, [], {})
     else:
-        value = samples.Sampler(run, contracts.frame_bindings(run)).make(type, "")
+        value = samples.Sampler(run, declarations.frame_bindings(run)).make(type, "")
     outline = Outline(run, value)
     for module in outline.modules:
         if isinstance(module.store.get("training"), Unknown):

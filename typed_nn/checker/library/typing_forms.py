@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from typed_nn.checker import contracts, findings, hints
+from typed_nn.checker import declarations, findings, hints
 from typed_nn.checker.heap import Value
 from typed_nn.checker.registry import KNOWN, native
 from typed_nn.checker.run import Run
@@ -55,13 +55,13 @@ def _name(run: Run) -> str:
 
 @native("typing.assert_type")
 def _assert_type(run: Run, value: Value, wanted: Value) -> Value:
-    contracts.hold_value(run, _name(run), _type(run, wanted, 1), value)
+    declarations.hold_value(run, _name(run), _type(run, wanted, 1), value)
     return value
 
 
 @native("typing.cast")
 def _cast(run: Run, wanted: Value, value: Value) -> Value:
-    return contracts.cast(run, _type(run, wanted, 0), value)
+    return declarations.cast(run, _type(run, wanted, 0), value)
 
 
 @native("_checker.assert_shape")
@@ -74,7 +74,7 @@ def _assert_shape(run: Run, x: Value, shape: Value) -> Value:
         except PatternError as error:
             findings.report(run, Fault(f"gets a malformed shape: {error}", code="shape-annotation"))
             return x
-    return contracts.hold_value(run, _name(run), shape, x, is_claim=False)
+    return declarations.hold_value(run, _name(run), shape, x, is_claim=False)
 
 
 @native(
