@@ -206,3 +206,14 @@ def test_a_project_does_not_keep_the_files_that_it_has_checked():
         project.check("/edited.py")
     gc.collect()
     assert not [one for one in gc.get_objects() if type(one) is Module and one.path == "/edited.py"]
+
+
+def test_an_edit_runs_imports_again_only_if_something_imports_the_file():
+    main = "import torch\nfrom sizes import WIDTH\nreveal_type(torch.ones({}, WIDTH))\n"
+    project = Project(texts={"/app/main.py": main.format(1), "/app/sizes.py": "WIDTH = 2"})
+    project.check("/app/main.py")
+    project.sources.texts["/app/sizes.py"] = "WIDTH = 3"  # Behind the project's back, to see if it is read.
+    project.update("/app/main.py", main.format(5))
+    assert project.check("/app/main.py").reveals[0].text == "Tensor[5, 2]"
+    project.update("/app/sizes.py", "WIDTH = 4")
+    assert project.check("/app/main.py").reveals[0].text == "Tensor[5, 4]"

@@ -48,7 +48,7 @@ def span_of(path: str, node: ast.AST | None) -> Span:
 
 
 def excerpt(node: ast.AST) -> str:
-    text = private_names.as_written(ast.unparse(node))
+    text = private_names.unparse(node)
     return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 3] + "..."
 
 
@@ -149,7 +149,7 @@ def _subject(node: ast.AST | None, inner: list[Frame]) -> str:
         return f"`{excerpt(node)}`"
     called = node.func
     if isinstance(called, ast.Attribute) and any(isinstance(part, ast.Call) for part in ast.walk(called)):
-        name = called.attr
+        name = private_names.as_written(called.attr)
     else:
         built_here = isinstance(called, ast.Call) and excerpt(called.func).rpartition(".")[2][:1].isupper()
         name = excerpt(called.func if built_here and isinstance(called, ast.Call) else called).removeprefix(
@@ -163,7 +163,7 @@ def _subject(node: ast.AST | None, inner: list[Frame]) -> str:
         key = _key_of(shown, child)
         if key is None:
             break
-        name, shown = name + (f"[{key}]" if key.isdigit() else f".{key}"), child
+        name, shown = name + (f"[{key}]" if key.isdigit() else f".{private_names.as_written(key)}"), child
     return name if name.rpartition(".")[2] == shown.cls.name else f"{name} ({shown.cls.name})"
 
 

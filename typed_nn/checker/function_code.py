@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
-from typed_nn.checker import limits
+from typed_nn.checker import limits, private_names
 from typed_nn.checker.mutations import Change, changes, statements_in
 from typed_nn.checker.objects import Module
 
@@ -23,7 +23,7 @@ class Code:
     def __init__(self, node: Definition, module: Module) -> None:
         spec = node.args
         self.node = node
-        self.name = getattr(node, "name", "<lambda>")
+        self.name = private_names.as_written(getattr(node, "name", "<lambda>"))
         self.positional = [argument.arg for argument in (*spec.posonlyargs, *spec.args)]
         self.by_keyword = {argument.arg for argument in (*spec.args, *spec.kwonlyargs)}
         self.parameters = [*self.positional, *(argument.arg for argument in spec.kwonlyargs)]

@@ -68,9 +68,11 @@ class Importer:
             module.effects = run.heap.release()
         module.imported = run.met
 
-    def forget(self, path: str) -> None:
+    def forget(self, path: str, *, is_edit: bool) -> None:
         """Drop a file's module, and all the user's others, since any may hold values made from it."""
         self.relevance = Relevance(self.sources)
+        if is_edit and path not in self.modules:
+            return  # Nothing imports it. A file that is new or gone may still change what an import finds.
         self.modules = {
             key: module for key, module in self.modules.items() if module.installed and key != path
         }

@@ -7,7 +7,6 @@ import re
 
 _PRIVATE = re.compile(r"__\w*[^\W_]_?\b")
 _PRIVATE_ATTRIBUTE = re.compile(rf"\.{_PRIVATE.pattern}")
-_MANGLED = re.compile(r"\b_[A-Z]\w*?(?=__\w)")
 _NAME_FIELDS: dict[type, str] = {
     ast.Attribute: "attr",
     ast.Name: "id",
@@ -18,6 +17,10 @@ _NAME_FIELDS: dict[type, str] = {
 }
 
 
+class _Mangled(str):
+    written: str
+
+
 def mangle(tree: ast.Module, text: str) -> None:
     """Rename them as Python does. Nothing can tell the difference unless one is read as an attribute."""
     pending: list[tuple[ast.AST, str]] = [(tree, "")] if _PRIVATE_ATTRIBUTE.search(text) else []
@@ -26,9 +29,21 @@ def mangle(tree: ast.Module, text: str) -> None:
         inner = node.name.lstrip("_") if isinstance(node, ast.ClassDef) else owner
         field = _NAME_FIELDS.get(type(node))
         if owner and field and _PRIVATE.fullmatch(name := getattr(node, field)):
-            setattr(node, field, f"_{owner}{name}")
+            mangled = _Mangled(f"_{owner}{name}")
+            mangled.written = name
+            setattr(node, field, mangled)
         pending += [(child, inner) for child in ast.iter_child_nodes(node)]
 
 
-def as_written(code: str) -> str:
-    return _MANGLED.sub("", code)
+def as_written(name: str) -> str:
+    return name.written if isinstance(name, _Mangled) else name
+
+
+def unparse(node: ast.AST) -> str:
+    """The node's code, with its names as they were written."""
+    code = ast.unparse(node)
+    for part in ast.walk(node) if "__" in code else ():
+        name = getattr(part, _NAME_FIELDS.get(type(part), ""), None)
+        if isinstance(name, _Mangled):
+            code = code.replace(name, name.written)
+    return code

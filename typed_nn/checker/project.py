@@ -53,8 +53,9 @@ class Project:
 
     def update(self, path: str, text: str | None) -> None:
         """Use this text for a file from now on, or with None, what is on the disk."""
+        is_edit = text is not None and path in self.sources.texts
         self.sources.update(path, text)
-        self._importer.forget(path)
+        self._importer.forget(path, is_edit=is_edit)
 
     def summarize(self, target: str, inputs: Sequence[tuple[str, str | None]]) -> ModelSummary:
         """The layers of `file.py:Net(10)` or `package.module:build()`, on inputs given as (shape, dtype)."""

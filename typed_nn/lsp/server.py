@@ -18,6 +18,7 @@ from typed_nn.lsp.session import Session
 
 # Long enough to read the edits that piled up during the last check, which are then checked as one.
 _SECONDS_TO_GATHER_EDITS = 0.005
+_REFRESHES_PER_FULL_COLLECTION = 25
 
 
 class ShapeServer(LanguageServer):
@@ -27,6 +28,7 @@ class ShapeServer(LanguageServer):
         self._session = Session()
         self._uris: dict[str, str] = {}
         self._timer: asyncio.TimerHandle | None = None
+        self._refreshes = 0
         for method, handler in (
             (types.TEXT_DOCUMENT_DID_OPEN, ShapeServer._edited),
             (types.TEXT_DOCUMENT_DID_CHANGE, ShapeServer._edited),
@@ -86,13 +88,19 @@ class ShapeServer(LanguageServer):
             raise
 
     def _refresh(self) -> None:
-        for path in self._session.refresh():
+        renewed = self._session.refresh()
+        for path in renewed:
             uri = self._uris[path]
             diagnostics = list(self._features(path).diagnostics())
             version = self.workspace.get_text_document(uri).version
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))
-        # The findings are out, so now is the time. The next check then reuses this one's memory.
-        gc.collect(0)
+        if renewed:
+            self._collect_garbage()
+
+    def _collect_garbage(self) -> None:
+        """Findings are out, so there is time. Only a full collection frees what earlier checks imported."""
+        self._refreshes += 1
+        gc.collect(0 if self._refreshes % _REFRESHES_PER_FULL_COLLECTION else 2)
 
     def _path_of(self, uri: str) -> str:
         """A buffer that was never saved counts as a file in the workspace's root."""
