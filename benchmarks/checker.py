@@ -10,7 +10,6 @@ from __future__ import annotations
 import argparse
 import asyncio
 import compileall
-import itertools
 import os
 import platform
 import re
@@ -21,61 +20,18 @@ import sys
 import sysconfig
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from lsprotocol import types
-from pygls.lsp.client import LanguageClient
+from measuring import TYPED_NN, Job, RowError, edit_latencies
+from programs import layers, model, models, nested, table_rows
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 HOME = REPOSITORY / "build" / "benchmark"
-PEER = ("pyrefly==1.4.1", "pyrefly-torch-stubs==1.4.0", "pyrefly-shape-extensions==1.4.0")
+PEER = ("pyrefly==1.5.3", "pyrefly-torch-stubs==1.4.0", "pyrefly-shape-extensions==1.4.0")
 SOURCES = ("timm==1.0.32", "torchvision==0.29.1")
-TYPED_NN = str(Path(sysconfig.get_path("scripts"), "typed-nn"))
 COLD_CHECK = (TYPED_NN, "check", "--no-cache", ".")
-IMPORTS = "import torch\nfrom torch import nn\n"
-BLOCK = """
-
-class Block{n}(nn.Module):
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.conv = nn.Conv2d(channels, 2 * channels, 3, padding=1)
-        self.norm = nn.BatchNorm2d(2 * channels)
-        self.gate = nn.Linear(2 * channels, channels)
-        self.mix = nn.Conv2d(2 * channels, channels, 1)
-
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        y = torch.relu(self.norm(self.conv(x)))
-        weights = self.gate(y.mean(dim=(2, 3))).sigmoid()
-        y = self.mix(y) * weights.view(x.shape[0], -1, 1, 1)
-        return x + y
-"""
-NET = """
-
-class Net(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.stem = nn.Conv2d(3, 16, 5, stride=2)
-        self.blocks = nn.Sequential({blocks})
-        self.head = nn.Linear(16 * 7 * 7, 10)
-
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        x = self.blocks(self.stem(x))
-        return self.head(nn.functional.max_pool2d(x, 2).flatten(1))
-
-
-logits = Net()(torch.zeros(8, 3, 32, 32))
-"""
-CLASSIFIERS = (
-    "alexnet convnext_tiny densenet121 efficientnet_b0 googlenet mnasnet1_0 mobilenet_v2 mobilenet_v3_large "
-    "regnet_y_400mf resnet50 shufflenet_v2_x1_0 squeezenet1_1 swin_t vgg16_bn vit_b_16 wide_resnet101_2"
-)
-
-
-class RowError(Exception):
-    """A command failed, so its time means nothing."""
 
 
 class Result(NamedTuple):
@@ -92,44 +48,6 @@ class Result(NamedTuple):
         verdict = "holds" if ratio <= self.limit else "MISSED"
         cells = (self.work, ours, yardstick, f"{ratio:.2f}", f"{self.limit:g}", verdict, self.remark)
         return f"| {' | '.join(cells)} |"
-
-
-class Job:
-    """A command in a folder. `before` runs ahead of each timing, outside it."""
-
-    def __init__(
-        self, folder: Path, command: Sequence[str], before: Callable[[], None] | None = None
-    ) -> None:
-        self.folder, self.command, self.before = folder, command, before
-        self.output = ""
-
-    def seconds(self) -> float:
-        if self.before:
-            self.before()
-        started = time.perf_counter()
-        done = subprocess.run(self.command, cwd=self.folder, capture_output=True, text=True)
-        seconds = time.perf_counter() - started
-        if done.returncode not in (0, 1):
-            raise RowError(
-                f"{' '.join(self.command)} in {self.folder}:\n{(done.stderr or done.stdout)[-1000:]}"
-            )
-        self.output = done.stdout
-        return seconds
-
-    def megabytes(self) -> float:
-        """The peak of the process and its workers together. Sampling takes time, so this run is not timed."""
-        process = subprocess.Popen(self.command, cwd=self.folder, stdout=subprocess.DEVNULL)
-        peak = 0
-        while process.poll() is None:
-            peak = max(peak, kilobytes_of_family(process.pid))
-            time.sleep(0.01)
-        return peak / 1024
-
-    @property
-    def coverage(self) -> str:
-        """Shown beside each time, because giving up is fast."""
-        found = re.search(r"known for (.*) tensor", self.output)
-        return f"{found[1]} shapes known" if found else "no shapes checked"
 
 
 class Bench:
@@ -153,7 +71,14 @@ class Bench:
         yield Result("timm after editing vgg.py, against Pyrefly", warm_time, peer_time, 0.5)
 
     def mypy(self) -> Iterator[Result]:
-        files = {f"model_{n}.py": model(100) for n in range(20)}
+        yield from self.with_and_without_plugin("20 models", models(20), "model_0.py")
+
+    def mypy_timm(self) -> Iterator[Result]:
+        paths = (self.sources / "timm").rglob("*.py")
+        files = {str(path.relative_to(self.sources)): path.read_text(encoding="utf-8") for path in paths}
+        yield from self.with_and_without_plugin("timm", files, "timm/models/vgg.py")
+
+    def with_and_without_plugin(self, name: str, files: dict[str, str], edited: str) -> Iterator[Result]:
         folders = [
             self.project("mypy-plugin", files, '[tool.mypy]\nplugins = ["typed_nn.mypy"]\n'),
             self.project("mypy-alone", files, "[tool.mypy]\n"),
@@ -161,8 +86,8 @@ class Bench:
         command = (sys.executable, "-m", "mypy", ".")
         cold = [Job(folder, command, remover(folder / ".mypy_cache")) for folder in folders]
         times = self.compare(*cold, warm_up=False)
-        yield Result("mypy with the plugin on 20 models, cold, against mypy", *times, 1.15)
-        times = self.compare(*(Job(folder, command, editor(folder / "model_0.py")) for folder in folders))
+        yield Result(f"mypy with the plugin on {name}, cold, against mypy", *times, 1.15)
+        times = self.compare(*(Job(folder, command, editor(folder / edited)) for folder in folders))
         yield Result("The same after one edit", *times, 1.15)
 
     def table(self) -> Iterator[Result]:
@@ -211,6 +136,7 @@ class Bench:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         for file, text in {**files, "pyproject.toml": f"[tool.typed-nn]\n{tables}"}.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_text(text, encoding="utf-8")
         return folder
 
@@ -254,42 +180,6 @@ def install(python: Path, folder: Path, packages: Sequence[str], *flags: str) ->
     (folder / "_".join(packages)).touch()
 
 
-def model(lines: int) -> str:
-    numbers = range(round((lines - (IMPORTS + NET).count("\n")) / BLOCK.count("\n")))
-    blocks = "".join(BLOCK.format(n=n) for n in numbers)
-    return IMPORTS + blocks + NET.format(blocks=", ".join(f"Block{n}(16)" for n in numbers))
-
-
-def models(count: int) -> dict[str, str]:
-    return {f"model_{n}.py": model(100) for n in range(count)}
-
-
-def layers(count: int) -> dict[str, str]:
-    """Each layer has sizes of its own, so no result can be reused."""
-    listed = "".join(f"    nn.Linear({n}, {n + 1}),\n" for n in range(1, count + 1))
-    return {"model.py": f"{IMPORTS}net = nn.Sequential(\n{listed})\ny = net(torch.zeros(8, 1))\n"}
-
-
-def nested(depth: int) -> dict[str, str]:
-    body = "    x = torch.cat([x, x[:, :1]], dim=1).relu()\n" * 10
-    calls = "".join(f"def f{n + 1}(x):\n{body}    return f{n}(x)\n" for n in range(depth))
-    return {"model.py": f"{IMPORTS}def f0(x):\n    return x\n{calls}y = f{depth}(torch.zeros(8, 1))\n"}
-
-
-def table_rows(file: Path | None) -> list[tuple[str, str]]:
-    if file:
-        fields = (line.split("\t") for line in file.read_text(encoding="utf-8").splitlines())
-        return [(imports, expression) for imports, expression, *_ in fields]
-    inputs = ("2, 3, 224, 224", "2, 4, 224, 224", "2, 3, 20, 28")
-    return [
-        (
-            f"import torch; from torchvision.models import {name}",
-            f"{name}(num_classes={n})(torch.zeros({sizes}))",
-        )
-        for name, n, sizes in itertools.product(CLASSIFIERS.split(), range(10, 15), inputs)
-    ]
-
-
 def editor(file: Path) -> Callable[[], None]:
     def edit() -> None:
         with file.open("a", encoding="utf-8") as stream:
@@ -302,46 +192,8 @@ def remover(folder: Path) -> Callable[[], None]:
     return lambda: shutil.rmtree(folder, ignore_errors=True)
 
 
-def kilobytes_of_family(pid: int) -> int:
-    """Proportional set sizes, so that pages shared since the fork count once."""
-    with suppress(OSError):
-        own = re.search(r"^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.MULTILINE)
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        return (int(own[1]) if own else 0) + sum(kilobytes_of_family(int(child)) for child in children)
-    return 0
-
-
-async def edit_latencies(file: Path, edits: int) -> list[float]:
-    """Each edit puts a new mistake into the model's head, and is done when that mistake is reported."""
-    client = LanguageClient("benchmark", "1")
-    published: asyncio.Queue[types.PublishDiagnosticsParams] = asyncio.Queue()
-    client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: published.put_nowait(params))
-    await client.start_io(TYPED_NN, "lsp")
-    await client.initialize_async(types.InitializeParams(types.ClientCapabilities()))
-    uri, text = file.as_uri(), file.read_text(encoding="utf-8")
-    client.text_document_did_open(
-        types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "python", 0, text))
-    )
-    await asyncio.wait_for(published.get(), 60)
-    latencies = []
-    for version in range(1, edits + 1):
-        change = types.TextDocumentContentChangeWholeDocument(text.replace("16 * 7 * 7", str(version)))
-        document = types.VersionedTextDocumentIdentifier(version=version, uri=uri)
-        started = time.perf_counter()
-        client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
-        answer = await asyncio.wait_for(published.get(), 60)
-        if any(diagnostic.code == "shape" for diagnostic in answer.diagnostics):
-            latencies.append(time.perf_counter() - started)
-    await client.shutdown_async(None)
-    client.exit(None)
-    await client.stop()  # type: ignore[no-untyped-call]
-    if len(latencies) < edits:
-        raise RowError("the language server missed a mistake")
-    return latencies
-
-
 def main(argv: Sequence[str] | None = None) -> int:
-    rows = ("one-file", "timm", "mypy", "table", "lsp", "scaling")
+    rows = ("one-file", "timm", "mypy", "mypy-timm", "table", "lsp", "scaling")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=rows, default=rows)
     parser.add_argument("--repeats", type=int, default=3, help="timings whose median is shown; default 3")

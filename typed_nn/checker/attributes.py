@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from typed_nn.checker import (
+    builtin_members,
     calls,
     declarations,
     exceptions,
@@ -13,7 +14,6 @@ from typed_nn.checker import (
     imports,
     kinds,
     mappings,
-    registry,
     suspects,
     tensor_calls,
     type_values,
@@ -27,6 +27,7 @@ from typed_nn.checker.objects import (
     Choice,
     Class,
     Collection,
+    Deferred,
     Descriptor,
     Dict,
     External,
@@ -83,7 +84,7 @@ def find(run: Run, owner: Value, name: str) -> Value:
         return owner[owner.names.index(name)]
     if kind is Record and (found := owner.cls.find(name)) is not MISSING:
         return bind(run, found, owner, owner.cls)
-    if isinstance(owner, Unknown) and not registry.has_member(owner, name):
+    if isinstance(owner, Unknown) and not builtin_members.has_member(owner, name):
         return tensor_calls.method_of_unknown(owner, name) or unfollowed.member(owner, name)
     if kind is Function:
         return _of_function(owner, name)
@@ -91,7 +92,7 @@ def find(run: Run, owner: Value, name: str) -> Value:
         return External(f"unittest.mock.patch.{name}")
     if isinstance(owner, type_values.Applied) and isinstance(owner.origin, Class):
         return find(run, owner.origin, name)
-    return registry.member(run, owner, name)
+    return builtin_members.member(run, owner, name)
 
 
 def bind(run: Run, value: Value, receiver: Value, cls: Class) -> Value:
@@ -111,7 +112,7 @@ def bind(run: Run, value: Value, receiver: Value, cls: Class) -> Value:
         return calls.call_method(run, value, "__get__", None if receiver is MISSING else receiver, cls)
     if kind is Choice:
         return flow.each(run, value, lambda one: bind(run, one, receiver, cls))
-    if kind is unfollowed.Deferred and receiver is not MISSING:
+    if kind is Deferred and receiver is not MISSING:
         unfollowed.forget(run, Bound(value.function, receiver), value.reason)
     return value
 
@@ -160,7 +161,7 @@ def _inherited(run: Run, instance: Instance, name: str) -> Value:
         return declarations.declared_attribute(run, instance, name) or found
     if (fallback := cls.find("__getattr__")) is not MISSING and not name.startswith("__"):
         return calls.call(run, fallback, [instance, name], {})
-    return declarations.declared_attribute(run, instance, name) or registry.member(run, instance, name)
+    return declarations.declared_attribute(run, instance, name) or builtin_members.member(run, instance, name)
 
 
 def _is_behaviour(value: Value) -> bool:
@@ -176,7 +177,7 @@ def _of_class(run: Run, cls: Class, name: str) -> Value:
     if cls.name == "Tensor" and cls.module.stub:
         return Native(name, partial(_through_receiver, name), raw=True)
     if name in ("__init__", "__setattr__", "__getattribute__", "__new__") and not cls.open:
-        return registry.member(run, object, name)
+        return builtin_members.member(run, object, name)
     return Unknown(f"the attribute `{name}` is not known") if cls.open or name.startswith("_") else MISSING
 
 
@@ -197,7 +198,7 @@ def _of_super(run: Run, proxy: Super, name: str) -> Value:
             return bind(run, base.store[name], MISSING if receiver is cls else receiver, cls)
     if cls.open and name == "__init__":
         return Bound(unfollowed.UNKNOWN_INIT, receiver)
-    method = registry.member(run, object, name) if not cls.open or name == "__setattr__" else MISSING
+    method = builtin_members.member(run, object, name) if not cls.open or name == "__setattr__" else MISSING
     if not isinstance(method, Native):
         return Unknown("a base class that is not known")
     return method if name == "__new__" else Bound(method, receiver)

@@ -16,12 +16,20 @@ from typed_nn.checker import (
     signatures,
     statements,
     type_values,
-    unfollowed,
 )
 from typed_nn.checker.function_code import Code, Definition
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.library import records
-from typed_nn.checker.objects import ANNOTATIONS, Class, Descriptor, External, Function, Instance, Scope
+from typed_nn.checker.objects import (
+    ANNOTATIONS,
+    Class,
+    Deferred,
+    Descriptor,
+    External,
+    Function,
+    Instance,
+    Scope,
+)
 from typed_nn.checker.operators import Operator, names_rule
 from typed_nn.checker.run import Frame, Run
 from typed_nn.rules.values import Unknown
@@ -101,8 +109,8 @@ def _decorated(run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Clas
                 continue
             if isinstance(value, Function) and signatures.signature_of(run, value).has_shapes:
                 continue
-            if isinstance(value, Function) and type(result) is not unfollowed.Deferred:
-                result = unfollowed.Deferred(result.reason, value)
+            if isinstance(value, Function) and type(result) is not Deferred:
+                result = Deferred(result.reason, value)
         value = result
     return value
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import types
 
-from typed_nn.checker import expressions, findings, flow, limits
+from typed_nn.checker import expressions, findings, flow
 from typed_nn.checker.heap import Value
 from typed_nn.checker.joining import is_tuple
 from typed_nn.checker.objects import Class, Collection, External, Module, Scope
@@ -20,6 +20,7 @@ from typed_nn.checker.type_values import (
     type_variables_in,
     union,
 )
+from typed_nn.rules.basics import MOST_AXES
 from typed_nn.rules.layers import LAYER_TYPES
 from typed_nn.rules.needs import Fault
 from typed_nn.rules.values import Unknown
@@ -59,8 +60,8 @@ def subscript(run: Run, owner: Value, index: Value) -> Value:
         if run.recorder and run.frame.module is run.watched and (found := findings.place(run, fault)):
             run.recorder.candidates.append(found)
         return Unknown("a malformed annotation")
-    is_vast = isinstance(spelled, Shaped) and len(spelled.pattern.axes) > limits.RANK
-    return Unknown(f"an annotation of more than {limits.RANK} axes") if is_vast else spelled
+    is_vast = isinstance(spelled, Shaped) and len(spelled.pattern.axes) > MOST_AXES
+    return Unknown(f"an annotation of more than {MOST_AXES} axes") if is_vast else spelled
 
 
 def _subscript(owner: Value, args: tuple[Value, ...]) -> Value:

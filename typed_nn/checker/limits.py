@@ -47,4 +47,3 @@ TRACKED_ENTRIES = 24  # In a larger dict, a key that is not known makes all valu
 NESTED_ITEMS = 5000
 STRING_LENGTH = 100_000
 INTEGER_BITS = 256
-RANK = 64

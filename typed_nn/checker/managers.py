@@ -22,7 +22,7 @@ from typed_nn.checker import (
 )
 from typed_nn.checker.heap import Marker, Value
 from typed_nn.checker.join_points import DEAD, JoinPoint
-from typed_nn.checker.objects import Collection, External, Function, Instance, Scope
+from typed_nn.checker.objects import Collection, Deferred, External, Function, Instance, Scope
 from typed_nn.checker.run import Frame, PathEnded, Run
 from typed_nn.rules.values import ANY_DEVICE, Device, Unknown
 
@@ -31,7 +31,7 @@ _INERT = ("builtins.", "tempfile.", "warnings.", "pathlib.", "torch.profiler.", 
 _LEFT = Marker("LEFT")  # In a generator's scope: the block did not run to its end.
 
 
-class GeneratorManager(unfollowed.Deferred):
+class GeneratorManager(Deferred):
     """What a function under `contextlib.contextmanager` gives. Its body runs around the block."""
 
     __slots__ = ("args", "kwargs")

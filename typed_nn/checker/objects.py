@@ -238,6 +238,16 @@ class External(Unknown):
         self.path = path
 
 
+class Deferred(Unknown):
+    """Stands for a function that code which is not followed may call."""
+
+    __slots__ = ("function",)
+
+    def __init__(self, reason: str, function: Function) -> None:
+        super().__init__(reason)
+        self.function = function
+
+
 class DataDependent(Unknown):
     """A condition on the elements of a tensor or on a float. Unlike a setting, it may go either way."""
 

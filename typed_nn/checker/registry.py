@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from typed_nn.checker import calls, unfollowed
-from typed_nn.checker.heap import MISSING, Value
-from typed_nn.checker.joining import is_size, is_tuple
-from typed_nn.checker.objects import Bound, Collection, Descriptor, Dict, Instance, Native, OpenTuple
-from typed_nn.checker.run import Run
-from typed_nn.rules.values import Device, Unknown, UnknownFloat
-from typed_nn.shapes.dtypes import DType
+from typed_nn.checker.heap import Value
+from typed_nn.checker.objects import Descriptor, Native
 
 Action = TypeVar("Action", bound=Callable[..., Value])
 
@@ -19,18 +14,6 @@ Action = TypeVar("Action", bound=Callable[..., Value])
 KNOWN: dict[str, Value] = {}
 # What a call of one of Python's own classes does.
 CONSTRUCTORS: dict[type, Native] = {}
-
-_KIND_NAMES: tuple[tuple[Value, str], ...] = (
-    (Dict, "dict"),
-    (str, "str"),
-    (OpenTuple, "tuple"),
-    (float | UnknownFloat, "number"),
-    (Descriptor, "property"),
-    (Device, "device"),
-    (DType, "dtype"),
-    (slice, "slice"),
-    (Instance, "object"),
-)
 
 
 def native(*names: str, raw: bool = False) -> Callable[[Action], Action]:
@@ -60,61 +43,3 @@ def reading(*names: str) -> Callable[[Action], Action]:
         return action
 
     return register
-
-
-def _kind_name(owner: Value) -> str:
-    if isinstance(owner, Collection):
-        return "set" if owner.kind == "set" else "list"
-    if is_size(owner):
-        return "number"
-    return (
-        "tuple"
-        if is_tuple(owner)
-        else next((name for kind, name in _KIND_NAMES if isinstance(owner, kind)), "")
-    )
-
-
-def has_member(owner: Value, name: str) -> bool:
-    return isinstance(owner, UnknownFloat) and f"number.{name}" in KNOWN
-
-
-def member(run: Run, owner: Value, name: str) -> Value:
-    """An attribute of a built-in value or class."""
-    if isinstance(owner, type):
-        return owner.__name__ if name == "__name__" else _unbound(owner, name)
-    kind = _kind_name(owner)
-    found = KNOWN.get(f"{kind}.{name}")
-    if isinstance(found, Descriptor):
-        return found.function.action(run, owner)
-    if found is not None:
-        return Bound(found, owner)
-    model = {"dict": dict, "str": str, "tuple": tuple, "list": list, "set": set, "number": int}.get(kind)
-    if owner is None or kind == "object" or (model and not hasattr(model, name)):
-        return MISSING
-    lost = Unknown(f"no rule for `{name}`")
-    return (
-        Bound(Native(name, _changes_receiver, raw=True), owner)
-        if isinstance(owner, Collection | Dict)
-        else lost
-    )
-
-
-def _unbound(cls: type, name: str) -> Value:
-    """A method read off a built-in class, as in `list.append(x, 1)`. Its receiver may be anything."""
-    method = KNOWN.get(f"{cls.__name__}.{name}")
-    if not isinstance(method, Native) or cls is object or name == "fromkeys":
-        return method or Unknown()
-
-    def checked(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
-        receiver = args[0] if args else None
-        if cls is dict and isinstance(receiver, Instance) and receiver.cls.extends_stub("DictBase"):
-            receiver = calls.call(run, KNOWN["_checker.entries_of"], [receiver], {})
-        if _kind_name(receiver) != cls.__name__:
-            return _changes_receiver(run, args, kwargs)
-        return calls.call(run, method, [receiver, *args[1:]], kwargs)
-
-    return Native(name, checked, raw=True, binds=True)
-
-
-def _changes_receiver(run: Run, args: list[Value], kwargs: dict[Any, Value]) -> Value:
-    return unfollowed.call(run, Unknown("a method that is not followed"), args, kwargs)

@@ -197,8 +197,8 @@ class Sampler:
         return OpenTuple(items) if origin is tuple else self.run.new_list(items)
 
     def _is_trusted(self, fixed: Applied) -> bool:
-        """`tuple[int]` is often written for any number of them, and `tuple[Tensor]` even for a tensor."""
-        return len(fixed.args) != 1 or hints.has_shapes(self.run, fixed)
+        """Untrue ones are common: `tuple[int]` for any number, `tuple[Tensor, Tensor]` for one tensor."""
+        return (len(fixed.args) > 1 and int in fixed.args) or hints.has_shapes(self.run, fixed)
 
     def _make_member(self, members: tuple[Value, ...], name: str) -> Value:
         """A union is read one member at a time, and only where that shows a size."""

@@ -38,6 +38,7 @@ from typed_nn.checker.objects import (
 from typed_nn.checker.operators import Operator
 from typed_nn.checker.run import Run
 from typed_nn.rules import inplace
+from typed_nn.rules.basics import MOST_AXES
 from typed_nn.rules.needs import Undecided, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes
@@ -88,7 +89,7 @@ def _could_exist(tensor: Tensor) -> bool:
     for size in tensor.shape:
         if isinstance(size, int) and size > _LARGEST_SIZE:
             return False
-    return len(tensor.shape) <= limits.RANK
+    return len(tensor.shape) <= MOST_AXES
 
 
 def adopted(run: Run, result: Value) -> Value:

@@ -17,6 +17,7 @@ from typed_nn.checker.objects import (
     Choice,
     Class,
     Collection,
+    Deferred,
     Dict,
     External,
     Function,
@@ -41,16 +42,6 @@ _HARMLESS = (
 )
 _HARMFUL = ("random.shuffle", "numpy.random.shuffle", "torch.distributed.tensor", "torch.distributed.fsdp")
 _RECEIVING = "torch.distributed."  # These fill the tensors that they are given, or with "object", the lists.
-
-
-class Deferred(Unknown):
-    """Stands for a function that code which is not followed may call."""
-
-    __slots__ = ("function",)
-
-    def __init__(self, reason: str, function: Function) -> None:
-        super().__init__(reason)
-        self.function = function
 
 
 class OneOf(Unknown):

@@ -11,6 +11,8 @@ from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Dim, Expr, unknown_size
 
+MOST_AXES = 64
+
 
 def open_at(shape: Shape) -> int | None:
     """Where the shape's open run of axes stands, if it has one."""
@@ -25,6 +27,8 @@ def least_rank(shape: Shape) -> int:
 
 
 def unknown_sizes(count: int) -> tuple[Dim, ...]:
+    if count > MOST_AXES:
+        raise Undecided(f"a tensor of more than {MOST_AXES} axes")
     return tuple(unknown_size() for _ in range(count))
 
 

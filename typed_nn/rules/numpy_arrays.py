@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from typed_nn.rules.basics import is_sequence, single_run, sizes_in
+from typed_nn.rules.basics import MOST_AXES, is_sequence, single_run, sizes_in
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Undecided, Why
 from typed_nn.rules.promotion import number_dtype, promote_types
@@ -146,7 +146,7 @@ def as_shape(value: object) -> Shape:
         count = numel(value.shape)
         return (
             as_shape([Unknown() for _ in range(count)])
-            if isinstance(count, int) and count <= 64
+            if isinstance(count, int) and count <= MOST_AXES
             else (Axes(),)
         )
     if isinstance(value, int | Expr):

@@ -28,7 +28,7 @@ def pack(
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The data and the batch sizes of a packed sequence, and an order of its batch."""
     if input.rank in (0, 1):
-        raise wrong_rank(input, "[N, L, ...]" if batch_first else "[L, N, ...]")
+        raise wrong_rank(input, "[N, L, ...]" if batch_first is True else "[L, N, ...]")
     spelled, first = reach(input, 1), as_flag(batch_first)
     steps, batch = _ordered(size_at(spelled, 0), size_at(spelled, 1), first)
     count, values = _lengths(lengths)

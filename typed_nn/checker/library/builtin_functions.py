@@ -113,7 +113,7 @@ def _string_method(name: str, run: Run, args: list[Value], kwargs: dict[Any, Val
         return texts.unknown_text()
     try:
         result = getattr(text, name)(*rest, **keywords)
-    except (TypeError, ValueError, LookupError, AttributeError):
+    except (TypeError, ValueError, LookupError, AttributeError, OverflowError):
         return texts.unknown_text()
     if isinstance(result, list):
         return run.new_list(sequences.bounded(tuple(result)))

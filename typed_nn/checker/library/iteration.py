@@ -159,7 +159,7 @@ def _any(run: Run, iterable: Value) -> Value:
 @native("itertools.repeat")
 def _repeat(run: Run, item: Value, times: Value = None) -> Value:
     if isinstance(times, int) and times <= _SPELLED_OUT:
-        return _iterator(run, (item,) * times)
+        return _iterator(run, (item,) * max(times, 0))
     return _iterator(run, (Many(item, times if is_size(times) else unknown_size()),))
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial, reduce
 from typing import Any
 
-from typed_nn.checker import arithmetic, calls, flow, registry, sequences, texts
+from typed_nn.checker import arithmetic, calls, flow, limits, registry, sequences, texts
 from typed_nn.checker.heap import MISSING, Value
 from typed_nn.checker.joining import any_item, is_size
 from typed_nn.checker.library.containers import ordered
@@ -19,22 +20,8 @@ from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.sizes import Dim, Expr, ceil_div, maximum, minimum, unknown_size
 
 _FLOAT_FUNCTIONS = (
-    *(
-        "sqrt",
-        "log",
-        "log2",
-        "log10",
-        "log1p",
-        "exp",
-        "expm1",
-        "pow",
-        "sin",
-        "cos",
-        "tan",
-        "tanh",
-        "atan",
-        "atan2",
-    ),
+    *("sqrt", "log", "log2", "log10", "log1p", "exp", "expm1", "pow"),
+    *("sin", "cos", "tan", "tanh", "atan", "atan2"),
     *("asin", "acos", "erf", "fabs", "hypot", "radians", "degrees", "fmod", "lgamma", "copysign"),
 )
 _OTHER_FUNCTIONS = ("gcd", "lcm", "isqrt", "isnan", "isinf", "isfinite", "isclose")
@@ -90,13 +77,16 @@ def _ceil(run: Run, value: Value) -> Value:
 @native("builtins.round")
 def _round(run: Run, number: Value, ndigits: Value = None) -> Value:
     if ndigits is not None:
-        return (
-            round(number, ndigits)
-            if isinstance(number, float) and isinstance(ndigits, int)
-            else UnknownFloat()
-        )
+        return _rounded_to(number, ndigits)
     is_whole = isinstance(number, Ratio) and number.denominator == 1
     return _whole(round, (lambda a, b: a) if is_whole else None, run, number)
+
+
+def _rounded_to(number: Value, digits: Value) -> Value:
+    if isinstance(number, int | float) and isinstance(digits, int) and abs(digits) < limits.INTEGER_BITS:
+        with suppress(OverflowError):
+            return round(number, digits)
+    return unknown_size(axis=False) if is_size(number) else UnknownFloat()
 
 
 @constructor(float)
