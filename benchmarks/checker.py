@@ -104,10 +104,11 @@ class Bench:
         )
 
     def lsp(self) -> Iterator[Result]:
-        (peer,) = self.side_by_side(self.pyrefly(self.project("one-file", {"model.py": model(100)})))
+        peer = self.pyrefly(self.project("one-file", {"model.py": model(100)}))
         file = self.project("lsp", {"model.py": model(500)}) / "model.py"
-        ours = statistics.median(asyncio.run(edit_latencies(file, 4 * self.options.repeats)))
-        yield Result("An edit to findings in 500 lines, against Pyrefly on one file", ours, peer, 0.25)
+        times = asyncio.run(edit_latencies(file, 4 * self.options.repeats, peer))
+        ours, yardstick = (statistics.median(column) for column in zip(*times, strict=True))
+        yield Result("An edit to findings in 500 lines, against Pyrefly on one file", ours, yardstick, 0.25)
 
     def scaling(self) -> Iterator[Result]:
         for name, generate, size in (

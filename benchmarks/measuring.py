@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import re
 import subprocess
-import sys
 import sysconfig
 import time
 from collections.abc import Callable, Sequence
@@ -14,9 +13,6 @@ from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
-
-if __name__ == "__main__":
-    sys.exit(main())
 
 TYPED_NN = str(Path(sysconfig.get_path("scripts"), "typed-nn"))
 
@@ -72,8 +68,11 @@ def kilobytes_of_family(pid: int) -> int:
     return 0
 
 
-async def edit_latencies(file: Path, edits: int) -> list[float]:
-    """Each edit puts a new mistake into the model's head, and is done when that mistake is reported."""
+async def edit_latencies(file: Path, edits: int, yardstick: Job) -> list[tuple[float, float]]:
+    """Each edit puts a new mistake into the model's head, and is done when that mistake is reported.
+
+    The yardstick runs after each, so that a busy moment falls on both alike.
+    """
     client = LanguageClient("benchmark", "1")
     published: asyncio.Queue[types.PublishDiagnosticsParams] = asyncio.Queue()
     client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: published.put_nowait(params))
@@ -92,7 +91,7 @@ async def edit_latencies(file: Path, edits: int) -> list[float]:
         client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
         answer = await asyncio.wait_for(published.get(), 60)
         if any(diagnostic.code == "shape" for diagnostic in answer.diagnostics):
-            latencies.append(time.perf_counter() - started)
+            latencies.append((time.perf_counter() - started, yardstick.seconds()))
     await client.shutdown_async(None)
     client.exit(None)
     await client.stop()  # type: ignore[no-untyped-call]

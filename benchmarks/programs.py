@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 import itertools
-import sys
 from pathlib import Path
-
-if __name__ == "__main__":
-    sys.exit(main())
 
 IMPORTS = "import torch\nfrom torch import nn\n"
 BLOCK = """

@@ -19,7 +19,7 @@ from typed_nn.checker import (
     suspects,
     unfollowed,
 )
-from typed_nn.checker.budget import FileBudget
+from typed_nn.checker.budget import Budget, FileBudget
 from typed_nn.checker.contracts import Contract
 from typed_nn.checker.findings import Candidate
 from typed_nn.checker.heap import MISSING, OPEN, Obj, Value
@@ -128,6 +128,13 @@ class Stage:
         )
         nn_module.placed_anywhere(run, self.receiver, self.variant.training)
         return found
+
+    def set_training(self, training: bool | None) -> None:
+        """Change from either mode to one, or from one to the other. The instance need not be built again."""
+        if training != self.variant.training:
+            self.variant = self.variant._replace(training=training)
+            self.run.budget = Budget()
+            nn_module.set_training(self.run, self.receiver, training)
 
     def _is_sized_state(self, path: tuple[str, ...]) -> bool:
         """Whether an attribute starts as a tensor of the constructor's sizes, and not as a stand-in."""
@@ -246,9 +253,9 @@ class Examiner:
         self.met: dict[Module, None] = {}
         self.budget = FileBudget()
 
-    def stage(self, cls: Class | None, variant: Variant = Variant()) -> Stage:  # noqa: B008
+    def stage(self, cls: Class | None) -> Stage:
         """A stage for functions that promise nothing."""
-        return Stage(self, cls, Survey(), variant, promising=False)
+        return Stage(self, cls, Survey(), Variant(), promising=False)
 
     def modes(self, function: Function) -> tuple[bool | None, ...]:
         """A function that asks whether it is training is tried both ways."""

@@ -29,7 +29,6 @@ from typed_nn.checker.parsing import SourceError, line_count
 from typed_nn.checker.recorder import Recorder
 from typed_nn.checker.report import Failure, Report, Requirements, Span
 from typed_nn.checker.run import SURE, Frame, Run
-from typed_nn.checker.samples import Variant
 from typed_nn.checker.sources import Location
 from typed_nn.rules.values import Unknown
 from typed_nn.shapes import witnesses
@@ -172,8 +171,7 @@ class FileCheck:
         """One that promises nothing is not checked again if the file's own code has called it."""
         if expected_failures.is_marked(function):
             return
-        if not expected_failures.asserts_an_error(function):
-            self._define_nested(function)
+        self._define_nested(function)
         has_shapes = signatures.signature_of(self.run, function).has_shapes
         if function.code.is_placeholder:
             return
@@ -200,21 +198,25 @@ class FileCheck:
 
     def _check_class(self, cls: Class, methods: list[Function]) -> None:
         hints.declared(self.run, cls)
-        for training in (None, True, False):
-            chosen = [method for method in methods if training in self.examiner.modes(method)]
-            while chosen:
-                with self.examiner.stage(cls, Variant(training=training)) as stage:
-                    self.recorder.candidates += stage.build()
-                    self._attempt_in_turn(stage, chosen)
+        pending = [
+            (method, training)
+            for training in (None, True, False)
+            for method in methods
+            if training in self.examiner.modes(method)
+        ]
+        while pending:
+            with self.examiner.stage(cls) as stage:
+                self.recorder.candidates += stage.build()
+                self._attempt_in_turn(stage, pending)
 
-    def _attempt_in_turn(self, stage: Stage, methods: list[Function]) -> None:
+    def _attempt_in_turn(self, stage: Stage, pending: list[tuple[Function, bool | None]]) -> None:
         """Take methods off the list, until one ends in a way that leaves the stage unfit for more."""
-        while methods:
-            method = methods.pop(0)
-            is_constructor = method.code.name in ("__init__", "__post_init__")
-            if not is_constructor and not self._confined(
-                method.code.node, partial(self._attempt, stage, method)
-            ):
+        while pending:
+            method, training = pending.pop(0)
+            if method.code.name in ("__init__", "__post_init__"):
+                continue
+            stage.set_training(training)
+            if not self._confined(method.code.node, partial(self._attempt, stage, method)):
                 return
 
     def _attempt(self, stage: Stage, function: Function) -> None:
@@ -229,7 +231,7 @@ class FileCheck:
     def _define_nested(self, function: Function) -> None:
         """Make starting points of the definitions inside a function, with its variables unknown."""
         definitions, variables = entries.nested_definitions(function)
-        if definitions:
+        if definitions and not expected_failures.asserts_an_error(function):
             run = self.run
             store = {name: Unknown(f"`{name}` belongs to the enclosing function") for name in variables}
             run.push(Frame(self.module, Scope(run.heap, dict(store), function.scope)))

@@ -84,7 +84,7 @@ def read_module(importer: Importer, module: Module) -> ast.Module:
     text = module.text = module.text or importer.sources.text(module.path)
     module.lines = text.split("\n")
     module.may_have_shapes = not module.installed or "jaxtyping" in text or "typed_nn" in text
-    return parse_file(text)
+    return parse_file(module.path, text)
 
 
 def run_top_level(run: Run, body: Sequence[ast.stmt]) -> None:

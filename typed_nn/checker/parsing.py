@@ -6,11 +6,13 @@ import ast
 import tokenize
 import warnings
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import suppress
 
 from typed_nn.checker import private_names
+from typed_nn.checker.reparsing import reparse
 
 MAX_SOURCE_CHARACTERS = 8_000_000
+_LATEST: dict[str, tuple[str, ast.Module]] = {}  # The last file that was parsed.
 
 
 class SourceError(Exception):
@@ -40,11 +42,29 @@ def parse(text: str) -> ast.Module:
         raise SourceError("cannot parse: an expression is nested deeper than Python allows") from error
 
 
-@lru_cache(maxsize=1)
-def parse_file(text: str) -> ast.Module:
-    """A file is often parsed twice in a row. The tree is shared, so it must not be changed."""
+def parse_file(path: str, text: str) -> ast.Module:
+    """A file is often parsed twice in a row, or again after an edit. Trees are shared, so change none."""
+    old, tree = _LATEST.pop(path, ("", None))
+    _LATEST.clear()
+    if tree is None or text != old:
+        tree = _parse_edited(tree, old, text) or _parse_mangled(text)
+    _LATEST[path] = text, tree
+    return tree
+
+
+def _parse_edited(tree: ast.Module | None, old: str, text: str) -> ast.Module | None:
+    # Python also ends a line at a carriage return, and whether names are mangled hangs on the whole text.
+    if tree is None or any("\r" in one or private_names.occur_in(one) for one in (old, text)):
+        return None
+    with suppress(SourceError):
+        return reparse(tree, old, text, parse) if len(text) <= MAX_SOURCE_CHARACTERS else None
+    return None
+
+
+def _parse_mangled(text: str) -> ast.Module:
     tree = parse(text)
-    private_names.mangle(tree, text)
+    if private_names.occur_in(text):
+        private_names.mangle(tree)
     return tree
 
 

@@ -21,9 +21,13 @@ class _Mangled(str):
     written: str
 
 
-def mangle(tree: ast.Module, text: str) -> None:
-    """Rename them as Python does. Nothing can tell the difference unless one is read as an attribute."""
-    pending: list[tuple[ast.AST, str]] = [(tree, "")] if _PRIVATE_ATTRIBUTE.search(text) else []
+def occur_in(text: str) -> bool:
+    """Unless one is read as an attribute, nothing can tell whether they were renamed."""
+    return bool(_PRIVATE_ATTRIBUTE.search(text))
+
+
+def mangle(tree: ast.Module) -> None:
+    pending: list[tuple[ast.AST, str]] = [(tree, "")]
     while pending:
         node, owner = pending.pop()
         inner = node.name.lstrip("_") if isinstance(node, ast.ClassDef) else owner

@@ -6,6 +6,7 @@ import ast
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from typed_nn.checker import display, imports
 from typed_nn.checker.findings import Candidate, qualified_name, span_of
@@ -16,6 +17,9 @@ from typed_nn.checker.operators import Operator
 from typed_nn.checker.report import Failure, Observation, Requirements, Reveal
 from typed_nn.checker.run import OPAQUE, Frame, Run
 from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.shapes.axes import Shape
+
+Key = TypeVar("Key")
 
 _SHAPES_KEPT = 4
 _TENSOR_LIBRARIES = ("torch.nn.functional.", "torch.Tensor.", "torch.linalg.", "torch.fft.", "torch.ops.")
@@ -41,6 +45,7 @@ class Recorder:
         self._seen: dict[tuple[ast.AST, str], dict[str, int]] = {}
         self._losses: dict[ast.AST, str] = {}
         self._reveals: dict[ast.AST, dict[str, int]] = {}
+        self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
         self._run: Run | None = None
         self.muted = False  # A run is under way whose shapes are not the file's own.
 
@@ -76,18 +81,29 @@ class Recorder:
                 self.observe(argument, "parameter", frame.scope.store.get(argument.arg))
 
     def observe(self, node: ast.AST, kind: str, value: Value) -> None:
-        if self.observing and not self.muted and (text := display.show(value)):
-            self._note(self._seen.setdefault((node, kind), {}), text, value)
-
-    def _note(self, shapes: dict[str, int], text: str, value: Value) -> None:
-        """A shape from a function's own proof is shown before its calls', unless parts are unknown."""
-        contract = self._run.frame.contract if self._run else None
-        worth = 2 * display.is_whole(value) + bool(contract and contract.is_under_check)
-        shapes[text] = max(shapes.get(text, 0), worth)
+        if self.observing and not self.muted:
+            self._note(self._seen, (node, kind), value)
 
     def reveal(self, node: ast.AST, value: Value) -> None:
-        if not self.muted and (text := display.show(value)):
-            self._note(self._reveals.setdefault(node, {}), text, value)
+        if not self.muted:
+            self._note(self._reveals, node, value)
+
+    def _note(self, table: dict[Key, dict[str, int]], key: Key, value: Value) -> None:
+        """A shape from a function's own proof is shown before its calls', unless parts are unknown."""
+        text, is_whole = self._described(value)
+        if text:
+            contract = self._run.frame.contract if self._run else None
+            worth = 2 * is_whole + bool(contract and contract.is_under_check)
+            shapes = table.setdefault(key, {})
+            shapes[text] = max(shapes.get(text, 0), worth)
+
+    def _described(self, value: Value) -> tuple[str, bool]:
+        if type(value) is not Tensor:
+            return display.show(value), display.is_whole(value)
+        key = value.shape, value.library
+        if key not in self._descriptions:
+            self._descriptions[key] = display.show(value), display.is_whole(value)
+        return self._descriptions[key]
 
     def note_call(self, run: Run, node: ast.Call, function: Value, args: list[Value], result: Value) -> None:
         callee = function.function if isinstance(function, Bound) else function
@@ -104,10 +120,10 @@ class Recorder:
             return
         whole = display.is_whole(result) or run.last_fault is node
         self.operations[node] = self.operations.get(node, False) or whole
-        if self.observing:
-            self.observe(node, "operation", result)
+        self.observe(node, "operation", result)
+        if self.observing and not whole:
             tensors = [tensor for operand in operands for tensor in _tensors(operand)]
-            if not whole and all(map(display.is_whole, tensors)):
+            if all(map(display.is_whole, tensors)):
                 lost = [
                     value.reason
                     for value in (result, *operands)
@@ -143,6 +159,8 @@ class Recorder:
 
 
 def _best(shapes: dict[str, int]) -> tuple[str, ...]:
+    if len(shapes) == 1:
+        return tuple(shapes)
     best = max(shapes.values())
     return tuple(text for text, worth in shapes.items() if worth == best)[:_SHAPES_KEPT]
 

@@ -133,7 +133,7 @@ class Sources:
     def imports_of(self, path: str, absent: set[str]) -> tuple[list[str], bool]:
         """The user's files that a file imports, and whether it imports a package built on torch."""
         try:
-            tree = parse_file(self.text(path))
+            tree = parse_file(path, self.text(path))
         except SourceError:
             return [], False
         files: set[str | None] = set()

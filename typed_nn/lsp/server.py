@@ -17,8 +17,8 @@ from typed_nn.lsp.features import Features
 from typed_nn.lsp.session import Session
 
 # Long enough to read the edits that piled up during the last check, which are then checked as one.
-_SECONDS_TO_GATHER_EDITS = 0.005
-_REFRESHES_PER_FULL_COLLECTION = 25
+_SECONDS_TO_GATHER_EDITS = 0.002
+_IDLE_SECONDS_BEFORE_COLLECTING = 2
 
 
 class ShapeServer(LanguageServer):
@@ -28,7 +28,7 @@ class ShapeServer(LanguageServer):
         self._session = Session()
         self._uris: dict[str, str] = {}
         self._timer: asyncio.TimerHandle | None = None
-        self._refreshes = 0
+        self._collector: asyncio.TimerHandle | None = None
         for method, handler in (
             (types.TEXT_DOCUMENT_DID_OPEN, ShapeServer._edited),
             (types.TEXT_DOCUMENT_DID_CHANGE, ShapeServer._edited),
@@ -66,8 +66,9 @@ class ShapeServer(LanguageServer):
         return list(features.inlay_hints(params.range)) if features else []
 
     def _current_features(self, uri: str) -> Features | None:
-        self._refresh()
         path = self._path_of(uri)
+        self._session.observe(path)
+        self._refresh()
         return self._features(path) if path in self._session.views else None
 
     def _features(self, path: str) -> Features:
@@ -95,12 +96,13 @@ class ShapeServer(LanguageServer):
             version = self.workspace.get_text_document(uri).version
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))
         if renewed:
-            self._collect_garbage()
+            self._collect_when_idle()
 
-    def _collect_garbage(self) -> None:
-        """Findings are out, so there is time. Only a full collection frees what earlier checks imported."""
-        self._refreshes += 1
-        gc.collect(0 if self._refreshes % _REFRESHES_PER_FULL_COLLECTION else 2)
+    def _collect_when_idle(self) -> None:
+        """What earlier checks imported is freed only by a full collection, which no edit should wait for."""
+        if self._collector:
+            self._collector.cancel()
+        self._collector = asyncio.get_running_loop().call_later(_IDLE_SECONDS_BEFORE_COLLECTING, gc.collect)
 
     def _path_of(self, uri: str) -> str:
         """A buffer that was never saved counts as a file in the workspace's root."""

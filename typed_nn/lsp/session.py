@@ -42,11 +42,18 @@ class Session:
         self._checkers: dict[Settings, Checker] = {}
         self._reports: dict[str, tuple[Settings, Report]] = {}
         self._on_disk: dict[str, tuple[int, int] | None] = {}
+        self._observed: set[str] = set()
         self.views: dict[str, View] = {}
 
     def edit(self, path: str, text: str | None) -> None:
         """Take note of a buffer's new text, or with None of its closing."""
         self._edits[path] = None if text is None else re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+
+    def observe(self, path: str) -> None:
+        """Record shapes line by line for this file from now on. Findings alone come sooner."""
+        if path not in self._observed:
+            self._observed.add(path)
+            self._reports.pop(path, None)
 
     def documents(self) -> Documents:
         return Documents({path: Document(buffer.text) for path, buffer in self._buffers.items()})
@@ -81,7 +88,7 @@ class Session:
                 self.views.pop(path, None)
                 yield path
                 continue
-            error = _syntax_error(text)
+            error = _syntax_error(path, text)
             earlier = before.parsed if before else None
             self._buffers[path] = _Buffer(text, earlier if error else text, error)
             if not error and text != earlier:
@@ -106,7 +113,8 @@ class Session:
             for other, buffer in self._buffers.items():
                 self._checkers[settings].project.update(other, buffer.parsed)
         parses = self._buffers[path].parsed is not None
-        report = self._checkers[settings].check(path, observe=True) if parses else Report(path)
+        checker = self._checkers[settings]
+        report = checker.check(path, observe=path in self._observed) if parses else Report(path)
         for read in (*report.reads, *report.absent):
             if read not in self._on_disk:
                 self._on_disk[read] = _disk_state(read)
@@ -130,9 +138,9 @@ class Session:
         return View(documents[path], report, buffer.syntax_error)
 
 
-def _syntax_error(text: str) -> SourceError | None:
+def _syntax_error(path: str, text: str) -> SourceError | None:
     try:
-        parse_file(text)
+        parse_file(path, text)
     except SourceError as error:
         return error
     return None

@@ -24,7 +24,7 @@ from typed_nn.shapes._linear import EVERYTHING, Budget, Infeasible, Interval, Ro
 from typed_nn.shapes._polynomials import Atom, Kind, Poly
 from typed_nn.shapes._ranges import Ranges, ranges_of
 from typed_nn.shapes._relaxation import add_products, bound_monomials, relax
-from typed_nn.shapes._samples import satisfiable_at_a_glance
+from typed_nn.shapes._samples import goes_both_ways, satisfiable_at_a_glance
 from typed_nn.shapes._system import System
 
 _PROOF_STEPS = 12_000
@@ -36,6 +36,8 @@ _PRODUCT_ROUNDS = 2
 
 
 def decide(constraints: tuple[Cond, ...], goal: Cond) -> bool | None:
+    if not constraints and goes_both_ways(goal):
+        return None
     judged = ranges_of(constraints).judge(goal)
     if not isinstance(judged, Cond):
         return judged

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typed_nn.shapes._conditions import Cond, holds
+from typed_nn.shapes._conditions import Cond, holds, negate
 from typed_nn.shapes._polynomials import Atom
 from typed_nn.shapes._ranges import Ranges
 
 # A sample puts the n-th variable `start + n * step` above its least positive value.
 _SAMPLES = ((1, 2), (0, 0), (1000, -37))
+_PLAIN_VALUES = (0, 1, 12)
 _MAX_MOVES = 60
 
 
@@ -21,6 +22,15 @@ def satisfiable_at_a_glance(constraints: tuple[Cond, ...], variables: list[Atom]
         if all(holds(cond, values) for cond in constraints):
             return True
     return _repair(constraints, points[0], ranges)
+
+
+def goes_both_ways(cond: Cond) -> bool:
+    """Whether a condition that nothing constrains is seen to hold for some sizes, and to fail for others."""
+    points = [dict.fromkeys(cond.variables, value) for value in _PLAIN_VALUES]
+    if not any(holds(cond, point) for point in points):
+        return False
+    opposite = negate(cond)
+    return isinstance(opposite, Cond) and any(holds(opposite, point) for point in points)
 
 
 def _clamp(variable: Atom, distance: int, ranges: Ranges) -> int:

@@ -36,6 +36,8 @@ def learn_alias(aliases: Substitution, cond: Cond) -> Substitution:
 
 def simplify(system: System, aliases: Substitution, poly: Poly) -> Poly:
     named = aliases(poly)
+    if _is_free_count(system, named):
+        return named
     simplifier = _Simplifier(system, named)
     normal = simplifier.normal_form(named)
     if polys.as_constant(normal) is not None:
@@ -44,6 +46,17 @@ def simplify(system: System, aliases: Substitution, poly: Poly) -> Poly:
     if normal != named and _cost(best) > (0, 1):
         best = min(best, simplifier.reduce(simplifier.in_own_names(normal, named)), key=_cost)
     return min(best, operations.map_atoms(best, _larger_half), key=_cost)
+
+
+def _is_free_count(system: System, poly: Poly) -> bool:
+    """`max(n, 0)` where nothing is known of `n`. Each loop of unknown length asks, and nothing is shorter."""
+    atom = polys.as_atom(poly)
+    if atom is None or atom.kind is not Kind.MAXIMUM or (atom.left and atom.right):
+        return False
+    count = polys.as_atom(atom.left or atom.right)
+    if count is None or count.kind is not Kind.VARIABLE or count.non_negative:
+        return False
+    return not system.solved.touches(atom.variables) and not system.related(atom.variables)
 
 
 def _larger_half(atom: Atom) -> Poly | None:
