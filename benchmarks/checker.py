@@ -194,9 +194,9 @@ def remover(folder: Path) -> Callable[[], None]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    rows = ("one-file", "timm", "mypy", "mypy-timm", "table", "lsp", "scaling")
+    rows = ("one-file", "timm", "mypy", "table", "lsp", "scaling")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--only", nargs="+", choices=rows, default=rows)
+    parser.add_argument("--only", nargs="+", choices=[*rows, "mypy-timm"], default=rows)
     parser.add_argument("--repeats", type=int, default=3, help="timings whose median is shown; default 3")
     parser.add_argument("--table", type=Path, help="rows of: imports TAB expression; default: 240 made here")
     parser.add_argument("--peer-python", default="python3.12", help="makes Pyrefly's environment")

@@ -217,3 +217,15 @@ def test_an_edit_runs_imports_again_only_if_something_imports_the_file():
     assert project.check("/app/main.py").reveals[0].text == "Tensor[5, 2]"
     project.update("/app/sizes.py", "WIDTH = 4")
     assert project.check("/app/main.py").reveals[0].text == "Tensor[5, 4]"
+
+
+def test_a_call_into_another_file_that_keeps_meeting_unknowns_is_given_up():
+    def width_after(branches):
+        helper = (
+            "import flags\ndef width():\n" + many("    if flags.f{i}: print()\n", branches) + "    return 3"
+        )
+        main = "import helper, torch\nreveal_type(torch.ones(helper.width()))\n"
+        project = Project(texts={"/app/main.py": main, "/app/helper.py": helper})
+        return project.check("/app/main.py").reveals[0].text
+
+    assert (width_after(400), width_after(600)) == ("Tensor[3]", "Tensor[...]")
