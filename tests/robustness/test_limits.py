@@ -164,6 +164,16 @@ def test_a_fault_of_ours_is_confined_to_one_function(monkeypatch):
     assert [finding.function for finding in report.findings] == ["afterwards"]
 
 
+def test_a_fault_of_ours_outside_every_function_fails_only_its_file(monkeypatch):
+    monkeypatch.delenv("TYPED_NN_TRACEBACK", raising=False)
+    project = Project(texts={"/m.py": f"import torch\n{MISTAKE}"})
+    with monkeypatch.context() as patch:
+        patch.setattr("typed_nn.checker.verdicts.settle", None)
+        ((span, text, internal),) = project.check("/m.py").failures
+    assert (span.path, text.partition(":")[0], internal) == ("/m.py", "TypeError", True)
+    assert [finding.function for finding in project.check("/m.py").findings] == ["afterwards"]
+
+
 def test_a_costly_call_into_a_package_is_given_up_and_its_caller_goes_on(tmp_path):
     package = tmp_path / "site-packages" / "hub"
     package.mkdir(parents=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -25,6 +26,11 @@ class Budget:
         self.ceiling = 2 * spare or limits.HARD_STEPS
         self._most = spare or limits.STEPS - 1
         self._outer_allowance: int | None = None
+
+    @staticmethod
+    def unlimited() -> Budget:
+        """For tidying the state between starting points, which must not be left halfway."""
+        return Budget(spare=sys.maxsize)
 
     @property
     def is_blind(self) -> bool:

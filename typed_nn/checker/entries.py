@@ -133,7 +133,7 @@ class Stage:
         """Change from either mode to one, or from one to the other. The instance need not be built again."""
         if training != self.variant.training:
             self.variant = self.variant._replace(training=training)
-            self.run.budget = Budget()
+            self.run.budget = Budget.unlimited()
             nn_module.set_training(self.run, self.receiver, training)
 
     def _is_sized_state(self, path: tuple[str, ...]) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 
 from typed_nn.checker import (
@@ -43,6 +42,13 @@ def _is_main_block(statement: ast.stmt) -> bool:
 
 
 def check_file(importer: Importer, path: str, observing: bool) -> Report:
+    try:
+        return _check_file(importer, path, observing)
+    except Exception as error:  # One that arose outside every starting point.
+        return Report(path, failures=(_internal_error(Span(path, 1, 0, 1, 0), error),), reads=(path,))
+
+
+def _check_file(importer: Importer, path: str, observing: bool) -> Report:
     first = FileCheck(importer, path, observing)
     report = first.report()
     faults = sum(finding.code != "shape-unknown" for finding in report.findings)
@@ -116,9 +122,7 @@ class FileCheck:
         except SourceError as error:
             self.recorder.failures.append(Failure(span, str(error)))
         except Exception as error:
-            if os.environ.get("TYPED_NN_TRACEBACK"):
-                raise
-            self.recorder.failures.append(Failure(span, _describe(error), internal=True))
+            self.recorder.failures.append(_internal_error(span, error))
         return False
 
     def _check_top_level(self, tree: ast.Module) -> None:
@@ -130,11 +134,10 @@ class FileCheck:
                 follow = partial(self._run_main_block, statement)
             path = run.path
             if not self._confined(statement, follow):
-                run.path, run.departures, run.budget = path, [], Budget()
-                with suppress(OutOfSteps):
-                    unfollowed.statement(run, statement)
+                run.path, run.departures, run.budget = path, [], Budget.unlimited()
+                unfollowed.statement(run, statement)
         self.recorder.candidates += [*run.candidates, *suspects.stale_sizes(run)]
-        run.budget = Budget()
+        run.budget = Budget.unlimited()
         entries.forget_changed(run, self.module, mutations.changes_to_globals(tree, main_blocks))
 
     def _run_main_block(self, block: ast.If) -> None:
@@ -262,6 +265,12 @@ class FileCheck:
             pending += [other for other in module.imported if other not in seen]
             seen.update(module.imported)
         return tuple(sorted(reads)), tuple(sorted(absent))
+
+
+def _internal_error(span: Span, error: Exception) -> Failure:
+    if os.environ.get("TYPED_NN_TRACEBACK"):
+        raise error
+    return Failure(span, _describe(error), internal=True)
 
 
 def _describe(error: Exception) -> str:

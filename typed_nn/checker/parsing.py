@@ -44,10 +44,10 @@ def parse(text: str) -> ast.Module:
 
 def parse_file(path: str, text: str) -> ast.Module:
     """A file is often parsed twice in a row, or again after an edit. Trees are shared, so change none."""
-    old, tree = _LATEST.pop(path, ("", None))
-    _LATEST.clear()
+    old, tree = _LATEST.get(path, ("", None))
     if tree is None or text != old:
         tree = _parse_edited(tree, old, text) or _parse_mangled(text)
+    _LATEST.clear()
     _LATEST[path] = text, tree
     return tree
 
