@@ -202,7 +202,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--peer-python", default="python3.12", help="makes Pyrefly's environment")
     bench = Bench(parser.parse_args(argv))
     # pip compiles what it installs, but not an editable install, and PYTHONDONTWRITEBYTECODE may be set.
-    compileall.compile_dir(REPOSITORY / "typed_nn", quiet=1)
+    for package in ("typed_nn", "mypy_plugin"):
+        compileall.compile_dir(REPOSITORY / package, quiet=1)
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     cores = f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}"
     print(f"{cores}, Python {platform.python_version()}, {PEER[0]}, median of {bench.options.repeats}\n")

@@ -7,7 +7,8 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from typed_nn.checker.stub_index import BUNDLED_STUBS, StubIndex, StubModule
+from typed_nn.checker.stub_index import StubIndex, StubModule
+from typed_nn.installation import STUBS
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "operators.md"
 LIBRARIES = ("torch", "einops", "numpy")
@@ -15,7 +16,7 @@ ARRAY_CLASSES = {"torch": "Tensor", "numpy": "ndarray"}
 INTRODUCTION = """\
 # Operators
 
-The names that the checker knows, by module. `make docs` writes this page from `typed_nn/stubs/`.
+The names that the checker knows, by module. `make docs` writes this page from `stubs/`.
 
 - A name that is not listed gives an unknown result. So does an argument that its rule does not understand.
 - A function of `torch` is also a tensor method, as in `x.sum(1)`. Its in-place form, as in `x.add_(y)`, must
@@ -29,8 +30,8 @@ The names that the checker knows, by module. `make docs` writes this page from `
 
 
 def public_modules(library: str) -> list[str]:
-    paths = Path(BUNDLED_STUBS, library).rglob("*.pyi")
-    modules = (path.relative_to(BUNDLED_STUBS).with_suffix("").parts for path in paths)
+    paths = Path(STUBS, library).rglob("*.pyi")
+    modules = (path.relative_to(STUBS).with_suffix("").parts for path in paths)
     names = (".".join(parts).removesuffix(".__init__") for parts in modules)
     return sorted(name for name in names if "._" not in name)
 

@@ -3,6 +3,7 @@
 Each name loads on first use, so that the checker starts without importing torch.
 """
 
+import os
 import sys
 from importlib import import_module
 from types import ModuleType
@@ -21,6 +22,10 @@ __all__ = [
     "params",
     "sample",
 ]
+
+# A checkout keeps `mypy_plugin/` and `stubs/` beside this folder. A wheel has them inside it.
+if not os.path.isfile(os.path.join(__path__[0], "mypy_plugin", "__init__.py")):
+    __path__.append(os.path.dirname(__path__[0]))
 
 _PACKAGES = ("nn", "params")
 _HOMES = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from importlib import import_module
 
 from mypy.errors import CompileError
 
@@ -19,6 +20,5 @@ def plugin(version: str) -> type:
             [f"typed_nn.mypy: error: needs mypy {oldest} or newer, but this is mypy {version}"]
         )
 
-    from typed_nn.mypy_plugin.plugin import ShapePlugin
-
-    return ShapePlugin
+    shape_plugin: type = import_module("typed_nn.mypy_plugin.plugin").ShapePlugin
+    return shape_plugin

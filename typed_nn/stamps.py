@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from typed_nn.checker.report import Finding, Note, Report, Reveal, Span
+from typed_nn.installation import MYPY_PLUGIN, PACKAGE, STUBS
 
 # What reading or writing a damaged, foreign or read-only store can raise.
 DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
-_PRODUCT = Path(__file__).parent
+_PRODUCT = (PACKAGE, STUBS, MYPY_PLUGIN)
 
 
 class Entry(NamedTuple):
@@ -40,7 +41,7 @@ class Stamps:
         self._contents: dict[str, str] = {}
         self._presence: dict[str, str] = {}
         self._settled: dict[str, bool] = {}
-        own_files = _sources_under([str(_PRODUCT), *stub_folders])
+        own_files = dict.fromkeys(_sources_under([*_PRODUCT, *stub_folders]))
         surroundings = [sys.version, os.getcwd(), *map(_packages_in, search_path), *stub_folders]
         self.key = digest([*surroundings, *map(self._content, own_files)])
 

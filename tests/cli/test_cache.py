@@ -1,13 +1,14 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.cli.workspace import COMMAND, CORRECT, WRONG
 from typed_nn import stamps
 from typed_nn.cli.cache import FOLDER_NAME
-from typed_nn.cli.checking import Checker
+from typed_nn.workspace.checking import Checker
 
 MAIN = "import torch\nfrom middle import make\nreveal_type(make())\nmake() @ torch.zeros(3, 1)\n"
 
@@ -15,8 +16,8 @@ MAIN = "import torch\nfrom middle import make\nreveal_type(make())\nmake() @ tor
 @pytest.fixture(autouse=True)
 def product(tmp_path, monkeypatch):
     """A stand-in for our own source, which the tests may edit and a developer meanwhile cannot."""
-    assert (stamps._PRODUCT / "stubs").is_dir()
-    monkeypatch.setattr(stamps, "_PRODUCT", tmp_path / "product")
+    assert any(Path(folder, "torch", "__init__.pyi").is_file() for folder in stamps._PRODUCT)
+    monkeypatch.setattr(stamps, "_PRODUCT", [str(tmp_path / "product")])
 
 
 @pytest.fixture

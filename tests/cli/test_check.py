@@ -6,7 +6,7 @@ import pytest
 
 from tests.cli.workspace import COMMAND, CORRECT, MISTAKE, WRONG
 from typed_nn.checker.report import Failure, Report, Span
-from typed_nn.cli.checking import Checker
+from typed_nn.workspace.checking import Checker
 
 UNPROVED = """\
 import torch

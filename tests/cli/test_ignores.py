@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from typed_nn.checker.report import Span
-from typed_nn.cli.ignores import Ignores
 from typed_nn.settings import Settings
+from typed_nn.workspace.ignores import Ignores
 
 PROGRAMS = [
     "(1).nope",

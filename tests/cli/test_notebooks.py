@@ -3,7 +3,7 @@ import ast
 import pytest
 
 from tests.cli.workspace import CORRECT, MISTAKE, notebook
-from typed_nn.cli.notebooks import read_notebook
+from typed_nn.workspace.notebooks import read_notebook
 
 
 @pytest.mark.parametrize(

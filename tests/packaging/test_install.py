@@ -14,6 +14,7 @@ import pytest
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
+INSTALLED_AS = {"typed_nn": "typed_nn", "mypy_plugin": "typed_nn/mypy_plugin", "stubs": "typed_nn/stubs"}
 WRONG = "import torch\n\ntorch.nn.Conv2d(3, 8, 5)(torch.zeros(1, 3, 4, 4))\n"
 PEP_695 = """\
 from typed_nn import Tensor, nn
@@ -39,7 +40,7 @@ def wrong[B: int](x: Image[B]) -> Tensor[B, 16, 3, 3]:
 def run(*command, cwd=None, status=0, env=None):
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", check=False)
     assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout
+    return done.stderr if status == 2 else done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,8 @@ def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository")
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, folder)
-    shutil.copytree(ROOT / "typed_nn", folder / "typed_nn", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in INSTALLED_AS:
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     git = (
         "git",
         "-c",
@@ -73,14 +75,14 @@ def wheel(repository, tmp_path_factory):
     return built
 
 
-def install(source, folder):
+def install(folder, *source):
     """A path in a .pth file is not searched for further .pth files, so the checkout stays out of sight."""
     venv.create(folder, symlinks=True)
     python = folder / "bin" / "python"
     [packages] = folder.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
     options = ("--no-deps", "--no-index", "--no-build-isolation", "--no-compile", "--ignore-installed")
-    run(python, "-m", "pip", "install", *options, source)
+    run(python, "-m", "pip", "install", *options, *source)
     return folder / "bin"
 
 
@@ -89,9 +91,13 @@ def test_the_wheel_holds_every_source_and_declares_its_needs(wheel):
         names = set(archive.namelist())
         metadata = message_from_bytes(archive.read(next(n for n in names if n.endswith("/METADATA"))))
     sources = {
-        path.relative_to(ROOT).as_posix() for path in ROOT.glob("typed_nn/**/*.py*") if path.suffix != ".pyc"
+        f"{home}/{path.relative_to(ROOT / folder).as_posix()}"
+        for folder, home in INSTALLED_AS.items()
+        for path in (ROOT / folder).rglob("*.py*")
+        if path.suffix != ".pyc"
     }
     assert sources | {"typed_nn/py.typed", "typed_nn/stubs/torch/__init__.pyi"} <= names
+    assert {name.partition("/")[0] for name in names if ".dist-info/" not in name} == {"typed_nn"}
     assert (metadata["Name"], metadata["Requires-Python"]) == ("typed-nn", ">=3.11")
     needs = {
         each.name: each for each in map(Requirement, metadata.get_all("Requires-Dist")) if not each.marker
@@ -100,9 +106,14 @@ def test_the_wheel_holds_every_source_and_declares_its_needs(wheel):
         assert {bound.operator for bound in needs[name].specifier} == {">=", "<"}
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", "git", "editable"])
 def test_an_install_works_outside_the_checkout(source, wheel, repository, tmp_path):
-    programs = install(wheel if source == "wheel" else f"git+{repository.as_uri()}", tmp_path / "venv")
+    sources = {
+        "wheel": [wheel],
+        "git": [f"git+{repository.as_uri()}"],
+        "editable": ["--editable", repository],
+    }
+    programs = install(tmp_path / "venv", *sources[source])
     work = tmp_path / "work"
     work.mkdir()
     (work / "model.py").write_text(WRONG, encoding="utf-8")
@@ -110,11 +121,24 @@ def test_an_install_works_outside_the_checkout(source, wheel, repository, tmp_pa
     python = programs / "python"
 
     home = run(python, "-c", "import typed_nn; print(typed_nn.__file__)", cwd=work)
-    assert Path(home.strip()).is_relative_to(tmp_path)
+    assert Path(home.strip()).is_relative_to(repository if source == "editable" else tmp_path)
     finding = run(programs / "typed-nn", "check", "model.py", cwd=work, status=1).splitlines()[0]
     assert finding.startswith("model.py:3: error: ")
     blind = ("--no-site-packages", "--ignore-missing-imports")
     assert finding in run(python, "-m", "mypy", *blind, "model.py", cwd=work, status=1).splitlines()
+
+
+@pytest.mark.parametrize("lost", ["stubs", "stubs/torch/nn", "stubs/torch/_factories.pyi"])
+def test_missing_stubs_are_an_error(lost, wheel, tmp_path):
+    with zipfile.ZipFile(wheel) as archive:
+        kept = [name for name in archive.namelist() if not name.startswith(f"typed_nn/{lost}")]
+        archive.extractall(tmp_path / "packages", kept)
+    (tmp_path / "model.py").write_text(WRONG, encoding="utf-8")
+    (tmp_path / "mypy.ini").write_text("[mypy]\nplugins = typed_nn.mypy\n", encoding="utf-8")
+    place = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "packages")}}
+    blind = ("--no-site-packages", "--ignore-missing-imports")
+    assert "install it again" in run(sys.executable, "-m", "typed_nn", "check", "model.py", status=2, **place)
+    assert "install it again" in run(sys.executable, "-m", "mypy", *blind, "model.py", status=1, **place)
 
 
 def newer_python():

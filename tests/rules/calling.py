@@ -8,9 +8,9 @@ import torch
 
 from typed_nn.checker.operators import Operator, names_rule
 from typed_nn.checker.stub_index import StubIndex
-from typed_nn.rules import inplace
 from typed_nn.rules.needs import Needs, Undecided, Violation
 from typed_nn.rules.promotion import named
+from typed_nn.rules.torch import inplace
 from typed_nn.rules.values import Device, Drawn, Fields, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import DType

@@ -8,7 +8,7 @@ import torch
 
 from tests.rules.against_real import assert_mostly_exact, call, verdicts
 from tests.rules.calling import call as call_stub
-from typed_nn.rules.einops_patterns import parse_recipe
+from typed_nn.rules.einops.patterns import parse_recipe
 from typed_nn.rules.needs import Needs, Violation
 from typed_nn.rules.values import Tensor
 from typed_nn.shapes.axes import Axes

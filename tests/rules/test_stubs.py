@@ -7,7 +7,8 @@ import pytest
 import torch
 
 from typed_nn.checker.operators import Operator, Overload, names_rule, rule_constant
-from typed_nn.checker.stub_index import BUNDLED_STUBS, StubIndex
+from typed_nn.checker.stub_index import StubIndex
+from typed_nn.installation import STUBS
 from typed_nn.rules.needs import Needs, Undecided
 from typed_nn.rules.values import CPU, Tensor, Unknown
 from typed_nn.shapes.dtypes import FLOAT32, FLOAT64
@@ -65,12 +66,11 @@ def test_a_malformed_definition_spoils_only_itself(index):
 def test_a_users_stub_adds_to_a_bundled_one(index):
     module = index.module("torch")
     assert module.lookup("custom")[0] is module.lookup("cat")[0] is module
-    assert module.lookup("stack")[0].path.startswith(BUNDLED_STUBS)
-    assert index.covers("kernels") and not index.covers("torchvision")
+    assert module.lookup("stack")[0].path.startswith(STUBS)
 
 
 def test_every_bundled_stub_suits_its_rule():
-    trees = [ast.parse(path.read_text()) for path in Path(BUNDLED_STUBS).rglob("*.pyi")]
+    trees = [ast.parse(path.read_text()) for path in Path(STUBS).rglob("*.pyi")]
     definitions = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
     assert len([Overload(node) for node in definitions if names_rule(node)]) > 500
 
@@ -88,10 +88,12 @@ def run(source, *args, **kwargs):
     return Operator("f", ast.parse(source).body).call(Needs(), args, kwargs)
 
 
-SUM = "def f(input: Tensor, dim: int | None = None, keepdim: bool = False) -> rules.reductions.reduce: ..."
+SUM = """
+def f(input: Tensor, dim: int | None = None, keepdim: bool = False) -> rules.torch.reductions.reduce: ...
+"""
 MAX = """
-def f(input: Tensor, dim: int) -> rules.reductions.with_indices: ...
-def f(input: Tensor, other: Tensor) -> rules.pointwise.binary: ...
+def f(input: Tensor, dim: int) -> rules.torch.reductions.with_indices: ...
+def f(input: Tensor, other: Tensor) -> rules.torch.pointwise.binary: ...
 """
 
 
@@ -115,9 +117,14 @@ def test_the_first_overload_that_fits_wins():
         (SUM, (MATRIX,), {"keepdim": Unknown()}, "not known"),
         (SUM, (MATRIX,), {"novel": 1}, "not understood"),
         (SUM, (MATRIX, "channels"), {}, "not understood"),
-        ("def f(input: Tensor) -> rules.views.absent: ...", (MATRIX,), {}, "no rule views.absent"),
-        ("def f(input: Tensor) -> rules.views.transpose: ...", (MATRIX,), {}, "takes `dim0`"),
-        ("def f(input: Matrix) -> rules.pointwise.unary: ...", (MATRIX,), {}, "`Matrix` is not a type"),
+        (
+            "def f(input: Tensor) -> rules.torch.views.absent: ...",
+            (MATRIX,),
+            {},
+            "no rule torch.views.absent",
+        ),
+        ("def f(input: Tensor) -> rules.torch.views.transpose: ...", (MATRIX,), {}, "takes `dim0`"),
+        ("def f(input: Matrix) -> rules.torch.pointwise.unary: ...", (MATRIX,), {}, "`Matrix` is not a type"),
     ],
 )
 def test_what_is_not_understood_is_undecided(source, args, kwargs, reason):
@@ -127,10 +134,16 @@ def test_what_is_not_understood_is_undecided(source, args, kwargs, reason):
 
 def test_an_argument_comes_back_as_a_new_tensor():
     weight = Tensor((2, 3), role="parameter")
-    result = run("def f(input: Tensor) -> rules.views.at_least_rank(rank=2): ...", weight)
+    result = run("def f(input: Tensor) -> rules.torch.views.at_least_rank(rank=2): ...", weight)
     assert (result.shape, result.role) == ((2, 3), None)
 
 
 def test_constants():
     assert rule_constant(ast.parse('rules.promotion.named("float32")', mode="eval").body) == FLOAT32
     assert rule_constant(ast.parse("max(1, 2)", mode="eval").body) is None
+
+
+@pytest.mark.parametrize("rule", ["views.transpose", "torch.views.transpose"])
+def test_a_rule_may_be_named_without_its_library(rule):
+    stub = f"def f(input: Tensor, dim0: int, dim1: int) -> rules.{rule}: ..."
+    assert run(stub, MATRIX, 0, 1).shape == MATRIX.shape[::-1]

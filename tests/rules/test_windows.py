@@ -14,8 +14,8 @@ from tests.rules.layer_calls import (
     assert_sound_when_blurred,
     doubles,
 )
-from typed_nn.rules import pooling
 from typed_nn.rules.needs import Needs, Violation
+from typed_nn.rules.torch.nn import pooling
 
 
 def sides(random, rank, low, high):

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import ast
 import importlib
+import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from typed_nn.checker.coercions import DOUBTFUL, MISFIT, Coercion, coercion_for
+from typed_nn.checker.parsing import dotted_name
+from typed_nn.installation import PACKAGE
 from typed_nn.rules.basics import is_sequence
 from typed_nn.rules.needs import Needs, Undecided
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
@@ -27,15 +30,25 @@ _REQUIRED = object()
 
 
 def _rule_path(node: ast.expr | None) -> tuple[str, str] | None:
-    match node.func if isinstance(node, ast.Call) else node:
-        case ast.Attribute(value=ast.Attribute(value=ast.Name(id="rules"), attr=family), attr=name):
-            return family, name
+    """The family and the name in `rules.torch.views.transpose`, or in a call of that."""
+    match dotted_name(node.func if isinstance(node, ast.Call) else node):
+        case ("rules", *family, name) if family:
+            return ".".join(family), name
     return None
 
 
 def _load(family: str, name: str) -> Callable[..., object]:
-    rule: Callable[..., object] = getattr(importlib.import_module(f"typed_nn.rules.{family}"), name)
+    rule: Callable[..., object] = getattr(importlib.import_module(_module_of(family)), name)
     return rule
+
+
+def _module_of(family: str) -> str:
+    """A user's stub may name a family without its library, as in `rules.views` or `rules.numpy_views`."""
+    if "." in family:
+        return f"typed_nn.rules.{family}"
+    places = (family.replace("_", ".", 1), f"{family}.operations", f"torch.{family}", f"torch.nn.{family}")
+    found = (one for one in places if os.path.isfile(os.path.join(PACKAGE, "rules", *one.split(".")) + ".py"))
+    return f"typed_nn.rules.{next(found, family)}"
 
 
 def _constants(node: ast.expr | None) -> dict[str, object]:

@@ -77,3 +77,10 @@ def inner_statements(node: ast.AST) -> Iterator[ast.AST]:
 def line_count(node: ast.AST) -> int:
     first: int = getattr(node, "lineno", 1)
     return (getattr(node, "end_lineno", None) or first) - first + 1
+
+
+def dotted_name(node: ast.AST | None) -> tuple[str, ...]:
+    """The parts of `a.b.c`. Empty for any other expression."""
+    if isinstance(node, ast.Attribute):
+        return (*owner, node.attr) if (owner := dotted_name(node.value)) else ()
+    return (node.id,) if isinstance(node, ast.Name) else ()

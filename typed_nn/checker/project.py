@@ -9,8 +9,9 @@ from typing import TypeVar
 from typed_nn.checker import library, limits
 from typed_nn.checker.file_check import check_file
 from typed_nn.checker.imports import Importer
-from typed_nn.checker.report import ModelSummary, Report
+from typed_nn.checker.report import Failure, ModelSummary, Report, whole_file
 from typed_nn.checker.sources import Sources
+from typed_nn.checker.stub_index import broken_installation
 
 Result = TypeVar("Result")
 
@@ -46,9 +47,14 @@ class Project:
         library.load_all()
         self.sources = Sources(search_path, texts)
         self._importer = Importer(self.sources, stub_folders)
+        self._missing_stub = self._importer.stubs.missing()
 
     def check(self, path: str, *, observe: bool = False) -> Report:
         """The results for one file. `observe` adds shapes line by line, and inferred requirements."""
+        if self._missing_stub:
+            return Report(
+                path, failures=(Failure(whole_file(path), broken_installation(self._missing_stub)),)
+            )
         return _on_a_deep_stack(lambda: check_file(self._importer, path, observe))
 
     def update(self, path: str, text: str | None) -> None:
@@ -61,4 +67,6 @@ class Project:
         """The layers of `file.py:Net(10)` or `package.module:build()`, on inputs given as (shape, dtype)."""
         from typed_nn.checker.summary import summarize
 
+        if self._missing_stub:
+            raise ValueError(broken_installation(self._missing_stub))
         return _on_a_deep_stack(lambda: summarize(self._importer, target, inputs))

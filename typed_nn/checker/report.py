@@ -126,3 +126,13 @@ class ModelSummary(NamedTuple):
     parameters: int | None
     requirements: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
+
+
+def whole_file(path: str) -> Span:
+    """The span of what is said about a file as such, and about none of its lines."""
+    return Span(path, 0, 0, 0, 0)
+
+
+def failure_text(failure: Failure) -> str:
+    unmarked = failure.internal and "internal error" not in failure.text
+    return f"internal error: {failure.text}" if unmarked else failure.text

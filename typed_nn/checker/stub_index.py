@@ -8,7 +8,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-BUNDLED_STUBS = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "stubs")
+from typed_nn.checker.parsing import SourceError
+from typed_nn.installation import STUBS
+
+_ESSENTIAL = ("torch", "torch.nn", "torch.nn.functional", "torch.nn.modules", "numpy", "typed_nn")
 
 # A triple-quoted string is matched too, so that the lines inside it are passed over.
 _STATEMENT = re.compile(
@@ -17,6 +20,10 @@ _STATEMENT = re.compile(
     r"|\n(?:(?:async +)?def +(?P<def>\w+)|class +(?P<class>\w+)|(?P<import>from|import) "
     r"|(?P<decorator>@)|(?!(?:else|try|finally|except)\b)(?P<name>\w+) *[:=]|(?P<other>\w))"
 )
+
+
+def broken_installation(lacking: str) -> str:
+    return f"cannot check: this installation of typed-nn lacks {lacking}; install it again"
 
 
 class _Span(NamedTuple):
@@ -61,6 +68,8 @@ class StubModule:
         for name in self._starred:
             if module := self._index.module(name):
                 yield from module._sources(seen)
+            elif self.path.startswith(STUBS):
+                raise SourceError(broken_installation(f"the stub of {name}"))
         if self._beneath:
             yield from self._beneath._sources(seen)
 
@@ -116,8 +125,13 @@ class StubIndex:
     """The stubs that ship with the checker, under those in the user's folders."""
 
     def __init__(self, extra_folders: Sequence[str] = ()) -> None:
-        self._folders = [*extra_folders, BUNDLED_STUBS]
+        self._folders = [*extra_folders, STUBS]
         self._modules: dict[str, StubModule | None] = {}
+
+    def missing(self) -> str | None:
+        """The first of the stubs that every installation must have, if this one lacks it."""
+        paths = (os.path.join(STUBS, *name.split("."), "__init__.pyi") for name in _ESSENTIAL)
+        return next((path for path in paths if not os.path.isfile(path)), None)
 
     def module(self, name: str) -> StubModule | None:
         if name not in self._modules:
@@ -130,7 +144,3 @@ class StubIndex:
                         break
             self._modules[name] = module
         return self._modules[name]
-
-    def covers(self, top_level_name: str) -> bool:
-        """Whether stubs stand in for this whole package, so that its source is not read."""
-        return self.module(top_level_name) is not None

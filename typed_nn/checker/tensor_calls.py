@@ -37,9 +37,9 @@ from typed_nn.checker.objects import (
 )
 from typed_nn.checker.operators import Operator
 from typed_nn.checker.run import Run
-from typed_nn.rules import inplace
 from typed_nn.rules.basics import MOST_AXES
 from typed_nn.rules.needs import Undecided, Violation
+from typed_nn.rules.torch import inplace
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.claims import Cond

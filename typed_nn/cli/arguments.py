@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 
+from typed_nn.installation import product_version
 from typed_nn.settings import known_code
 
 FORMATS = ("text", "pretty", "json", "github", "sarif")
@@ -31,12 +32,6 @@ def build_parser() -> ArgumentParser:
     ):
         add_arguments(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
     return parser
-
-
-def product_version() -> str:
-    from importlib.metadata import version
-
-    return version("typed-nn")
 
 
 def _add_check(parser: ArgumentParser) -> None:

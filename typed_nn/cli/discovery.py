@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from typed_nn.checker.report import Failure, Span
+from typed_nn.checker.report import Failure, whole_file
 from typed_nn.cli.errors import CommandError
 from typed_nn.settings import Settings
 
@@ -31,11 +31,6 @@ class _Patterns(NamedTuple):
         if not path.startswith(self.prefix) or not (relative := path[len(self.prefix) :]):
             return None
         return self.spec.check_file(f"{relative}/" if is_folder else relative).include
-
-
-def whole_file(path: str) -> Span:
-    """The span of what is said about a file as such, and about none of its lines."""
-    return Span(path, 0, 0, 0, 0)
 
 
 def find_files(paths: Sequence[str], settings: Settings) -> tuple[list[str], list[Failure]]:

@@ -12,9 +12,9 @@ from rich.text import Text
 
 from typed_nn.checker.report import Observation, Report, Span
 from typed_nn.cli import terminal
-from typed_nn.cli.documents import Document, Place
 from typed_nn.cli.formats.text import printable
 from typed_nn.cli.outcome import Message
+from typed_nn.workspace.documents import Document, Place
 
 # A longer shape pushes its own line to the right, rather than the whole file.
 _WIDEST_MARGIN = 40

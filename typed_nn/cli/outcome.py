@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from typed_nn.checker.report import Failure, Finding, Report, without_echoes
-from typed_nn.cli.documents import Documents, Place
+from typed_nn.checker.report import Failure, Finding, Report, failure_text
 from typed_nn.cli.errors import CLEAN, COULD_NOT_CHECK, FINDINGS
-from typed_nn.cli.ignores import Ignores
 from typed_nn.settings import Settings
+from typed_nn.workspace.documents import Documents, Place
+from typed_nn.workspace.echoes import is_echo
+from typed_nn.workspace.ignores import Ignores
 
 # mypy files the note of `reveal_type` under this code, so a bare `# type: ignore` hides it.
 _REVEAL_CODE = "misc"
@@ -105,30 +106,9 @@ def gather(
     )
 
 
-def is_echo(
-    finding: Finding,
-    reports: Mapping[str, Report],
-    documents: Documents,
-    settings: Settings,
-    check_other: Callable[[str], Report],
-) -> bool:
-    """Whether the finding only repeats one in another file, which this run shows or a comment hides."""
-    if (cause := finding.cause) is None:
-        return False
-    if cause.path in reports:
-        return not without_echoes([finding], lambda path: reports[path].findings)
-    hidden = Ignores(documents[cause.path].text, settings).cover(cause, finding.code)
-    return hidden and not without_echoes([finding], lambda path: check_other(path).findings)
-
-
 def describe(finding: Finding, documents: Documents) -> Message:
     notes = tuple(Message(documents.place(note.span), note.text) for note in finding.notes)
     return Message(documents.place(finding.span), finding.text, finding.code, notes, finding.function)
-
-
-def failure_text(failure: Failure) -> str:
-    unmarked = failure.internal and "internal error" not in failure.text
-    return f"internal error: {failure.text}" if unmarked else failure.text
 
 
 def closing_lines(outcome: Outcome) -> list[str]:

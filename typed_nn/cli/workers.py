@@ -12,8 +12,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import NamedTuple
 
-from typed_nn.checker.report import Failure, Report
-from typed_nn.cli.discovery import whole_file
+from typed_nn.checker.report import Failure, Report, whole_file
 
 _CHUNKS_PER_WORKER = 4
 

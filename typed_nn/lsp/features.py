@@ -8,10 +8,9 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from typed_nn.checker.report import Finding, Observation, Span
-from typed_nn.cli.documents import Documents
-from typed_nn.cli.outcome import failure_text
+from typed_nn.checker.report import Finding, Observation, Span, failure_text
 from typed_nn.lsp.session import View
+from typed_nn.workspace.documents import Documents
 
 _SOURCE = "typed-nn"
 _MOST_SHAPES_IN_A_HINT = 2

@@ -12,7 +12,7 @@ from pygls.exceptions import FeatureNotificationError
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from typed_nn.cli.arguments import product_version
+from typed_nn.installation import product_version
 from typed_nn.lsp.features import Features
 from typed_nn.lsp.session import Session
 

@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from typed_nn.checker.parsing import SourceError, parse_file
-from typed_nn.checker.report import Failure, Report
-from typed_nn.cli.checking import Checker
-from typed_nn.cli.discovery import whole_file
-from typed_nn.cli.documents import Document, Documents
-from typed_nn.cli.ignores import Ignores
-from typed_nn.cli.outcome import is_echo
+from typed_nn.checker.report import Failure, Report, whole_file
 from typed_nn.lsp.carrying import carry_over
 from typed_nn.settings import Settings, SettingsError, load_settings
+from typed_nn.workspace.checking import Checker
+from typed_nn.workspace.documents import Document, Documents
+from typed_nn.workspace.echoes import is_echo
+from typed_nn.workspace.ignores import Ignores
 
 
 class View(NamedTuple):

@@ -9,7 +9,7 @@ from torch.utils._python_dispatch import is_in_torch_dispatch_mode
 
 from typed_nn.guards.layers import enforce, guarding
 from typed_nn.nn._checking import check, stored_shape
-from typed_nn.rules import attention, conv, embedding, linear, norms, pooling, recurrent, resampling
+from typed_nn.rules.torch.nn import attention, conv, embedding, linear, norms, pooling, recurrent, resampling
 
 
 def _overrides(layer: Module, method: str) -> bool:

@@ -1,1 +1,1 @@
-"""What each operator needs and gives, one file a family."""
+"""What each operator needs and gives: the common ground here, and a folder for each library."""

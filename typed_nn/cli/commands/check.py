@@ -11,13 +11,13 @@ from importlib import import_module
 from pathlib import Path
 
 from typed_nn.checker.report import Report
-from typed_nn.cli.checking import Checker, settings_for
 from typed_nn.cli.discovery import find_files
-from typed_nn.cli.documents import display_path
 from typed_nn.cli.errors import CommandError
 from typed_nn.cli.outcome import Outcome, count, gather
 from typed_nn.cli.progress import with_progress
 from typed_nn.settings import Settings
+from typed_nn.workspace.checking import Checker, settings_for
+from typed_nn.workspace.documents import display_path
 
 _DEFAULT_BASELINE = "typed-nn-baseline.json"
 # Each worker reads the stubs and the shared imports anew, which less work than this does not repay.

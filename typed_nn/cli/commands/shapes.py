@@ -6,12 +6,12 @@ import os
 import sys
 from argparse import Namespace
 
-from typed_nn.cli.checking import Checker, settings_for
-from typed_nn.cli.documents import Documents
 from typed_nn.cli.errors import CommandError
 from typed_nn.cli.formats.text import write_failures
 from typed_nn.cli.listing import write_listing
 from typed_nn.cli.outcome import closing_lines, gather
+from typed_nn.workspace.checking import Checker, settings_for
+from typed_nn.workspace.documents import Documents
 
 
 def run(options: Namespace) -> int:

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from typed_nn.checker.report import LayerRow, ModelSummary
-from typed_nn.cli.checking import Checker, settings_for
-from typed_nn.cli.documents import Documents, Place
 from typed_nn.cli.errors import CLEAN, FINDINGS, CommandError
 from typed_nn.cli.formats.json import finding_object
-from typed_nn.cli.ignores import Ignores
 from typed_nn.cli.outcome import Message, describe
 from typed_nn.cli.outline import Outline, outline
+from typed_nn.workspace.checking import Checker, settings_for
+from typed_nn.workspace.documents import Documents, Place
+from typed_nn.workspace.ignores import Ignores
 
 _JSON_VERSION = 1
 

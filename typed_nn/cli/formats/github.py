@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import TextIO
 
-from typed_nn.cli.documents import Place
 from typed_nn.cli.outcome import Message, Outcome, closing_lines
+from typed_nn.workspace.documents import Place
 
 _IN_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = {**_IN_DATA, **str.maketrans({":": "%3A", ",": "%2C"})}

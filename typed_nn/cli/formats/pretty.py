@@ -10,10 +10,10 @@ from rich.console import Console
 from rich.text import Text
 
 from typed_nn.cli import terminal
-from typed_nn.cli.documents import Place
 from typed_nn.cli.errors import CLEAN
 from typed_nn.cli.formats.text import printable
 from typed_nn.cli.outcome import Message, Outcome, closing_lines
+from typed_nn.workspace.documents import Place
 
 
 def write(outcome: Outcome, out: TextIO, err: TextIO) -> None:

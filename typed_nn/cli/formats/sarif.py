@@ -9,10 +9,10 @@ from typing import TextIO
 from urllib.parse import quote
 
 from typed_nn.checker.report import CODES
-from typed_nn.cli.arguments import product_version
-from typed_nn.cli.documents import Place
 from typed_nn.cli.formats.github import repository_path
 from typed_nn.cli.outcome import Message, Outcome, closing_lines
+from typed_nn.installation import product_version
+from typed_nn.workspace.documents import Place
 
 # In a message, single braces are placeholders.
 _IN_MESSAGE = str.maketrans({"{": "{{", "}": "}}"})

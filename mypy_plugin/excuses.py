@@ -1,0 +1,134 @@
+"""Which of mypy's own messages are only about sizes, or only about torch's missing annotations."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from mypy import errorcodes
+from mypy.errors import ErrorInfo
+from mypy.nodes import (
+    AssertTypeExpr,
+    CallExpr,
+    CastExpr,
+    Context,
+    Expression,
+    IndexExpr,
+    MemberExpr,
+    MypyFile,
+    NameExpr,
+    RefExpr,
+    StrExpr,
+)
+from mypy.server.subexpr import get_subexpressions
+from mypy.types import Instance, Type, get_proper_type
+
+from .calls import stems_from_torch
+from .erasure import MODULE, TENSOR, takes_sizes
+from .internals import returned_type, type_of
+
+_ABOUT_TYPE_ARGUMENTS = (errorcodes.VALID_TYPE, errorcodes.TYPE_ARG, errorcodes.MISC, errorcodes.INDEX)
+# Torch gives this type to each attribute that it does not know, such as a registered buffer.
+_USES_A_BUFFER = re.compile(
+    r'to "__call__" of "\w+" has incompatible type "Tensor \| Module"'
+    r'|^Unsupported operand types for \S+ \("Tensor" and "?Module"?\)'
+    r'|^Right operand is of type "Tensor \| Module"'
+)
+_COMPARED = re.compile(r'Expression is of type "(?:[\w.]+\.)?(\w+)')
+
+
+class Excuses:
+    """For one module. Its expressions are gathered only if a message calls for it."""
+
+    def __init__(self, tree: MypyFile) -> None:
+        self._tree = tree
+
+    def cover(self, info: ErrorInfo) -> bool:
+        code = info.code
+        if code == errorcodes.NO_ANY_RETURN:
+            return stems_from_torch(returned_type(info.line, info.column)) and not self._is_ignored(info)
+        if code == errorcodes.NO_UNTYPED_CALL:
+            of_torch = any(_calls_tensor_method(call, info.message) for call in self._calls_at(info))
+            return of_torch and not self._is_ignored(info)
+        if code in (errorcodes.ARG_TYPE, errorcodes.OPERATOR):
+            return _USES_A_BUFFER.search(info.message) is not None and not self._is_ignored(info)
+        if code == errorcodes.REDUNDANT_CAST:
+            return any(map(_is_cast_to_sizes, self._calls_at(info)))
+        if code == errorcodes.ASSERT_TYPE:
+            return any(_asserts_only_sizes(call, info.message) for call in self._calls_at(info))
+        if code == errorcodes.NAME_DEFINED:
+            return self._is_among_sizes(info) and any(
+                isinstance(each, StrExpr) and _encloses(each, info) for each in self._expressions
+            )
+        return code in _ABOUT_TYPE_ARGUMENTS and self._is_among_sizes(info)
+
+    @cached_property
+    def _expressions(self) -> list[Expression]:
+        return get_subexpressions(self._tree)
+
+    @cached_property
+    def _subscripts(self) -> list[IndexExpr]:
+        return [each for each in self._expressions if isinstance(each, IndexExpr)]
+
+    def _is_ignored(self, info: ErrorInfo) -> bool:
+        """An ignore comment that is needed without the plugin should not be called unused with it."""
+        comments = (self._tree.ignored_lines.get(line) for line in range(info.line, info.end_line + 1))
+        return any(codes == [] or (codes and info.code and info.code.code in codes) for codes in comments)
+
+    def _is_among_sizes(self, info: ErrorInfo) -> bool:
+        """Where a type stands as an expression, mypy reads its arguments without asking the plugin."""
+        return any(
+            _encloses(each, info) and isinstance(each.base, RefExpr) and takes_sizes(each.base.node)
+            for each in self._subscripts
+        )
+
+    @cached_property
+    def _calls(self) -> dict[tuple[int, int], list[CallExpr]]:
+        calls = defaultdict(list)
+        for each in self._expressions:
+            if isinstance(each, CallExpr):
+                calls[each.line, each.column].append(each)
+        return calls
+
+    def _calls_at(self, info: ErrorInfo) -> list[CallExpr]:
+        return self._calls.get((info.line, info.column), [])
+
+
+def _calls_tensor_method(call: CallExpr, message: str) -> bool:
+    """`loss.backward()` drew no error while a module's result was `Any`."""
+    if not isinstance(call.callee, MemberExpr) or f'"{call.callee.name}"' not in message:
+        return False
+    receiver = get_proper_type(type_of(call.callee.expr))
+    owner = (
+        receiver.type.get_containing_type_info(call.callee.name) if isinstance(receiver, Instance) else None
+    )
+    return owner is not None and owner.fullname == TENSOR
+
+
+def _is_cast_to_sizes(call: CallExpr) -> bool:
+    return isinstance(call.analyzed, CastExpr) and _gives_sizes(call.args[0], call.analyzed.type)
+
+
+def _asserts_only_sizes(call: CallExpr, message: str) -> bool:
+    """The checker judges the sizes. Mypy's word counts where the value is of another kind altogether."""
+    if not isinstance(call.analyzed, AssertTypeExpr) or not _gives_sizes(call.args[1], call.analyzed.type):
+        return False
+    asserted, found = get_proper_type(call.analyzed.type), _COMPARED.match(message)
+    kind = asserted.type.name if isinstance(asserted, Instance) else "tuple"
+    return found is not None and found[1] in ("Any", "Parameter", "Buffer", kind)
+
+
+def _gives_sizes(written: Expression, meant: Type) -> bool:
+    """Whether a type of tensors or layers says more than the bare name of their class."""
+    proper = get_proper_type(meant)
+    if isinstance(proper, Instance) and (proper.type.has_base(TENSOR) or proper.type.has_base(MODULE)):
+        return not (isinstance(written, NameExpr | MemberExpr) and written.name == proper.type.name)
+    return TENSOR in str(meant)
+
+
+def _encloses(node: Context, info: ErrorInfo) -> bool:
+    end = (node.end_line or node.line, node.end_column or node.column)
+    if info.column < 0:  # Mypy keeps no column for `...`.
+        return node.line <= info.line <= end[0]
+    return (node.line, node.column) <= (info.line, info.column) <= end

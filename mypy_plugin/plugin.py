@@ -1,0 +1,77 @@
+"""The plugin class, which only routes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+
+from mypy.nodes import MypyFile
+from mypy.options import Options
+from mypy.plugin import (
+    AnalyzeTypeContext,
+    FunctionContext,
+    MethodContext,
+    MethodSigContext,
+    Plugin,
+    ReportConfigContext,
+)
+from mypy.types import FunctionLike, Type
+
+from . import calls, erasure
+from .internals import DefaultAnalysis
+from .session import Session
+
+
+class ShapePlugin(Plugin):
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._default = DefaultAnalysis()
+
+    @cached_property
+    def _session(self) -> Session:
+        # Not in the constructor, where mypy would call an error in the settings a fault of the plugin.
+        return Session(self.options)
+
+    def set_modules(self, modules: dict[str, MypyFile]) -> None:
+        super().set_modules(modules)
+        self._session.begin(modules)
+
+    def report_config_data(self, ctx: ReportConfigContext) -> str | None:
+        return self._session.cache_token(ctx)
+
+    def get_additional_indirect_deps(self, file: MypyFile) -> set[str]:
+        """The one hook that runs after a module is checked, whatever is in it."""
+        self._session.finish(file)
+        return set()
+
+    def get_type_analyze_hook(self, fullname: str) -> Callable[[AnalyzeTypeContext], Type] | None:
+        if self._default.is_asked_for():
+            return None
+        self._session.keep_up()
+        # Each module's analysis begins with `str`, also if it has no annotation.
+        if fullname == "builtins.str":
+            erasure.make_tensor_a_class(self._session.modules)
+            return self._observe if self._session.must_observe else None
+        if fullname.startswith(erasure.NEVER_SIZED):
+            return None
+        symbol = self.lookup_fully_qualified(fullname) if "." in fullname else None
+        return erasure.hook_for(symbol.node if symbol else None, self._default)
+
+    def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], Type] | None:
+        if fullname.startswith("typed_nn."):
+            return erasure.erase_result
+        return calls.mark_unannotated if fullname.startswith("torch.") else None
+
+    def get_method_signature_hook(self, fullname: str) -> Callable[[MethodSigContext], FunctionLike] | None:
+        return calls.forward_signature if fullname.endswith(".__call__") else None
+
+    def get_method_hook(self, fullname: str) -> Callable[[MethodContext], Type] | None:
+        if fullname.endswith(".__call__"):
+            symbol = self.lookup_fully_qualified(fullname.removesuffix(".__call__"))
+            # A class inside a function cannot be looked up.
+            return calls.forward_result if symbol is None or calls.calls_forward(symbol.node) else None
+        return calls.mark_unannotated if fullname.startswith("torch.") else None
+
+    def _observe(self, ctx: AnalyzeTypeContext) -> Type:
+        self._session.observe(ctx)
+        return self._default.analyze(ctx, ctx.type)

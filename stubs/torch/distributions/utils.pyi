@@ -1,0 +1,3 @@
+from typed_nn import rules
+
+def broadcast_all(*values: Any) -> rules.torch.distributions.broadcast_all: ...

@@ -1,0 +1,6 @@
+from typed_nn import rules
+
+def _parameter(
+    shape: Any, device: Device | None, dtype: DType | None, wanted: Any = True
+) -> rules.torch.nn.weights.parameter: ...
+def _materialize(input: Tensor | Unknown | None, shape: Any) -> rules.torch.nn.weights.materialize: ...

@@ -1,0 +1,1 @@
+"""The rules of torch's operators, one file a family."""

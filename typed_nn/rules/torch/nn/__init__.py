@@ -1,0 +1,1 @@
+"""The rules of `torch.nn` and its functional forms."""

@@ -1,3 +1,0 @@
-from typed_nn import rules
-
-def broadcast_all(*values: Any) -> rules.distributions.broadcast_all: ...

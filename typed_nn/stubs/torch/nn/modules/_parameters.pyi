@@ -1,6 +1,0 @@
-from typed_nn import rules
-
-def _parameter(
-    shape: Any, device: Device | None, dtype: DType | None, wanted: Any = True
-) -> rules.weights.parameter: ...
-def _materialize(input: Tensor | Unknown | None, shape: Any) -> rules.weights.materialize: ...

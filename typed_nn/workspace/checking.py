@@ -1,0 +1,48 @@
+"""Hand files and notebooks to the checker."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from typed_nn.checker.report import Failure, Report, whole_file
+from typed_nn.settings import Settings, load_settings
+from typed_nn.workspace.documents import is_notebook, read_document
+
+if TYPE_CHECKING:
+    from typed_nn.checker.project import Project
+
+
+class Checker:
+    """One project's checker, which a run that the cache answers never has to import."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.stub_folders = settings.stubs
+        self.search_path = settings.search_path()
+
+    @cached_property
+    def project(self) -> Project:
+        from typed_nn.checker.project import Project
+
+        return Project(stub_folders=self.stub_folders, search_path=self.search_path)
+
+    def check(self, path: str, *, observe: bool = False) -> Report:
+        if is_notebook(path):
+            try:
+                program = read_document(path).text
+            except (OSError, ValueError) as error:
+                reason = error.strerror if isinstance(error, OSError) else error
+                return Report(path, failures=(Failure(whole_file(path), f"cannot read: {reason}"),))
+            self.project.update(path, program)
+        return self.project.check(path, observe=observe)
+
+
+def settings_for(paths: Sequence[str]) -> Settings:
+    """The settings nearest to the paths or, if those have none, to the working folder."""
+    existing = [os.path.abspath(path) for path in paths if os.path.exists(path)]
+    if existing and (settings := load_settings(Path(os.path.commonpath(existing)))).file:
+        return settings
+    return load_settings(Path.cwd())
