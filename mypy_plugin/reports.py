@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from mypy.modulefinder import get_search_dirs, mypy_path
 from mypy.options import Options
 
-from typed_nn.checker.parsing import read_source
 from typed_nn.checker.report import Report, without_echoes
+from typed_nn.checker.source.parsing import read_source
 from typed_nn.installation import PACKAGE
 from typed_nn.settings import Settings
 from typed_nn.stamps import Stamps, digest

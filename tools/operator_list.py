@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from typed_nn.checker.stub_index import StubIndex, StubModule
+from typed_nn.checker.source.stub_index import StubIndex, StubModule
 from typed_nn.installation import STUBS
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "operators.md"

@@ -8,3 +8,5 @@ from ._reductions import *
 from ._types import *
 from ._ufuncs import *
 from ._views import *
+
+__hides_source__ = True

@@ -17,3 +17,5 @@ e = 2.718281828459045
 inf = 1e999
 nan = inf - inf
 newaxis = None
+
+__hides_source__ = True

@@ -1,7 +1,7 @@
 """The parts of `torch` that are about the program, not about a tensor's shape."""
 
 import torch
-from _checker import begin_autocast, new_device, new_size, surely, unchanged, unknown
+from _checker import begin_autocast, is_given_false, new_device, new_size, surely, unchanged, unknown
 from _checker import get_default_dtype as get_default_dtype
 from _checker import set_default_device as set_default_device
 from _checker import set_default_dtype as set_default_dtype
@@ -47,9 +47,13 @@ def is_tensor(obj):
     return isinstance(obj, torch.Tensor)
 
 def _assert(condition, message):
+    if is_given_false():
+        raise AssertionError
     assert condition, message
 
 def _check(cond, message=None):
+    if is_given_false():
+        raise RuntimeError
     assert cond, "fails for these sizes"
 
 def set_default_tensor_type(t):

@@ -15,3 +15,5 @@ class tqdm:
 def _shown(*args, **kwargs): ...
 def trange(*args, **kwargs):
     return tqdm(range(*args))
+
+__hides_source__ = True

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from typed_nn.checker.parsing import SourceError, parse, parse_file
+from typed_nn.checker.source.parsing import SourceError, parse, parse_file
 
 START = '''\
 """A docstring,

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from typed_nn.checker import limits
-from typed_nn.checker.objects import Module
 from typed_nn.checker.project import Project
+from typed_nn.checker.values.objects import Module
 
 
 def many(template, count):
@@ -155,7 +155,7 @@ def test_a_fault_of_ours_is_confined_to_one_function(monkeypatch):
         raise KeyError("a fault")
 
     monkeypatch.delenv("TYPED_NN_TRACEBACK", raising=False)
-    monkeypatch.setattr("typed_nn.checker.loops.comprehend", broken)
+    monkeypatch.setattr("typed_nn.checker.evaluator.syntax.loops.comprehend", broken)
     source = f"import torch\ndef f():\n    return [x for x in ()]\n{MISTAKE}"
     report = Project(texts={"/m.py": source}).check("/m.py")
     ((span, text, internal),) = report.failures
@@ -168,7 +168,7 @@ def test_a_fault_of_ours_outside_every_function_fails_only_its_file(monkeypatch)
     monkeypatch.delenv("TYPED_NN_TRACEBACK", raising=False)
     project = Project(texts={"/m.py": f"import torch\n{MISTAKE}"})
     with monkeypatch.context() as patch:
-        patch.setattr("typed_nn.checker.verdicts.settle", None)
+        patch.setattr("typed_nn.checker.diagnostics.verdicts.decide", None)
         ((span, text, internal),) = project.check("/m.py").failures
     assert (span.path, text.partition(":")[0], internal) == ("/m.py", "TypeError", True)
     assert [finding.function for finding in project.check("/m.py").findings] == ["afterwards"]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from typed_nn.checker import library, registry
+from typed_nn.checker import library
+from typed_nn.checker.evaluator import registry
 from typed_nn.checker.project import Project
 
 OPERATORS = Path(__file__).parents[2] / "docs" / "operators.md"

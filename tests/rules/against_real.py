@@ -14,7 +14,7 @@ import torch
 
 from tests.rules import calling
 from tests.rules.calling import EXACT, REJECTED, UNKNOWN, WRONG
-from typed_nn.checker.operators import Operator
+from typed_nn.checker.values.operators import Operator
 from typed_nn.rules.needs import Needs, Undecided, Violation
 from typed_nn.rules.promotion import named
 from typed_nn.rules.values import CPU, Many, Tensor, Unknown

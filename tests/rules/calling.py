@@ -6,8 +6,8 @@ from functools import cache
 
 import torch
 
-from typed_nn.checker.operators import Operator, names_rule
-from typed_nn.checker.stub_index import StubIndex
+from typed_nn.checker.source.stub_index import StubIndex
+from typed_nn.checker.values.operators import Operator, names_rule
 from typed_nn.rules.needs import Needs, Undecided, Violation
 from typed_nn.rules.promotion import named
 from typed_nn.rules.torch import inplace

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from typed_nn.checker.operators import Operator, Overload, names_rule, rule_constant
-from typed_nn.checker.stub_index import StubIndex
+from typed_nn.checker.source.stub_index import StubIndex
+from typed_nn.checker.values.operators import Operator, Overload, names_rule, rule_constant
 from typed_nn.installation import STUBS
 from typed_nn.rules.needs import Needs, Undecided
 from typed_nn.rules.values import CPU, Tensor, Unknown

@@ -3,13 +3,13 @@
 A step is a statement, a call or a pass of a loop. docs/limits.md tells what happens at each limit.
 """
 
-STEPS = 150_000  # From one starting point. After that, calls are not followed.
-HARD_STEPS = 200_000  # Here the starting point is given up.
+STEPS = 150_000  # From one entry point. After that, calls are not followed.
+HARD_STEPS = 200_000  # Here the entry point is given up.
 LOOP_STEPS = 20_000  # A loop over a range is unrolled for this long. The rest is taken as of unknown length.
 
 FILE_STEPS = 3_000_000
 FRUITLESS_FILE_STEPS = 500_000  # Those of them that no known shape has earned.
-SPARE_STEPS = 20  # What a starting point gets after that, besides a step for each of its lines.
+SPARE_STEPS = 20  # What an entry point gets after that, besides a step for each of its lines.
 
 # What takes longer than a step counts as several.
 STARTING_STEPS = 30

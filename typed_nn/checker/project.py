@@ -6,12 +6,14 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from typed_nn.checker import library, limits
-from typed_nn.checker.file_check import check_file
-from typed_nn.checker.imports import Importer
+from typed_nn.checker import limits
+from typed_nn.checker.driver import preconditions
+from typed_nn.checker.driver.file_check import check_file
+from typed_nn.checker.library import load_all
 from typed_nn.checker.report import Failure, ModelSummary, Report, whole_file
-from typed_nn.checker.sources import Sources
-from typed_nn.checker.stub_index import broken_installation
+from typed_nn.checker.source.sources import Sources
+from typed_nn.checker.source.stub_index import broken_installation
+from typed_nn.checker.state.importer import Importer
 
 Result = TypeVar("Result")
 
@@ -44,7 +46,8 @@ class Project:
         search_path: Sequence[str] | None = None,
         texts: Mapping[str, str] | None = None,
     ) -> None:
-        library.load_all()
+        load_all()
+        preconditions.install()
         self.sources = Sources(search_path, texts)
         self._importer = Importer(self.sources, stub_folders)
         self._missing_stub = self._importer.stubs.missing()
@@ -65,7 +68,7 @@ class Project:
 
     def summarize(self, target: str, inputs: Sequence[tuple[str, str | None]]) -> ModelSummary:
         """The layers of `file.py:Net(10)` or `package.module:build()`, on inputs given as (shape, dtype)."""
-        from typed_nn.checker.summary import summarize
+        from typed_nn.checker.driver.summary import summarize
 
         if self._missing_stub:
             raise ValueError(broken_installation(self._missing_stub))

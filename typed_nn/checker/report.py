@@ -53,6 +53,7 @@ class Observation(NamedTuple):
     """The shapes that an expression, an assigned name or a parameter took, over all the runs through it.
 
     `lost` says why the shape became unknown at this very place, and `remedy` what would mend that.
+    `lost_at` is where the unknown value that it came from arose.
     """
 
     span: Span
@@ -60,6 +61,7 @@ class Observation(NamedTuple):
     shapes: tuple[str, ...]
     lost: str = ""
     remedy: str = ""
+    lost_at: Span | None = None
 
 
 class Requirements(NamedTuple):

@@ -100,10 +100,12 @@ def _remarks(document: Document, report: Report, messages: Sequence[Message]) ->
             text = printable(f"{function} requires {', '.join(claims)}")
             yield _line_of(document, span), Text(text, terminal.GOOD)
     mistaken = {finding.span for finding in report.findings if finding.code != "shape-unknown"}
-    for span, _, _, lost, remedy in report.observations:
+    for span, _, _, lost, remedy, lost_at in report.observations:
         if lost and span not in mistaken:
             line = _line_of(document, span)
-            yield line, Text(printable(f"shape lost: {lost}"), terminal.UNKNOWN)
+            source = _line_of(document, lost_at) if lost_at and lost_at.path == span.path else line
+            since = f" (from line {source[1]})" if source != line and source[0] == line[0] else ""
+            yield line, Text(printable(f"shape lost: {lost}{since}"), terminal.UNKNOWN)
             if remedy:
                 yield line, Text(printable(f"help: {remedy}"), terminal.UNKNOWN)
     for message in messages:

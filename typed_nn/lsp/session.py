@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from typed_nn.checker.parsing import SourceError, parse_file
 from typed_nn.checker.report import Failure, Report, whole_file
+from typed_nn.checker.source.parsing import SourceError, parse_file
 from typed_nn.lsp.carrying import carry_over
 from typed_nn.settings import Settings, SettingsError, load_settings
 from typed_nn.workspace.checking import Checker

@@ -50,3 +50,8 @@ LAYER_TYPES: dict[str, LayerType] = {
     "LSTM": _RECURRENT,
     "GRU": _RECURRENT,
 }
+
+
+def has_only_sizes(name: str) -> bool:
+    """Whether no flag of this layer changes the axes of its result, so that its type says all."""
+    return name in LAYER_TYPES and name.startswith(("Linear", "Embedding", "Conv"))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeAlias
 
-from typed_nn.rules.values import CPU, Device
+from typed_nn.rules.values import CPU, Device, Unknown
 from typed_nn.shapes.claims import Claim, any_of, eq
 from typed_nn.shapes.dtypes import FLOAT32, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
@@ -81,6 +81,10 @@ class Needs:
     def survives_squeeze(self, size: Dim) -> bool:
         """Whether a size that may or may not be 1 is from now on taken not to be."""
         return False
+
+    def part(self, unknown: Unknown, key: Hashable) -> Unknown:
+        """A reading of an unknown, such as its product: the same one for as long as nothing changes it."""
+        return unknown.part(key)
 
     def suspect(self, fault: Fault) -> None:
         """Something that runs, but is almost surely wrong."""

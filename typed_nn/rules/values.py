@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Hashable, Mapping
+from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
+from typed_nn.rules.reasons import NO_REASON, Cause, Reason
 from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape
 from typed_nn.shapes.dtypes import ANY_DTYPE, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
 
 Library: TypeAlias = Literal["torch", "numpy"]
+Item_co = TypeVar("Item_co", covariant=True)
 
 
 class Device(NamedTuple):
@@ -78,12 +80,22 @@ class Drawn(int):
 
 
 class Unknown:
-    """A value of which nothing is known but that it is equal to itself, and why it was lost."""
+    """A value of which nothing is known but that it is equal to itself, and why it was lost.
 
-    __slots__ = ("_parts", "_size", "reason")
+    It never changes. What is read from it is made on first use, and is the same from then on. `known` holds
+    those readings that are no unknowns, such as the tensors of a state dict.
+    """
 
-    def __init__(self, reason: str = "", size: Dim | None = None) -> None:
+    __slots__ = ("_parts", "_size", "known", "reason")
+
+    def __init__(
+        self,
+        reason: Reason = NO_REASON,
+        size: Dim | None = None,
+        known: Mapping[Hashable, object] | None = None,
+    ) -> None:
         self.reason = reason
+        self.known = known
         self._size = size
         self._parts: dict[Hashable, Unknown] | None = None
 
@@ -94,19 +106,21 @@ class Unknown:
             self._size = unknown_size(axis=False)
         return self._size
 
-    def part(self, key: Hashable, make: Callable[[Unknown], Unknown] | None = None) -> Unknown:
-        """An attribute, item or other reading of this value: the same one each time."""
+    def part(self, key: Hashable, make: Callable[[], Unknown] | None = None) -> Unknown:
+        """A reading of this value, should it be immutable. `Needs.part` allows for changes to it."""
         if self._parts is None:
             self._parts = {}
         if key not in self._parts:
-            self._parts[key] = make(self) if make else Unknown(self.reason)
+            self._parts[key] = make() if make else Unknown(self.reason)
         return self._parts[key]
-
-    def forget_parts(self) -> None:
-        self._parts = None
 
     def __repr__(self) -> str:
         return "?"
+
+
+def undetermined(text: str, kind: type[Unknown] = Unknown) -> Unknown:
+    """A rule's result where it depends on what the rule cannot know."""
+    return kind(Reason(Cause.RUN_TIME, text))
 
 
 class UnknownFloat(Unknown):
@@ -115,7 +129,7 @@ class UnknownFloat(Unknown):
     __slots__ = ()
 
 
-class Many:
+class Many(Generic[Item_co]):
     """Inside a sequence: `count` items in a row, each like `item`.
 
     An unknown size in `item` may differ from one item to the next.
@@ -123,18 +137,18 @@ class Many:
 
     __slots__ = ("count", "item")
 
-    def __init__(self, item: object, count: Dim) -> None:
+    def __init__(self, item: Item_co, count: Dim) -> None:
         self.item = item
         self.count = count
 
 
-class Fields(tuple[object, ...]):
+class Fields(tuple[Item_co, ...]):
     """A tuple whose items have names, as `torch.max` returns."""
 
     names: tuple[str, ...]
 
-    @classmethod
-    def of(cls, **items: object) -> Fields:
-        fields = cls(items.values())
+    @staticmethod
+    def of(**items: object) -> Fields[object]:
+        fields = Fields(items.values())
         fields.names = tuple(items)
         return fields

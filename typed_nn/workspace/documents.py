@@ -85,7 +85,7 @@ def read_document(path: str) -> Document:
         from typed_nn.workspace.notebooks import read_notebook
 
         return Document(*read_notebook(path))
-    from typed_nn.checker.parsing import read_source
+    from typed_nn.checker.source.parsing import read_source
 
     return Document(read_source(path))
 

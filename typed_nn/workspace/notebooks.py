@@ -9,7 +9,7 @@ import tokenize
 from pathlib import Path
 from typing import NamedTuple
 
-from typed_nn.checker.parsing import SourceError, parse
+from typed_nn.checker.source.parsing import SourceError, parse
 
 _CELL_MAGICS_THAT_RUN_PYTHON = frozenset({"time", "capture", "prun"})
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")

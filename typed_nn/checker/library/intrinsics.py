@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from typed_nn.checker import flow, mappings, sequences, truth, unfollowed
-from typed_nn.checker.heap import OPEN, Value
-from typed_nn.checker.joining import another, is_size, is_tuple, like
-from typed_nn.checker.objects import Collection, Dict, Record, has_many
-from typed_nn.checker.registry import native
-from typed_nn.checker.run import Run
+from typed_nn.checker.evaluator.calls import havoc
+from typed_nn.checker.evaluator.operations import mappings, sequences, truth
+from typed_nn.checker.evaluator.registry import native
+from typed_nn.checker.state import flow
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.joining import fresh_like, is_size
+from typed_nn.checker.values.objects import OPEN, Collection, Dict, Value
+from typed_nn.checker.values.tuples import Record, has_many, is_tuple, tuple_like
+from typed_nn.checker.values.unknowns import OneOf, reason_of, size_of
+from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import CPU, Drawn, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.dtypes import BOOL, FLOAT64, INT64
-from typed_nn.shapes.sizes import Dim, unknown_size
+from typed_nn.shapes.sizes import unknown_size
 
 _SPELLED_OUT = 16
 
 
 @native("_checker.unknown")
 def _unknown(run: Run, reason: Value = "a value that the stubs do not describe") -> Value:
-    run.gaps += 1
-    return Unknown(reason)
+    run.diagnostics.gaps += 1
+    return run.unknown(Cause.NOT_FOLLOWED, str(reason))
 
 
 @native("_checker.unknown_size")
@@ -31,27 +35,22 @@ def _unknown_int(run: Run) -> Value:
     return unknown_size(axis=False)
 
 
-def _as_size(value: Value) -> Dim:
-    size: Dim = value if is_size(value) else value.size if isinstance(value, Unknown) else unknown_size()
-    return size
-
-
 @native("_checker.repeated")
 def _repeated(run: Run, item: Value, count: Value) -> Value:
     if isinstance(count, int) and count <= _SPELLED_OUT:
-        return run.new_list(tuple(another(item) for _ in range(count)))
-    return run.new_list((Many(item, _as_size(count)),))
+        return run.new_list(tuple(fresh_like(item) for _ in range(count)))
+    return run.new_list((Many(item, size_of(count)),))
 
 
 @native("_checker.summarised")
 def _summarised(run: Run, item: Value, count: Value) -> Value:
     """Like `repeated`, but never spelled out, so that a loop over it costs the same for any count."""
-    return run.new_list((Many(item, _as_size(count)),) if count != 0 else ())
+    return run.new_list((Many(item, size_of(count)),) if count != 0 else ())
 
 
 @native("_checker.forget")
 def _forget(run: Run, value: Value) -> None:
-    unfollowed.forget(run, value)
+    havoc.reachable(run, value)
 
 
 @native("_checker.is_known")
@@ -73,8 +72,8 @@ def _is_constant(run: Run, value: Value) -> bool:
 @native("_checker.collated")
 def _collated(run: Run, item: Value, count: Value) -> Value:
     """What torch's default collation makes of `count` such items."""
-    item, size = flow.settle(run, item), _as_size(count)
-    if isinstance(item, unfollowed.OneOf):
+    item, size = flow.collapse(run, item), size_of(count)
+    if isinstance(item, OneOf):
         item = mappings.covering(run, item.dicts) or item
     if isinstance(item, Tensor):
         device = item.device if item.library == "torch" else CPU
@@ -100,5 +99,7 @@ def _collated(run: Run, item: Value, count: Value) -> Value:
         items := sequences.items_of(run, item)
     ):
         columns = [_collated(run, one, count) for one in items]
-        return like(item, columns) if isinstance(item, Record) else run.new_list(tuple(columns))
-    return Unknown(getattr(item, "reason", "") or "the items of a dataset that is not followed")
+        return tuple_like(item, columns) if isinstance(item, Record) else run.new_list(tuple(columns))
+    return Unknown(
+        reason_of(item, run.reason(Cause.NOT_FOLLOWED, "the items of a dataset that is not followed"))
+    )

@@ -27,7 +27,7 @@ from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOATING, DType
 from typed_nn.shapes.sizes import Dim, Expr, exact_quotient, product, unknown_size
 
-Input = Tensor | Sequence[Tensor | Many]
+Input = Tensor | Sequence[Tensor | Many[object]]
 Lengths = Mapping[str, object]
 
 _REDUCTIONS = ("min", "max", "sum", "mean", "prod", "any", "all")
@@ -125,7 +125,7 @@ def _transform(needs: Needs, tensor: Tensor, recipe: Recipe, given: Lengths) -> 
     return tensor.with_shape(tuple(shape))
 
 
-def _like_inputs(result: Tensor, tensors: Sequence[Tensor | Many]) -> Tensor:
+def _like_inputs(result: Tensor, tensors: Sequence[Tensor | Many[object]]) -> Tensor:
     """Joining went by torch's rules; arrays promote in another way."""
     items = [item.item if isinstance(item, Many) else item for item in tensors]
     arrays = [item for item in items if isinstance(item, Tensor) and item.library == "numpy"]
@@ -192,9 +192,9 @@ def parse_shape(needs: Needs, x: Tensor, pattern: str) -> dict[str, Dim]:
     return _read_left(needs, parse_layout(pattern), x, {})[0]
 
 
-def pack(needs: Needs, tensors: Sequence[Tensor | Many], pattern: str) -> tuple[Tensor, list[object]]:
+def pack(needs: Needs, tensors: Sequence[Tensor | Many[object]], pattern: str) -> tuple[Tensor, list[object]]:
     names, star_at = parse_packing(pattern)
-    flattened: list[Tensor | Many] = []
+    flattened: list[Tensor | Many[object]] = []
     packed_shapes: list[object] = []
     for item in tensors:
         tensor = einstein.as_operand(item.item) if isinstance(item, Many) else item

@@ -10,7 +10,7 @@ from typed_nn.rules.basics import MOST_AXES, is_sequence, single_run, sizes_in
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Undecided, Why
 from typed_nn.rules.promotion import number_dtype, promote_types
-from typed_nn.rules.values import CPU, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.rules.values import CPU, Many, Tensor, Unknown, UnknownFloat, undetermined, unknown_tensor
 from typed_nn.shapes.axes import Axes, Shape, numel
 from typed_nn.shapes.claims import Cond, eq
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOAT64, FLOATING, INT64, INTEGER, DType, dtype
@@ -124,7 +124,7 @@ def own_array(needs: Needs, value: object) -> Tensor:
     return as_array(needs, value)
 
 
-def as_arrays(needs: Needs, values: object) -> list[Tensor | Many]:
+def as_arrays(needs: Needs, values: object) -> list[Tensor | Many[object]]:
     """The items of a sequence, or the rows of an array."""
     if isinstance(values, Tensor) and values.shape and not isinstance(values.shape[0], Axes):
         return [Many(new_array(values.shape[1:], values.dtype), values.shape[0])]
@@ -183,7 +183,7 @@ def as_dtype(value: object, default: DType) -> DType:
 
 def named_dtype(needs: Needs, dtype: object) -> DType | Unknown:
     named = as_dtype(dtype, FLOAT64)
-    return named if named.exact else Unknown("a dtype that torch lacks")
+    return named if named.exact else undetermined("a dtype that torch lacks")
 
 
 def is_foreign_dtype(dtype: object) -> bool:
@@ -225,7 +225,7 @@ def ndim(needs: Needs, input: object) -> Dim:
 def unknown_element(dtype: DType) -> Number | Unknown:
     if dtype.must_be(INTEGER):
         return unknown_size(axis=False)
-    return (UnknownFloat if dtype.must_be(FLOATING) else Unknown)("an element of an array")
+    return undetermined("an element of an array", UnknownFloat if dtype.must_be(FLOATING) else Unknown)
 
 
 def item(needs: Needs, input: Tensor) -> Number | Unknown:

@@ -18,7 +18,7 @@ from typed_nn.rules.numpy.arrays import (
     new_array,
     unknown_element,
 )
-from typed_nn.rules.values import Drawn, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Drawn, Many, Tensor, Unknown, UnknownFloat, undetermined
 from typed_nn.shapes.axes import Axes, Shape, numel, show_shape, show_size
 from typed_nn.shapes.dtypes import FLOAT64, INT64, INTEGER, DType
 from typed_nn.shapes.sizes import Dim, Expr, ceil_div, maximum, unknown_size
@@ -133,7 +133,7 @@ def indices(needs: Needs, dimensions: object, dtype: object) -> Tensor:
 def _drawn(shape: Shape, dtype: DType, size: object) -> Result:
     """Without a size or an array among the parameters, a draw is a Python number."""
     if isinstance(size, Unknown) or (size is None and shape and not sizes_in(shape)):
-        return Unknown("it may be a number or an array")
+        return undetermined("it may be a number or an array")
     return unknown_element(dtype) if size is None and not shape else new_array(shape, dtype)
 
 

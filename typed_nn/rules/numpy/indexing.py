@@ -9,14 +9,14 @@ from typed_nn.rules.numpy.arrays import Result, as_array, own_array, settled
 from typed_nn.rules.numpy.views import ravel
 from typed_nn.rules.torch import indexing
 from typed_nn.rules.torch.inplace import refilled
-from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.values import Tensor, undetermined
 from typed_nn.shapes.dtypes import ANY_DTYPE
 
 
 def getitem(needs: Needs, input: Tensor, index: object) -> Result:
     part = indexing.getitem(needs, input, index)
     if not part.shape and part.dtype == ANY_DTYPE:
-        return Unknown("an element of an array that may hold objects")
+        return undetermined("an element of an array that may hold objects")
     return settled(part)
 
 

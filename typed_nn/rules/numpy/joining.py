@@ -19,7 +19,7 @@ from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Dim, Expr, unknown_size
 
-Arrays = Sequence[Tensor | Many]
+Arrays = Sequence[Tensor | Many[object]]
 
 _MOST_PARTS = 256
 

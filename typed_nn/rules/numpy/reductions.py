@@ -83,7 +83,7 @@ def reduce(
 ) -> Result:
     if dim is None and not keepdim:
         if type(input) is Unknown:
-            return input.part(("numpy", fold)) if fold == "prod" else Unknown(input.reason)
+            return needs.part(input, ("numpy", fold)) if fold == "prod" else Unknown(input.reason)
         if fold == "prod" and dtype is None and _is_shape(input):
             return numel(as_shape(input))
     source = own_array(needs, input)

@@ -28,7 +28,7 @@ from typed_nn.rules.promotion import (
     to_floating,
     to_real,
 )
-from typed_nn.rules.values import Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Tensor, Unknown, UnknownFloat, undetermined
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOAT64, DType, dtype
 from typed_nn.shapes.sizes import Expr, maximum, minimum
 
@@ -147,7 +147,7 @@ def apply(
 def _with_foreign(needs: Needs, operands: Sequence[object], kind: Kind) -> Result:
     tensors = [operand for operand in operands if isinstance(operand, Tensor) and operand.library == "torch"]
     if not tensors or not all(isinstance(operand, Tensor) or _is_understood(operand) for operand in operands):
-        return Unknown("an operand of a numpy function is not known")
+        return undetermined("an operand of a numpy function is not known")
     shape = broadcast_shapes(needs, [as_array(needs, operand).shape for operand in operands])
     return Tensor(shape, BOOL if kind == "bool" and len(operands) > 1 else ANY_DTYPE, tensors[0].device)
 

@@ -7,7 +7,17 @@ from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import FAMILIES, bits_of, named, promote, promote_types
 from typed_nn.rules.torch.literals import MOST_ELEMENTS_KEPT, converted
-from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Fields, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import (
+    ANY_DEVICE,
+    CPU,
+    Device,
+    Fields,
+    Many,
+    Tensor,
+    Unknown,
+    UnknownFloat,
+    undetermined,
+)
 from typed_nn.shapes.axes import numel
 from typed_nn.shapes.dtypes import ANY_DTYPE, FLOATING, INTEGER, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
@@ -50,7 +60,7 @@ def move(needs: Needs, input: Tensor, kind: str) -> Tensor:
 def to_type(needs: Needs, input: Tensor, dtype: object = None) -> Tensor | Unknown:
     """`x.type(...)`, whose argument may also be a legacy tensor type, which names a device too."""
     if dtype is None:
-        return Unknown("the name of a tensor's type")
+        return undetermined("the name of a tensor's type")
     if isinstance(dtype, DType):
         return to(needs, input, dtype=dtype)
     if isinstance(dtype, str) and (name := _LEGACY_TYPES.get(dtype.rpartition(".")[2])):
@@ -73,7 +83,7 @@ def from_numpy(needs: Needs, input: Tensor) -> Tensor:
 def _element(dtype: DType) -> object:
     if dtype.must_be(INTEGER):
         return unknown_size(axis=False)
-    return (UnknownFloat if dtype.must_be(FLOATING) else Unknown)("an element of a tensor")
+    return undetermined("an element of a tensor", UnknownFloat if dtype.must_be(FLOATING) else Unknown)
 
 
 def item(needs: Needs, input: Tensor) -> object:
@@ -119,24 +129,24 @@ def element_size(needs: Needs, input: Tensor) -> Dim:
     return bits_of(name) // 8 if (name := input.dtype.exact) else unknown_size()
 
 
-def float_limits(needs: Needs) -> Fields:
+def float_limits(needs: Needs) -> Fields[object]:
     """`finfo`. What matters is that its fields are numbers, which leave a tensor's shape alone."""
     names = ("eps", "max", "min", "resolution", "smallest_normal", "tiny")
-    return Fields.of(**{name: UnknownFloat("a limit of a dtype") for name in names})
+    return Fields.of(**{name: UnknownFloat() for name in names})
 
 
-def integer_limits(needs: Needs) -> Fields:
+def integer_limits(needs: Needs) -> Fields[object]:
     return Fields.of(**{name: unknown_size(axis=False) for name in ("bits", "max", "min")})
 
 
 def is_of_family(needs: Needs, input: Tensor, family: str) -> bool | Unknown:
     if input.dtype.must_be(FAMILIES[family]):
         return True
-    return input.dtype.may_be(FAMILIES[family]) and Unknown("the dtype is not known")
+    return input.dtype.may_be(FAMILIES[family]) and undetermined("the dtype is not known")
 
 
 def is_on(needs: Needs, input: Tensor, kind: str) -> bool | Unknown:
-    return Unknown("the device is not known") if input.device.kind is None else input.device.kind == kind
+    return undetermined("the device is not known") if input.device.kind is None else input.device.kind == kind
 
 
 def result_type(needs: Needs, tensor1: object, tensor2: object) -> DType:

@@ -12,7 +12,7 @@ from typed_nn.shapes.dtypes import BOOL, FLOATING, INT64
 from typed_nn.shapes.sizes import Dim, Expr, unknown_size
 
 
-def topk(needs: Needs, input: Tensor, k: Dim, dim: int = -1) -> Fields:
+def topk(needs: Needs, input: Tensor, k: Dim, dim: int = -1) -> Fields[object]:
     source, position = locate(needs, as_vector(input), dim)
     size = size_at(source, position)
     needs.require(
@@ -81,12 +81,12 @@ def _bin_count(bins: object) -> Dim:
     raise Undecided("the number of bins is not known")
 
 
-def histogram(needs: Needs, input: Tensor, bins: Dim | Tensor) -> Fields:
+def histogram(needs: Needs, input: Tensor, bins: Dim | Tensor) -> Fields[object]:
     counts = histc(needs, input, _bin_count(bins))
     return Fields.of(hist=counts, bin_edges=input.with_shape((_bin_count(bins) + 1,)))
 
 
-def histogramdd(needs: Needs, input: Tensor, bins: object) -> Fields:
+def histogramdd(needs: Needs, input: Tensor, bins: object) -> Fields[object]:
     _, (coordinates,) = trailing(input, 1)
     if not is_sequence(bins) and not isinstance(coordinates, int):
         raise Undecided(f"the number of coordinates in {input} is not known")

@@ -18,7 +18,7 @@ def _matrices(needs: Needs, input: Tensor) -> tuple[Tensor, Shape, Dim, Dim, Dim
     return inexact(needs, input), batch, rows, columns, needs.simplify(minimum(rows, columns))
 
 
-def svd(needs: Needs, input: Tensor, full_matrices: bool, compute_uv: bool = True) -> Fields | Tensor:
+def svd(needs: Needs, input: Tensor, full_matrices: bool, compute_uv: bool = True) -> Fields[object] | Tensor:
     source, batch, m, n, k = _matrices(needs, input)
     if not compute_uv:
         return svdvals(needs, input)
@@ -34,7 +34,7 @@ def svdvals(needs: Needs, input: Tensor) -> Tensor:
     return real(source, (*batch, k))
 
 
-def _factors(source: Tensor, batch: Shape, m: Dim, n: Dim, k: Dim, full: bool) -> Fields:
+def _factors(source: Tensor, batch: Shape, m: Dim, n: Dim, k: Dim, full: bool) -> Fields[object]:
     return Fields.of(
         U=source.with_shape((*batch, m, m if full else k)),
         S=real(source, (*batch, k)),
@@ -42,7 +42,7 @@ def _factors(source: Tensor, batch: Shape, m: Dim, n: Dim, k: Dim, full: bool) -
     )
 
 
-def legacy_svd(needs: Needs, input: Tensor, some: bool, compute_uv: bool) -> Fields:
+def legacy_svd(needs: Needs, input: Tensor, some: bool, compute_uv: bool) -> Fields[object]:
     return _factors(*_matrices(needs, input), full=not (some and compute_uv))
 
 
@@ -51,7 +51,7 @@ def low_rank(needs: Needs, input: Tensor, q: Dim | None) -> tuple[object, ...]:
     return tuple(_factors(source, batch, m, n, needs.simplify(minimum(6 if q is None else q, k)), full=False))
 
 
-def qr(needs: Needs, input: Tensor, mode: str) -> Fields | Tensor:
+def qr(needs: Needs, input: Tensor, mode: str) -> Fields[object] | Tensor:
     source, batch, m, n, k = _matrices(needs, input)
     if mode not in ("reduced", "complete", "r"):
         raise Violation(Fault(f'takes the mode "reduced", "complete" or "r", but gets "{mode}"'))
@@ -62,11 +62,11 @@ def qr(needs: Needs, input: Tensor, mode: str) -> Fields | Tensor:
     return Fields.of(Q=source.with_shape((0,) if mode == "r" else (*batch, m, inner)), R=upper)
 
 
-def legacy_qr(needs: Needs, input: Tensor, some: bool) -> Fields | Tensor:
+def legacy_qr(needs: Needs, input: Tensor, some: bool) -> Fields[object] | Tensor:
     return qr(needs, input, "reduced" if some else "complete")
 
 
-def geqrf(needs: Needs, input: Tensor) -> Fields:
+def geqrf(needs: Needs, input: Tensor) -> Fields[object]:
     source, batch, m, n, k = _matrices(needs, input)
     return Fields.of(a=source.with_shape((*batch, m, n)), tau=source.with_shape((*batch, k)))
 
@@ -104,7 +104,7 @@ def eigenvalues(needs: Needs, input: Tensor, hermitian: bool) -> Tensor:
     return like(source, (*batch, side), dtype)
 
 
-def eig(needs: Needs, input: Tensor, hermitian: bool) -> Fields:
+def eig(needs: Needs, input: Tensor, hermitian: bool) -> Fields[object]:
     values = eigenvalues(needs, input, hermitian)
     source = inexact(needs, input) if hermitian else values
     return Fields.of(eigenvalues=values, eigenvectors=source.with_shape((*values.shape, values.shape[-1])))
@@ -112,7 +112,7 @@ def eig(needs: Needs, input: Tensor, hermitian: bool) -> Fields:
 
 def lu(
     needs: Needs, input: Tensor, unpack_data: bool = True, unpack_pivots: bool = True, pivot: bool = True
-) -> Fields:
+) -> Fields[object]:
     source, batch, m, n, k = _matrices(needs, input)
     return Fields.of(
         P=source.with_shape((*batch, m, m) if pivot and unpack_pivots else (0,)),
@@ -121,7 +121,7 @@ def lu(
     )
 
 
-def lu_factor(needs: Needs, input: Tensor, get_infos: bool = False, name: str = "LU") -> Fields:
+def lu_factor(needs: Needs, input: Tensor, get_infos: bool = False, name: str = "LU") -> Fields[object]:
     source, batch, m, n, k = _matrices(needs, input)
     parts = {name: source.with_shape((*batch, m, n)), "pivots": like(source, (*batch, k), INT32)}
     return Fields.of(**parts, info=like(source, batch, INT32)) if get_infos else Fields.of(**parts)
@@ -131,6 +131,6 @@ def legacy_lu(needs: Needs, input: Tensor, get_infos: bool) -> tuple[object, ...
     return tuple(lu_factor(needs, input, get_infos))
 
 
-def ldl_factor(needs: Needs, input: Tensor, get_infos: bool = False) -> Fields:
+def ldl_factor(needs: Needs, input: Tensor, get_infos: bool = False) -> Fields[object]:
     square(needs, input)
     return lu_factor(needs, input, get_infos, "LD")

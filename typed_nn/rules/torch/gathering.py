@@ -162,7 +162,9 @@ def masked_scatter(needs: Needs, input: Tensor, mask: Tensor, source: Tensor) ->
     return masked_fill(needs, input, mask)
 
 
-def nonzero(needs: Needs, input: Tensor, as_tuple: bool = False) -> Tensor | tuple[Tensor | Many, ...]:
+def nonzero(
+    needs: Needs, input: Tensor, as_tuple: bool = False
+) -> Tensor | tuple[Tensor | Many[object], ...]:
     count, positions = _some_of(input), input.with_dtype(INT64)
     if not as_tuple:
         return nonzero_static(needs, input, count)

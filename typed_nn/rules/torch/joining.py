@@ -17,7 +17,7 @@ from typed_nn.shapes.axes import Axes, Shape, numel, show_size
 from typed_nn.shapes.dtypes import FLOATING
 from typed_nn.shapes.sizes import Dim, is_known, product, unknown_size
 
-Tensors = Sequence[Tensor | Many]
+Tensors = Sequence[Tensor | Many[object]]
 
 
 class _Run(NamedTuple):
@@ -38,7 +38,7 @@ def _runs(tensors: Tensors) -> list[_Run]:
     return runs
 
 
-def _each(tensors: Tensors, change: Callable[[Tensor], Tensor]) -> list[Tensor | Many]:
+def _each(tensors: Tensors, change: Callable[[Tensor], Tensor]) -> list[Tensor | Many[object]]:
     return [change(tensor) if times == 1 else Many(change(tensor), times) for tensor, times in _runs(tensors)]
 
 

@@ -44,7 +44,7 @@ def square(needs: Needs, input: Tensor) -> tuple[Shape, Dim]:
     return batch, side
 
 
-def with_info(name: str, result: Tensor, matrices: Tensor) -> Fields:
+def with_info(name: str, result: Tensor, matrices: Tensor) -> Fields[object]:
     """The `_ex` variants add a status for each matrix."""
     return Fields.of(**{name: result}, info=like(matrices, trailing(matrices, 2)[0], INT32))
 
@@ -54,7 +54,7 @@ def square_function(needs: Needs, input: Tensor) -> Tensor:
     return inexact(needs, input).with_shape((*batch, side, side))
 
 
-def square_function_ex(needs: Needs, input: Tensor, name: str) -> Fields:
+def square_function_ex(needs: Needs, input: Tensor, name: str) -> Fields[object]:
     return with_info(name, square_function(needs, input), input)
 
 
@@ -67,7 +67,7 @@ def det(needs: Needs, input: Tensor) -> Tensor:
     return inexact(needs, input).with_shape(square(needs, input)[0])
 
 
-def slogdet(needs: Needs, input: Tensor) -> Fields:
+def slogdet(needs: Needs, input: Tensor) -> Fields[object]:
     sign = det(needs, input)
     return Fields.of(sign=sign, logabsdet=real(sign, sign.shape))
 
@@ -137,7 +137,7 @@ def solve(needs: Needs, A: Tensor, B: Tensor, left: bool = True) -> Tensor:
     return _solution(needs, (*batch, side), A, B)
 
 
-def solve_ex(needs: Needs, A: Tensor, B: Tensor, left: bool) -> Fields:
+def solve_ex(needs: Needs, A: Tensor, B: Tensor, left: bool) -> Fields[object]:
     return with_info("result", solve(needs, A, B, left), A)
 
 
@@ -145,7 +145,7 @@ def cholesky_solve(needs: Needs, input: Tensor, input2: Tensor) -> Tensor:
     return solve_matrices(needs, input2, input)
 
 
-def triangular_solve(needs: Needs, input: Tensor, A: Tensor) -> Fields:
+def triangular_solve(needs: Needs, input: Tensor, A: Tensor) -> Fields[object]:
     solution = solve_matrices(needs, A, input)
     coefficients = solution.with_shape((*solution.shape[:-2], *trailing(A, 2)[1]))
     return Fields.of(solution=solution, cloned_coefficient=coefficients)
@@ -159,7 +159,7 @@ def ldl_solve(needs: Needs, LD: Tensor, B: Tensor) -> Tensor:
     return solve_matrices(needs, LD, B)
 
 
-def lstsq(needs: Needs, input: Tensor, b: Tensor, driver: object = None) -> Fields:
+def lstsq(needs: Needs, input: Tensor, b: Tensor, driver: object = None) -> Fields[object]:
     own_batch, (rows, columns) = trailing(input, 2)
     vectors = _holds_vectors(needs, input, b)
     batch, (equations, *sides) = trailing(b, 1 if vectors else 2)

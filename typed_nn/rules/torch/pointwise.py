@@ -19,7 +19,7 @@ from typed_nn.rules.promotion import (
     same_dtype,
     to_complex,
 )
-from typed_nn.rules.values import Fields, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Fields, Tensor, Unknown, UnknownFloat, undetermined
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.dtypes import BOOL, INT64, dtype
 from typed_nn.shapes.sizes import Dim, Expr
@@ -149,7 +149,7 @@ def polar(needs: Needs, abs: Tensor, angle: Tensor) -> Tensor:
     return complex_from(needs, abs, angle)
 
 
-def frexp(needs: Needs, input: Tensor) -> Fields:
+def frexp(needs: Needs, input: Tensor) -> Fields[object]:
     return Fields.of(
         mantissa=unary(needs, input, takes="floating"), exponent=input.with_dtype(dtype("int32"))
     )
@@ -164,4 +164,4 @@ def all_close(needs: Needs, input: Tensor, other: Tensor) -> Unknown:
     if not needs.autocast and not input.dtype.may_be(other.dtype):
         raise dtype_fault(f"compares {input.dtype} {input} with {other.dtype} {other}")
     combine(needs, (input, other))
-    return Unknown("it depends on the elements of tensors")
+    return undetermined("it depends on the elements of tensors")

@@ -185,7 +185,7 @@ def addbmm(needs: Needs, input: Tensor, batch1: Tensor, batch2: Tensor) -> Tenso
     return product_of(needs, shape, input, batch1, batch2)
 
 
-def multi_dot(needs: Needs, tensors: Sequence[Tensor | Many], least: int = 2) -> Tensor:
+def multi_dot(needs: Needs, tensors: Sequence[Tensor | Many[object]], least: int = 2) -> Tensor:
     factors = [factor for factor in tensors if isinstance(factor, Tensor) and factor.rank is not None]
     if len(factors) < len(tensors):
         raise Undecided("the number of factors or a factor's rank is not known")

@@ -94,18 +94,18 @@ def truth(needs: Needs, input: Tensor, dim: Dims = None, keepdim: bool = False) 
     return result.with_shape(input.shape) if dim == () else result
 
 
-def with_indices(needs: Needs, input: Tensor, dim: int, keepdim: bool = False) -> Fields:
+def with_indices(needs: Needs, input: Tensor, dim: int, keepdim: bool = False) -> Fields[object]:
     values = reduce(needs, input, dim, keepdim, nonempty=True)
     return Fields.of(values=values, indices=values.with_dtype(INT64))
 
 
-def kthvalue(needs: Needs, input: Tensor, k: Dim, dim: int = -1, keepdim: bool = False) -> Fields:
+def kthvalue(needs: Needs, input: Tensor, k: Dim, dim: int = -1, keepdim: bool = False) -> Fields[object]:
     size = size_at(*locate(needs, as_vector(input), dim))
     needs.require(k <= size, lambda: Fault(f"takes item {k} along dim {dim}, but gets {input}", (k, size)))
     return with_indices(needs, input, dim, keepdim)
 
 
-def aminmax(needs: Needs, input: Tensor, dim: int | None = None, keepdim: bool = False) -> Fields:
+def aminmax(needs: Needs, input: Tensor, dim: int | None = None, keepdim: bool = False) -> Fields[object]:
     least = reduce(needs, input, dim, keepdim, nonempty=True)
     return Fields.of(min=least, max=least.with_shape(least.shape))
 
@@ -147,7 +147,7 @@ def softmax(needs: Needs, input: Tensor, dim: object, dtype: DType | None = None
     return scan(needs, input, dim, dtype, takes="floating")
 
 
-def scan_with_indices(needs: Needs, input: Tensor, dim: object) -> Fields:
+def scan_with_indices(needs: Needs, input: Tensor, dim: object) -> Fields[object]:
     """`sort`, `cummax` and `cummin`."""
     values = scan(needs, input, dim)
     return Fields.of(values=values, indices=values.with_dtype(INT64))

@@ -14,7 +14,7 @@ from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape, show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.sizes import Dim, ceil_div, exact_quotient, is_known, unknown_size
 
-Pieces: TypeAlias = tuple[Tensor | Many, ...]
+Pieces: TypeAlias = tuple[Tensor | Many[object], ...]
 
 _MOST_LISTED = 256
 _USUAL_COUNTS = range(1, 7)

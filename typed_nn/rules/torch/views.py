@@ -163,7 +163,7 @@ def sum_to_size(needs: Needs, input: Tensor, size: Shape) -> Tensor:
     return Tensor(size, input.dtype.union(to_accumulated(input.dtype)), input.device)
 
 
-def broadcast_tensors(needs: Needs, tensors: Sequence[Tensor | Many]) -> tuple[Tensor, ...]:
+def broadcast_tensors(needs: Needs, tensors: Sequence[Tensor | Many[object]]) -> tuple[Tensor, ...]:
     given = [tensor for tensor in tensors if isinstance(tensor, Tensor)]
     if len(given) < len(tensors):
         raise Undecided("the number of tensors is not known")

@@ -9,7 +9,7 @@ from typed_nn.rules.promotion import common_device, require_dtype, same_dtype
 from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_size, at_least, wrong_rank
 from typed_nn.rules.torch.nn.linear import features
 from typed_nn.rules.torch.nn.weights import MaybeTensor, applied, factory, has_shape, same_size, share
-from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.values import Tensor, Unknown, undetermined
 from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.claims import all_of, eq
 from typed_nn.shapes.dtypes import BOOL, FLOAT32, FLOATING
@@ -104,7 +104,7 @@ def multi_head(
     common_device(needs, query, key_padding_mask, attn_mask)
     result = applied(needs, (*leading, outputs), query, out_proj_weight)
     if weighs is None:
-        return result, Unknown("need_weights is not known")
+        return result, undetermined("need_weights is not known")
     return result, result.with_shape(scores) if weighs else None
 
 
@@ -159,7 +159,7 @@ def construct(
         head_dim,
         key_width,
         value_width,
-        Unknown("kdim or vdim is not known") if packed is None else packed,
+        undetermined("kdim or vdim is not known") if packed is None else packed,
         make.optional((3 * embed_dim, embed_dim), packed),
         *(make.optional((embed_dim, width), apart) for width in (embed_dim, key_width, value_width)),
         make.optional((3 * embed_dim,), as_flag(bias)),

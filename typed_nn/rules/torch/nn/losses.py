@@ -17,7 +17,7 @@ from typed_nn.rules.promotion import (
 from typed_nn.rules.torch.distances import combined, pairwise_distance
 from typed_nn.rules.torch.nn.layer_arguments import as_flag, one_of, wrong_rank
 from typed_nn.rules.torch.nn.weights import MaybeTensor, has_shape
-from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.values import Tensor, undetermined
 from typed_nn.shapes.axes import Axes, Shape, show_shape
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import FLOATING, DType
@@ -34,7 +34,7 @@ def reduction_name(needs: Needs, size_average: object, reduce: object, reduction
     if reduces is False:
         return "none"
     if reduces is None or averages is None:
-        return Unknown("the reduction is not known")
+        return undetermined("the reduction is not known")
     return "mean" if averages else "sum"
 
 

@@ -8,7 +8,7 @@ from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_items, as_size, 
 from typed_nn.rules.torch.nn.linear import features
 from typed_nn.rules.torch.nn.sequences import batch_size
 from typed_nn.rules.torch.nn.weights import MaybeTensor, applied, factory, has_shape
-from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.values import Tensor, Unknown, undetermined
 from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.sizes import Dim, unknown_size
 
@@ -98,7 +98,7 @@ def construct(
             }
             parameters += [(f"{name}_l{layer}{suffix}", each) for name, each in own.items() if each]
     if both_ways is None or listed != num_layers:
-        parameters.append(("_more_weights", Unknown("the number of layers or directions is not known")))
+        parameters.append(("_more_weights", undetermined("the number of layers or directions is not known")))
     return parameters
 
 

@@ -63,7 +63,7 @@ def unpack(
     return padded, Tensor((batch,), INT64, CPU)
 
 
-def pad(needs: Needs, sequences: tuple[Tensor | Many, ...], batch_first: object = False) -> Tensor:
+def pad(needs: Needs, sequences: tuple[Tensor | Many[object], ...], batch_first: object = False) -> Tensor:
     if not sequences:
         raise Violation(Fault("takes at least one sequence"))
     count: Dim = 0

@@ -8,7 +8,7 @@ from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import INEXACT, common_device
 from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_shape, at_least
-from typed_nn.rules.values import ANY_DEVICE, Device, Tensor, Unknown
+from typed_nn.rules.values import ANY_DEVICE, Device, Tensor, Unknown, undetermined
 from typed_nn.shapes.axes import Shape, show_shape, show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import FLOATING, DType
@@ -28,12 +28,12 @@ class Factory(NamedTuple):
 
     def optional(self, shape: Shape, wanted: bool | None) -> MaybeTensor:
         if wanted is None:
-            return Unknown("whether the layer has this parameter is not known")
+            return undetermined("whether the layer has this parameter is not known")
         return self.parameter(shape) if wanted else None
 
     def buffer(self, shape: Shape, wanted: bool | None) -> MaybeTensor:
         if wanted is None:
-            return Unknown("whether the layer has this buffer is not known")
+            return undetermined("whether the layer has this buffer is not known")
         return Tensor(shape, self.dtype, self.device, role="buffer") if wanted else None
 
 

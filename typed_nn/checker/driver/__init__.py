@@ -1,0 +1,1 @@
+"""Chooses the entry points of a file, runs each, and makes the report."""

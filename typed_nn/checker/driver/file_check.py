@@ -1,0 +1,291 @@
+"""Checks one file: its top level, then each function and method by itself."""
+
+from __future__ import annotations
+
+import ast
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from typed_nn.checker.diagnostics import verdicts
+from typed_nn.checker.driver import entry_points, proofs
+from typed_nn.checker.driver.entry_points import EntryChecker, Harness
+from typed_nn.checker.evaluator import hooks
+from typed_nn.checker.evaluator.annotations import hints, signatures
+from typed_nn.checker.evaluator.calls import havoc
+from typed_nn.checker.evaluator.modules import imports
+from typed_nn.checker.library import testing
+from typed_nn.checker.report import Failure, Report, Requirements, Span
+from typed_nn.checker.source import mutations
+from typed_nn.checker.source.excerpts import span_of
+from typed_nn.checker.source.parsing import SourceError, line_count
+from typed_nn.checker.source.sources import Location
+from typed_nn.checker.state import flow
+from typed_nn.checker.state.budget import OutOfSteps
+from typed_nn.checker.state.frames import Frame
+from typed_nn.checker.state.importer import Importer
+from typed_nn.checker.state.path import CERTAIN
+from typed_nn.checker.state.recorder import Recorder
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.objects import Class, Function, Module, Scope, keyed
+from typed_nn.rules.reasons import Cause
+from typed_nn.shapes import witnesses
+from typed_nn.shapes.claims import Cond
+
+
+def _is_main_block(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+            return True
+    return False
+
+
+def check_file(importer: Importer, path: str, observing: bool) -> Report:
+    try:
+        return _check_file(importer, path, observing)
+    except Exception as error:  # One that arose outside every entry point.
+        return Report(path, failures=(_internal_error(Span(path, 1, 0, 1, 0), error),), reads=(path,))
+
+
+def _check_file(importer: Importer, path: str, observing: bool) -> Report:
+    first = FileCheck(importer, path, observing)
+    report = first.report()
+    faults = sum(finding.code != "shape-unknown" for finding in report.findings)
+    if faults < 2 or first.recorder.faulty.isdisjoint(first.recorder.trusted):
+        return report
+    # A caller that was checked before its faulty callee may only have met the consequences.
+    second = FileCheck(importer, path, observing)
+    second.recorder.faulty = first.recorder.faulty
+    return second.report()
+
+
+class FileCheck:
+    def __init__(self, importer: Importer, path: str, observing: bool) -> None:
+        folder = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else None
+        self.importer = importer
+        # The file gets a module of its own, as a script does, so its importers see no trace of the check.
+        self.module = Module(importer.sources.module_name(path), path, Location(path, folder, False))
+        self.module.reads.add(path)
+        self.recorder = Recorder(self.module, observing)
+        self.checker = EntryChecker(importer, self.module, self.recorder)
+        self.run = Run(importer, self.module, self.recorder)
+        self.module.imported = self.run.imports.loaded
+        self.requirements: dict[Function, list[Cond]] = {}
+
+    def report(self) -> Report:
+        path = self.module.path
+        try:
+            tree = imports.read_module(self.importer, self.module)
+        except SourceError as error:
+            return Report(
+                path, failures=(Failure(Span(path, error.line, 0, error.line, 0), str(error)),), reads=(path,)
+            )
+        imported = self.importer.relevance.all_imports(path)
+        if not imported.tensors and not self.importer.has_user_stubs:
+            markers, missing_marker = self.importer.sources.package_markers(path)
+            reads, absent = sorted({*imported.files, *markers}), sorted({*imported.absent, missing_marker})
+            return Report(path, reads=tuple(reads), absent=tuple(absent))
+        return self._report_on(tree)
+
+    def _report_on(self, tree: ast.Module) -> Report:
+        path, recorder = self.module.path, self.recorder
+        try:
+            self._check_top_level(tree)
+            self._check_definitions()
+            found = verdicts.decide(recorder.candidates, self._requirements_of)
+        finally:
+            self.run.heap.release()
+        reads, absent = self._dependencies()
+        return Report(
+            path,
+            tuple(found),
+            recorder.reveals(),
+            recorder.observations() if recorder.observing else (),
+            tuple(sorted(recorder.requirements)),
+            tuple(dict.fromkeys(recorder.failures)),
+            len(recorder.operations),
+            sum(recorder.operations.values()),
+            reads,
+            absent,
+        )
+
+    def _confined(self, node: ast.AST, check: Callable[[], object]) -> bool:
+        """Whatever goes wrong in one entry point, the others are checked. True if it came to its end."""
+        span = span_of(self.module.path, node)
+        try:
+            with self.checker.budget.grant(self.run.budget, line_count(node)):
+                check()
+            return True
+        except (OutOfSteps, RecursionError):
+            self.recorder.note_unfinished(node)
+        except SourceError as error:
+            self.recorder.failures.append(Failure(span, str(error)))
+        except Exception as error:
+            self.recorder.failures.append(_internal_error(span, error))
+        return False
+
+    def _check_top_level(self, tree: ast.Module) -> None:
+        run, main_blocks = self.run, []
+        for statement in tree.body:
+            follow = partial(imports.run_top_level, run, [statement])
+            if isinstance(statement, ast.If) and _is_main_block(statement):
+                main_blocks.append(statement)
+                follow = partial(self._run_main_block, statement)
+            path = run.path.condition
+            if not self._confined(statement, follow):
+                run.path.condition, run.path.exits = path, []
+                run.budget.lift()
+                havoc.statement(run, statement)
+        self.recorder.candidates += [*run.diagnostics.candidates, *hooks.late_findings.gather(run)]
+        run.budget.lift()
+        havoc.changed_elsewhere(run, self.module, mutations.changes_to_globals(tree, main_blocks))
+
+    def _run_main_block(self, block: ast.If) -> None:
+        """The functions are then checked in a state that covers both running the file and importing it."""
+        run, forks = self.run, self.run.path.forks
+
+        def as_script() -> None:
+            run.path.forks = forks
+            try:
+                imports.run_top_level(run, block.body)
+            finally:
+                run.path.forks = forks + 1
+
+        flow.explore(
+            run,
+            [
+                (lambda: CERTAIN, as_script),
+                (lambda: CERTAIN, partial(imports.run_top_level, run, block.orelse)),
+            ],
+        )
+
+    def _check_definitions(self) -> None:
+        recorder = self.recorder
+        already_run = set(recorder.called)
+        while recorder.definitions:
+            batch, recorder.definitions = list(recorder.definitions.values()), {}
+            methods: dict[Class, list[Function]] = {value: [] for value in batch if isinstance(value, Class)}
+            for function in (value for value in batch if isinstance(value, Function)):
+                node = function.code.node
+                self._confined(node, partial(self._check_function, function, node in already_run, methods))
+            for cls, plain in methods.items():
+                self._confined(cls.node or ast.Pass(), partial(self._check_class, cls, plain))
+
+    def _check_function(
+        self, function: Function, already_run: bool, methods: dict[Class, list[Function]]
+    ) -> None:
+        """One that promises nothing is not checked again if the file's own code has called it."""
+        if testing.is_marked_to_fail(self.run, function):
+            return
+        self._define_nested(function)
+        has_shapes = signatures.signature_of(self.run, function).has_shapes
+        if function.code.is_placeholder:
+            return
+        inherited = entry_points.inherited_promise(self.run, function)
+        if inherited:
+            self.recorder.candidates += proofs.prove(self.checker, function, inherited).candidates
+        if has_shapes:
+            verdict = proofs.prove(self.checker, function, function)
+            self.requirements[function] = verdict.requirements
+            name = function.qualified_name
+            if any(
+                one.finding.function == name and one.finding.code != "shape-unknown"
+                for one in verdict.candidates
+            ):
+                self.recorder.faulty.add(name)
+            self._keep(function, verdict)
+        elif already_run or inherited:
+            pass
+        elif function.method_of and entry_points.takes_instance(function):
+            methods.setdefault(function.method_of, []).append(function)
+        else:
+            with self.checker.harness(None) as harness:
+                self._attempt(harness, function)
+
+    def _check_class(self, cls: Class, methods: list[Function]) -> None:
+        hints.declared(self.run, cls)
+        pending = [
+            (method, training)
+            for training in (None, True, False)
+            for method in methods
+            if training in entry_points.modes(method)
+        ]
+        while pending:
+            with self.checker.harness(cls) as harness:
+                self.recorder.candidates += harness.build()
+                self._attempt_in_turn(harness, pending)
+
+    def _attempt_in_turn(self, harness: Harness, pending: list[tuple[Function, bool | None]]) -> None:
+        """Take methods off the list, until one ends in a way that leaves the harness unfit for more."""
+        while pending:
+            method, training = pending.pop(0)
+            if method.code.name in ("__init__", "__post_init__"):
+                continue
+            harness.set_training(training)
+            if not self._confined(method.code.node, partial(self._attempt, harness, method)):
+                return
+
+    def _attempt(self, harness: Harness, function: Function) -> None:
+        self._keep(function, harness.attempt(function, function, {}))
+
+    def _keep(self, function: Function, verdict: entry_points.EntryResult) -> None:
+        self.recorder.candidates += verdict.candidates
+        if self.recorder.observing and (claims := witnesses.tidy(verdict.requirements)):
+            span = span_of(self.module.path, function.code.node)
+            self.recorder.requirements.append(Requirements(span, function.qualified_name, claims))
+
+    def _define_nested(self, function: Function) -> None:
+        """Make entry points of the definitions inside a function, with its variables unknown."""
+        definitions, variables = entry_points.nested_definitions(function)
+        if definitions and not testing.asserts_an_error(self.run, function):
+            run = self.run
+            store = {
+                name: run.unknown(Cause.ARGUMENT, f"`{name}` belongs to the enclosing function")
+                for name in variables
+            }
+            run.push(Frame(self.module, Scope(run.heap, keyed(store), function.scope)))
+            try:
+                imports.run_top_level(run, definitions)
+            finally:
+                run.pop()
+
+    def _requirements_of(self, function: Function) -> Sequence[Cond]:
+        if function not in self.requirements:
+            self.requirements[function] = []
+            checker = EntryChecker(self.importer, function.module, Recorder(function.module, False))
+
+            def infer() -> None:
+                self.requirements[function] = proofs.prove(checker, function, function).requirements
+
+            self._confined(ast.Pass(), infer)
+        return self.requirements[function]
+
+    def _dependencies(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        markers, missing_marker = self.importer.sources.package_markers(self.module.path)
+        reads, absent = set(markers), {missing_marker}
+        pending = [self.module, *self.run.imports.loaded, *self.checker.imported]
+        seen = set(pending)
+        for module in pending:
+            reads |= module.reads
+            absent |= module.absent
+            pending += [other for other in module.imported if other not in seen]
+            seen.update(module.imported)
+        return tuple(sorted(reads)), tuple(sorted(absent))
+
+
+def _internal_error(span: Span, error: Exception) -> Failure:
+    if os.environ.get("TYPED_NN_TRACEBACK"):
+        raise error
+    return Failure(span, _describe(error), internal=True)
+
+
+def _describe(error: Exception) -> str:
+    traceback = error.__traceback__
+    while traceback and traceback.tb_next:
+        traceback = traceback.tb_next
+    where = (
+        f" at {os.path.basename(traceback.tb_frame.f_code.co_filename)}:{traceback.tb_lineno}"
+        if traceback
+        else ""
+    )
+    return f"{type(error).__name__}: {error}{where}"

@@ -1,0 +1,172 @@
+"""A model's layers with their outputs and parameter counts, without running it."""
+
+from __future__ import annotations
+
+import ast
+import os
+from collections.abc import Sequence
+
+from typed_nn.checker.diagnostics import verdicts
+from typed_nn.checker.evaluator.calls import calls
+from typed_nn.checker.evaluator.modules import imports
+from typed_nn.checker.evaluator.operations import mappings
+from typed_nn.checker.evaluator.syntax import expressions
+from typed_nn.checker.library.torch import module_tree, nn_module
+from typed_nn.checker.report import LayerRow, ModelSummary
+from typed_nn.checker.source.parsing import SourceError, parse, parse_expression
+from typed_nn.checker.source.sources import Location
+from typed_nn.checker.state import flow
+from typed_nn.checker.state.budget import OutOfSteps
+from typed_nn.checker.state.importer import Importer
+from typed_nn.checker.state.path import PathEnded
+from typed_nn.checker.state.recorder import Recorder
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values import display
+from typed_nn.checker.values.objects import (
+    MISSING,
+    Class,
+    Collection,
+    Dict,
+    Function,
+    Instance,
+    Module,
+    Value,
+)
+from typed_nn.checker.values.tuples import is_tuple
+from typed_nn.checker.values.unknowns import reason_of
+from typed_nn.rules import matching
+from typed_nn.rules.matching import Bindings
+from typed_nn.rules.values import Tensor
+from typed_nn.shapes import patterns, witnesses
+from typed_nn.shapes.axes import Axes, numel
+from typed_nn.shapes.dtypes import DType
+from typed_nn.shapes.sizes import Role, Symbol, is_known
+
+
+class Trace:
+    """The calls of layers, as a tree."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.open: list[tuple[Instance | None, list[LayerRow]]] = [(None, [])]
+
+    def enter(self, layer: Instance) -> None:
+        self.open.append((layer, []))
+
+    def leave(self, output: Value) -> None:
+        layer, children = self.open.pop()
+        assert layer
+        parent, siblings = self.open[-1]
+        names = (
+            (name for name, inner in module_tree.named_modules(self.run, parent) if inner is layer)
+            if parent
+            else ()
+        )
+        name = next((name for name in names if isinstance(name, str)), "") if parent else ""
+        kind, shown = display.show(layer) or layer.cls.name, display.show(output) or "?"
+        siblings.append(LayerRow(name, kind, shown, parameter_count(self.run, layer), tuple(children)))
+
+
+def parameter_count(run: Run, layer: Instance) -> int | None:
+    if not module_tree.is_complete(run, layer):
+        return None
+    counts = [numel(tensor.shape) for _, tensor in module_tree.named_tensors(run, layer, "parameter")]
+    return (
+        sum(count for count in counts if isinstance(count, int))
+        if all(isinstance(c, int) for c in counts)
+        else None
+    )
+
+
+def summarize(importer: Importer, target: str, inputs: Sequence[tuple[str, str | None]]) -> ModelSummary:
+    place, _, text = target.partition(".py:")
+    place, _, text = (place + ".py", "", text) if text else target.partition(":")
+    if not place or not text:
+        raise ValueError(f"{target!r} must read like model.py:Net(10) or package.module:build()")
+    script = Module("__main__", os.path.abspath("<summary>"), Location(None, None, False))
+    run = Run(importer, script, Recorder(script, False))
+    try:
+        script.stars.append(_module(run, place))
+        return _summarize(run, parse_expression(text), inputs)
+    except SourceError as error:
+        raise ValueError(f"{target}: {error}") from error
+    except (OutOfSteps, RecursionError) as error:
+        raise ValueError(f"{target} is past the checker's limits") from error
+    except PathEnded as error:
+        raise ValueError(f"{target} raises an exception") from error
+    finally:
+        run.heap.release()
+
+
+def _module(run: Run, place: str) -> Module:
+    importer = run.importer
+    if place.endswith(".py"):
+        path = os.path.abspath(place)
+        parse(importer.sources.text(path))
+        return importer.module_at(Location(path, None, False))
+    first, *rest = place.split(".")
+    module = imports.top_level(run, first)
+    for name in rest:
+        module = imports.submodule(run, module, name)
+    if not isinstance(module, Module):
+        raise ValueError(f"there is no module {place} with source that uses torch")
+    return module
+
+
+def _summarize(run: Run, expression: ast.expr, inputs: Sequence[tuple[str, str | None]]) -> ModelSummary:
+    script = run.frame.module
+    for node in ast.walk(expression):
+        if (
+            isinstance(node, ast.Name)
+            and (value := imports.member(run, script.stars[0], node.id)) is not MISSING
+        ):
+            script.store[node.id] = value
+    model = flow.collapse(run, expressions.evaluate(run, expression))
+    if isinstance(model, Class | Function):
+        model = flow.collapse(run, calls.call(run, model, [], {}))
+    if not module_tree.is_module(model):
+        raise ValueError(
+            f"{ast.unparse(expression)} gives no known module: {reason_of(model).text or 'it is none'}"
+        )
+    if run.diagnostics.refused:
+        raise ValueError(f"the arguments do not suit {run.diagnostics.refused}")
+    nn_module.set_training(run, model, False)
+    bindings = Bindings()
+    tensors = [_input(run, bindings, *given) for given in inputs]
+    trace = run.state(nn_module.Tracing).tracer = Trace(run)
+    run.frame.node = expression
+    run.judge.requirements.clear()
+    result = calls.call(run, model, list(tensors), {})
+    total = parameter_count(run, model)
+    rows = trace.open[0][1] or [LayerRow("", model.cls.name, "?", total)]
+    found = verdicts.decide(run.diagnostics.candidates, lambda function: ())
+    required = witnesses.tidy(run.judge.requirements)
+    return ModelSummary(rows[-1], None if found else _sizes(run, result), total, required, tuple(found))
+
+
+def _input(run: Run, bindings: Bindings, shape: str, dtype_name: str | None) -> Tensor:
+    dtype = imports.named(run, "torch", dtype_name or "float32")
+    if not isinstance(dtype, DType):
+        raise ValueError(f"{dtype_name!r} is not one of torch's element types")
+    axes = patterns.checked_axes(patterns.parse_size(size) for size in shape.split(",") if shape.strip())
+    return matching.instantiate(
+        patterns.Pattern(axes, dtype),
+        bindings,
+        lambda name: Symbol(name, Role.NAME, True),
+        lambda name: (Axes(name),),
+    )
+
+
+def _sizes(run: Run, value: Value) -> tuple[int | str | None, ...] | None:
+    value = flow.collapse(run, value)
+    if isinstance(value, Tensor):
+        if value.rank is None:
+            return None
+        sizes = [run.judge.simplify(size) for size in value.shape if not isinstance(size, Axes)]
+        return tuple(
+            int(size) if isinstance(size, int) else str(size) if is_known(size) else None for size in sizes
+        )
+    if isinstance(value, Dict):
+        value = tuple(mappings.entries(value).values())
+    items = value.items if isinstance(value, Collection) else value if is_tuple(value) else ()
+    return _sizes(run, items[0]) if items else None

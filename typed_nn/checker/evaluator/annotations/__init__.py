@@ -1,0 +1,1 @@
+"""Reading annotations, checking values against them, and making values from them."""

@@ -1,0 +1,391 @@
+"""Makes a value from a type alone."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from typed_nn.checker.diagnostics import findings
+from typed_nn.checker.evaluator import hooks
+from typed_nn.checker.evaluator.annotations import conformance, generics, hints, signatures
+from typed_nn.checker.evaluator.annotations.integer_uses import IntegerUses
+from typed_nn.checker.evaluator.calls import calls, records
+from typed_nn.checker.evaluator.operations import sequences
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values import type_values
+from typed_nn.checker.values.joining import is_size
+from typed_nn.checker.values.objects import (
+    OPEN,
+    Applied,
+    Class,
+    Dict,
+    Function,
+    Instance,
+    Keywords,
+    Native,
+    OpenTuple,
+    Shaped,
+    Value,
+    Variable,
+)
+from typed_nn.rules import matching
+from typed_nn.rules.layers import LAYER_TYPES, has_only_sizes
+from typed_nn.rules.matching import Bindings
+from typed_nn.rules.needs import Violation
+from typed_nn.rules.reasons import Cause, Reason
+from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.shapes.axes import Axes, Shape
+from typed_nn.shapes.claims import Claim
+from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern
+from typed_nn.shapes.sizes import Dim, Role, Symbol, unknown_size
+
+_NESTING = 4
+
+
+class Variant(NamedTuple):
+    """One way to read a signature that leaves a choice.
+
+    The `absent` optional arguments are None, each union gives its member number `member`, and each
+    `*batch` has `rank` axes, or any number if that is None. What is `given` holds, and the
+    integers in `counts` are `passes`. An instance that `is_new` still has its constructor's tensors.
+    """
+
+    absent: frozenset[str] = frozenset()
+    member: int = 0
+    rank: int | None = None
+    training: bool | None = None
+    given: tuple[Claim, ...] = ()
+    counts: frozenset[Symbol] = frozenset()
+    passes: int = 0
+    is_new: bool = False
+
+
+class InputSymbols:
+    """The symbols of one entry point, which all its variants share, and the choices met on the way."""
+
+    def __init__(self, uses: IntegerUses) -> None:
+        self.uses = uses
+        self.spellings: dict[
+            str, str
+        ] = {}  # For a symbol such as `cfg.depth`, the name in the code: `depth`.
+        self.by_name: dict[tuple[Role, str], Symbol] = {}
+        self.optional: dict[str, None] = {}
+        self.members = 1
+        self.has_state = False
+        self.runs: dict[str, str] = {}  # For each `*batch`, the scope that it was first met in.
+
+    def symbol(self, name: str, role: Role, axis: bool = True) -> Symbol:
+        if (role, name) not in self.by_name:
+            self.by_name[role, name] = Symbol(name, role, axis)
+        return self.by_name[role, name]
+
+
+def _is_plain_configuration(cls: Class) -> bool:
+    """Whether it is an ordinary class whose constructor takes its settings."""
+    initialise = cls.find("__init__")
+    if cls.open or cls.is_layer or len(cls.mro) > 1 or not isinstance(initialise, Function):
+        return False
+    return len(initialise.code.parameters.names) > 1 and not initialise.code.parameters.kwarg
+
+
+class InputBuilder:
+    """Without a `symbols`, the sizes that a type leaves open are unknown. With one, they get their names."""
+
+    def __init__(
+        self,
+        run: Run,
+        bindings: Bindings,
+        symbols: InputSymbols | None = None,
+        variant: Variant = Variant(),  # noqa: B008
+        role: Role = Role.ARGUMENT,
+        depth: int = _NESTING,
+    ) -> None:
+        self.run = run
+        self.bindings = bindings
+        self.symbols = symbols
+        self.variant = variant
+        self.role = role  # Of a plain integer.
+        self.depth = depth
+        self._place: tuple[str, ast.AST | None] = "", None  # Of the function whose arguments are made.
+        self.builds_objects = True
+        self.spells_out_ellipsis = False
+        self.scope = "self" if role is Role.CONSTRUCTOR else ""  # Whose names these are.
+
+    def _inner(self, bindings: Bindings, scope: str) -> InputBuilder:
+        inner = InputBuilder(self.run, bindings, self.symbols, self.variant, self.role, self.depth - 1)
+        inner.builds_objects, inner.scope = self.builds_objects, scope
+        return inner
+
+    def _symbol(self, name: str, role: Role, axis: bool = True) -> Symbol:
+        if self.symbols is None or not name:
+            return unknown_size(axis)
+        return self.symbols.symbol(name, role, axis)
+
+    def _fresh_axes(self, role: Role, name: str | None) -> Shape:
+        if self.symbols is None:
+            return (Axes(),)
+        if name is None:
+            return self._anonymous_axes()
+        self.symbols.runs.setdefault(name, self.scope)
+        if self.variant.rank is None:
+            return (Axes(name),)
+        return tuple(self._symbol(f"{name}[{axis}]", role) for axis in range(self.variant.rank))
+
+    def _anonymous_axes(self) -> Shape:
+        """Each `...` stands alone, so only the signature's first is spelled out."""
+        assert self.symbols
+        if not self.spells_out_ellipsis:
+            return (Axes(),)
+        self.spells_out_ellipsis = False
+        self.symbols.runs.setdefault("...", self.scope)
+        if self.variant.rank is None:
+            return (Axes(),)
+        sizes = tuple(self._symbol(f"...[{axis}]", Role.NAME) for axis in range(self.variant.rank))
+        self.run.judge.names.anonymous.update(sizes)
+        return sizes
+
+    def _tensor(self, pattern: Pattern, role: Role) -> Tensor:
+        return matching.instantiate(
+            pattern,
+            self.bindings,
+            lambda name: self._symbol(name, role),
+            lambda name: self._fresh_axes(role, name) if name or len(pattern.axes) > 1 else (Axes(),),
+        )
+
+    def tensor(self, wanted: Shaped) -> Tensor:
+        tensor = self._tensor(wanted.pattern, Role.TYPEVAR if wanted.uses_type_variables else Role.NAME)
+        if self.symbols:
+            self.run.judge.names.declare(tensor.shape, self.scope)
+        return tensor
+
+    def make(self, wanted: Value, name: str) -> Value:
+        if isinstance(wanted, Shaped):
+            return self.tensor(wanted)
+        if isinstance(wanted, Variable) and not wanted.variadic:
+            size = self._size(Named(wanted.name))
+            return size if wanted.is_size else Unknown(size=size)
+        if isinstance(wanted, Applied):
+            return self._make_applied(wanted, name)
+        if isinstance(wanted, Class):
+            return self._make_instance(wanted, name)
+        if wanted is int:
+            symbol = self._symbol(name, self.role, axis=False)
+            return self.variant.passes if symbol in self.variant.counts else symbol
+        if wanted is float:
+            return UnknownFloat()
+        return None if wanted is None else self.unknown(name)
+
+    def unknown(self, name: str) -> Unknown:
+        if not name:
+            return self.run.unknown(Cause.NOT_FOLLOWED, "a result with no shape in its annotation")
+        is_setting = self.role is Role.CONSTRUCTOR and self.symbols
+        size = self._symbol(name, self.role, axis=False) if is_setting else None
+        return Unknown(self._reason(f"the argument `{name}` has no annotation with a shape"), size)
+
+    def _reason(self, text: str) -> Reason:
+        return Reason(Cause.ARGUMENT, text, *self._place)
+
+    def _size(self, axis: AxisPattern) -> Dim:
+        if isinstance(axis, Fixed):
+            return axis.size
+        size = self._tensor(Pattern((axis,)), Role.TYPEVAR).shape
+        return size[0] if len(size) == 1 and not isinstance(size[0], Axes) else unknown_size()
+
+    def _make_applied(self, wanted: Applied, name: str) -> Value:
+        origin, args = wanted.origin, wanted.args
+        if origin == "Union":
+            return self._make_member(args, name)
+        if isinstance(origin, Class):
+            return self._make_sized(origin, args, name)
+        if origin == "Literal":
+            return args[0] if len(args) == 1 else self.unknown(name)
+        if origin is tuple and ... not in args and self._is_trusted(wanted):
+            return tuple(self.make(item, name and f"{name}[{index}]") for index, item in enumerate(args))
+        if not hints.has_shapes(self.run, wanted):
+            return self.unknown(name)
+        if origin == "Callable":
+            return self._make_callable(args[0], args[-1], name)
+        if origin is dict:
+            return Dict(self.run.heap, {OPEN: self.make(args[-1], "")})
+        if origin not in (tuple, list, "Iterator"):
+            return self.unknown(name)
+        count = self._symbol(name and f"len({name})", self.role)
+        items = (Many(self.make(args[0], ""), count),)
+        return OpenTuple(items) if origin is tuple else self.run.new_list(items)
+
+    def _is_trusted(self, fixed: Applied) -> bool:
+        """Untrue ones are common: `tuple[int]` for any number, `tuple[Tensor, Tensor]` for one tensor."""
+        return (len(fixed.args) > 1 and int in fixed.args) or hints.has_shapes(self.run, fixed)
+
+    def _make_member(self, members: tuple[Value, ...], name: str) -> Value:
+        """A union is read one member at a time, and only where that shows a size."""
+        given = [member for member in members if member is not None]
+        given.sort(key=lambda member: not hints.has_shapes(self.run, member))
+        is_worth_reading = given == [int] or any(hints.has_shapes(self.run, member) for member in given)
+        if self.symbols is None or not given or not is_worth_reading or not self.builds_objects:
+            return self.unknown(name)
+        if len(given) < len(members):
+            self.symbols.optional[name] = None
+            if name in self.variant.absent:
+                return None
+        self.symbols.members = max(self.symbols.members, len(given))
+        member = given[min(self.variant.member, len(given) - 1)]
+        if isinstance(member, Applied) and member.origin == "Literal":
+            return member.args[0]
+        return self.make(member, name)
+
+    def _make_callable(self, parameters: Value, result: Value, name: str) -> Native:
+        def action(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+            bindings = self.bindings.copy()
+            wanted = parameters.args if isinstance(parameters, Applied) else ()
+            claims = [(f"argument {i}", *pair) for i, pair in enumerate(zip(wanted, args, strict=False), 1)]
+            try:
+                conformance.check(run, claims, bindings)
+            except Violation as violation:
+                return findings.fail(run, violation)
+            return InputBuilder(run, bindings).make(result, "")
+
+        return Native(name, action, raw=True)
+
+    def _make_sized(self, cls: Class, args: tuple[Value, ...], name: str) -> Value:
+        if not hints.is_sized_layer(cls):
+            inner = Bindings()
+            for variable, argument in zip(cls.type_variables, args, strict=False):
+                if conformance.is_size_type(argument):
+                    inner.sizes[variable] = self._size(hints.size_patterns(argument)[0])
+            return self._make_instance(cls, name, inner)
+        kind = LAYER_TYPES[cls.name]
+        sizes: Keywords = {}
+        for parameter, argument in zip(kind.parameters, args, strict=False):
+            axes = hints.size_patterns(argument)
+            each = tuple(self._size(axis) for axis in axes)
+            is_tuple_type = isinstance(argument, Applied) and argument.origin is tuple
+            is_known = conformance.is_size_type(argument) and not any(str(axis) == "_" for axis in axes)
+            sizes[parameter] = (
+                (each if is_tuple_type else each[0])
+                if is_known
+                else self.run.unknown(Cause.NOT_FOLLOWED, f"any {parameter}")
+            )
+        for parameter in kind.parameters if len(sizes) < len(kind.required) else ():
+            sizes.setdefault(parameter, self.run.unknown(Cause.NOT_FOLLOWED, f"any {parameter}"))
+        return self._as_handed_in(calls.call(self.run, cls, [], sizes))
+
+    def _make_instance(self, cls: Class, name: str, bindings: Bindings | None = None) -> Value:
+        if hints.is_sized_layer(cls) and has_only_sizes(cls.name) and self.builds_objects:
+            return self._make_sized(cls, (), name)
+        if cls.module.stub:
+            return unknown_tensor(cls.array) if cls.array else self.unknown(name)
+        is_record = cls.form in ("dataclass", "namedtuple", "typeddict") and not cls.is_layer
+        if not self.depth or cls.form in ("enum", "opaque") or cls.module.installed:
+            return self.unknown(name)
+        if is_record and (self.builds_objects or self.role is Role.CONSTRUCTOR):
+            # A typed dict is a plain dict at run time, so its names are the signature's own.
+            if cls.form == "typeddict":
+                return self._inner(bindings or self.bindings, self.scope).record(cls, name)
+            return self._inner(bindings or Bindings(), name).record(cls, name)
+        if not self.builds_objects:
+            return self.unknown(name)
+        if bindings or self._has_annotated_methods(cls):
+            # How this object's sizes relate to others' is not known, so they get no names.
+            instance = InputBuilder(self.run, bindings or Bindings(), depth=self.depth - 1).construct(cls)
+            if bindings and isinstance(instance, Instance):
+                generics.remember(self.run, instance, cls, bindings)
+            return self._as_handed_in(instance)
+        if self.role is Role.CONSTRUCTOR and self.symbols and _is_plain_configuration(cls):
+            return self._inner(Bindings(), name).construct(cls, f"{name}.")
+        return self.unknown(name)
+
+    def _with_settings(self, constructor: Function, name: str, configuration: Unknown) -> Unknown:
+        """Give a name to each size that the file reads off a constructor's argument of unknown type."""
+        assert self.symbols
+        uses = self.symbols.uses
+        known: dict[Hashable, Value] = {}
+        for key, is_item in uses.read_from(constructor.module, name):
+            label = f"{name}[{key!r}]" if is_item else f"{name}.{key}"
+            self.symbols.spellings[label] = key
+            setting = self.make(int if key in uses.integers(self.run, constructor) else Unknown(), label)
+            known[("item", key) if is_item else key] = setting
+            self.name_sizes({key: setting})
+            self.run.judge.names.settings.add(self._symbol(label, self.role, axis=False))
+        return Unknown(configuration.reason, configuration.size, known)
+
+    def _as_handed_in(self, value: Value) -> Value:
+        hooks.input_built(self.run, value)
+        return value
+
+    def _has_annotated_methods(self, cls: Class) -> bool:
+        methods = (value for base in cls.mro for value in base.store.values() if isinstance(value, Function))
+        return any(signatures.signature_of(self.run, method).has_shapes for method in methods)
+
+    def record(self, cls: Class, name: str) -> Value:
+        types = hints.declared(self.run, cls)
+        labels = {f"{name}.{field}" if name else field: field for field in records.constructor_fields(cls)}
+        if self.symbols:
+            self.symbols.spellings.update(labels)
+        fields = {field: self.make(types.get(field, Unknown()), label) for label, field in labels.items()}
+        self.name_sizes(fields)
+        return calls.call(self.run, cls, [], dict(fields.items()))
+
+    def name_sizes(self, arguments: dict[str, Value]) -> None:
+        """Note which size each of a constructor's parameters stands for, as a namesake of an axis."""
+        for name, value in arguments.items() if self.role is Role.CONSTRUCTOR else ():
+            size = value.size if type(value) is Unknown else value
+            if isinstance(size, Symbol) and size.role is Role.CONSTRUCTOR:
+                self.run.judge.names.namesakes.setdefault(name, size)
+
+    def arguments(self, function: Function, variables: dict[Value, Value], prefix: str = "") -> None:
+        """Give a value to each parameter that `variables` lacks. Tensors, which may name others, last."""
+        code, signature = function.code, signatures.signature_of(self.run, function)
+        types, self._place = signature.parameters, (function.module.path, code.node)
+        names = [name for name in code.parameters.names if name not in variables]
+        for name in sorted(names, key=lambda name: hints.has_shapes(self.run, types.get(name))):
+            wanted, default = types.get(name, Unknown()), function.defaults.get(name, ...)
+            if default is None and not isinstance(wanted, Unknown):
+                wanted = type_values.union(wanted, None)
+            elif isinstance(wanted, Unknown) and isinstance(default, float):
+                wanted = float
+            elif name not in types and self._is_integer(function, name, default):
+                wanted = int
+            if self.symbols:
+                self.symbols.spellings[prefix + name] = name
+            value = variables[name] = self.make(wanted, prefix + name)
+            if type(value) is Unknown and self.scope == "self" and self.symbols and self.builds_objects:
+                variables[name] = self._with_settings(function, name, value)
+        if code.parameters.vararg:
+            items = self.make(
+                type_values.applied(tuple, (types.get(code.parameters.vararg, Unknown()), ...)),
+                code.parameters.vararg,
+            )
+            variables[code.parameters.vararg] = OpenTuple(sequences.items_of(self.run, items))
+        if code.parameters.kwarg:
+            variables[code.parameters.kwarg] = Dict(
+                self.run.heap, {OPEN: self.unknown(code.parameters.kwarg)}
+            )
+
+    def _is_integer(self, function: Function, name: str, default: Value) -> bool:
+        if not self.symbols or not self.builds_objects or function.module.stub:
+            return False
+        return (default is ... or is_size(default)) and name in self.symbols.uses.integers(self.run, function)
+
+    def construct(self, cls: Class, prefix: str = "") -> Value:
+        """An instance built from symbolic arguments."""
+        initialise = cls.find("__init__")
+        while isinstance(initialise, Function) and isinstance(initialise.store.get("__wrapped__"), Function):
+            initialise = initialise.store["__wrapped__"]
+        if not isinstance(initialise, Function) or not initialise.code.parameters.positional:
+            is_record = cls.form in ("dataclass", "namedtuple")
+            return self.record(cls, "") if is_record else calls.call(self.run, cls, [], {})
+        code = initialise.code
+        variables: dict[Value, Value] = {code.parameters.positional[0]: None}
+        self.arguments(initialise, variables, prefix)
+        self.name_sizes({name: variables[name] for name in code.parameters.names})
+        args = [variables[name] for name in code.parameters.positional[1:]]
+        rest, others = variables.get(code.parameters.vararg), variables.get(code.parameters.kwarg)
+        args += rest.items if isinstance(rest, OpenTuple) else ()
+        kwargs: Keywords = {
+            name: variables[name] for name in code.parameters.names[len(code.parameters.positional) :]
+        }
+        if isinstance(others, Dict):
+            kwargs[OPEN] = others.store[OPEN]
+        return calls.call(self.run, cls, args, kwargs)

@@ -1,0 +1,1 @@
+"""Calls of functions, classes and operators, and of code that is not followed."""

@@ -1,0 +1,55 @@
+"""Calling a class."""
+
+from __future__ import annotations
+
+from typed_nn.checker.evaluator.calls import calls, havoc, records
+from typed_nn.checker.evaluator.operations import attributes
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.objects import MISSING, OPEN, Class, Dict, Instance, Keywords, Value, keyed
+from typed_nn.checker.values.operators import Operator
+from typed_nn.rules.reasons import Cause
+from typed_nn.rules.values import Unknown
+
+
+def construct(run: Run, cls: Class, args: list[Value], kwargs: Keywords) -> Value:
+    if cls.form == "enum":
+        return records.enum_member(run, cls, args)
+    if cls.form == "namedtuple":
+        return records.named_tuple(run, cls, args, kwargs)
+    if cls.form == "typeddict" and not args:
+        return Dict(run.heap, keyed(kwargs))
+    if cls.form in ("opaque", "typeddict"):
+        return _unfollowed_instance(run, cls, args, kwargs)
+    allocate = cls.find("__new__")
+    if type(allocate) is Operator:
+        return calls.call(run, allocate, args, kwargs)
+    instance: Value
+    if allocate is MISSING:
+        instance = Instance(run.heap, cls)
+    else:
+        instance = calls.call(run, attributes.bind(run, allocate, MISSING, cls), [cls, *args], kwargs)
+        if not isinstance(instance, Instance) or cls not in instance.cls.mro:
+            return instance
+    initialise = instance.cls.find("__init__")
+    inherits_unknown = cls.open and not any(
+        "__init__" in base.store and not base.module.stub for base in cls.mro
+    )
+    if inherits_unknown or (initialise is MISSING and (args or kwargs) and allocate is MISSING):
+        return _unfollowed_instance(run, cls, args, kwargs)
+    if isinstance(initialise, Unknown):
+        havoc.reachable(run, instance, initialise.reason)
+    elif initialise is not MISSING:
+        calls.call(run, initialise, [instance, *args], kwargs)
+    return instance
+
+
+def _unfollowed_instance(run: Run, cls: Class, args: list[Value], kwargs: Keywords) -> Instance:
+    instance = Instance(run.heap, cls)
+    instance.store[OPEN] = havoc.call(
+        run,
+        cls,
+        args,
+        kwargs,
+        run.reason(Cause.NOT_FOLLOWED, f"the constructor of `{cls.name}` is not followed"),
+    )
+    return instance

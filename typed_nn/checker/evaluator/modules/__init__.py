@@ -1,0 +1,1 @@
+"""Running modules, and reading their members."""

@@ -1,0 +1,1 @@
+"""What Python's operators, attributes and subscripts do to values."""

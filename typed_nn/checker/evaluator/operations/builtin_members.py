@@ -1,0 +1,95 @@
+"""The attributes of Python's own values and classes, such as a list's methods."""
+
+from __future__ import annotations
+
+from types import UnionType
+
+from typed_nn.checker.evaluator.calls import calls, havoc
+from typed_nn.checker.evaluator.registry import GETTERS, KNOWN
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.joining import is_size
+from typed_nn.checker.values.objects import (
+    MISSING,
+    Bound,
+    Collection,
+    Descriptor,
+    Dict,
+    Instance,
+    Keywords,
+    Native,
+    OpenTuple,
+    Value,
+)
+from typed_nn.checker.values.tuples import is_tuple
+from typed_nn.rules.reasons import Cause
+from typed_nn.rules.values import Device, Unknown, UnknownFloat
+from typed_nn.shapes.dtypes import DType
+
+_KIND_NAMES: tuple[tuple[type | UnionType, str], ...] = (
+    (Dict, "dict"),
+    (str, "str"),
+    (OpenTuple, "tuple"),
+    (float | UnknownFloat, "number"),
+    (Descriptor, "property"),
+    (Device, "device"),
+    (DType, "dtype"),
+    (slice, "slice"),
+    (Instance, "object"),
+)
+
+
+def _kind_name(owner: Value) -> str:
+    if isinstance(owner, Collection):
+        return "set" if owner.kind == "set" else "list"
+    if is_size(owner):
+        return "number"
+    return (
+        "tuple"
+        if is_tuple(owner)
+        else next((name for kind, name in _KIND_NAMES if isinstance(owner, kind)), "")
+    )
+
+
+def has_member(owner: Value, name: str) -> bool:
+    return isinstance(owner, UnknownFloat) and f"number.{name}" in KNOWN
+
+
+def member(run: Run, owner: Value, name: str) -> Value:
+    """An attribute of a built-in value or class."""
+    if isinstance(owner, type):
+        return owner.__name__ if name == "__name__" else _unbound(owner, name)
+    kind = _kind_name(owner)
+    if getter := GETTERS.get(f"{kind}.{name}"):
+        return getter(run, owner)
+    if found := KNOWN.get(f"{kind}.{name}"):
+        return Bound(found, owner)
+    model = {"dict": dict, "str": str, "tuple": tuple, "list": list, "set": set, "number": int}.get(kind)
+    if owner is None or kind == "object" or (model and not hasattr(model, name)):
+        return MISSING
+    lost = run.unknown(Cause.NO_RULE, f"no rule for `{name}`")
+    return (
+        Bound(Native(name, _changes_receiver, raw=True), owner)
+        if isinstance(owner, Collection | Dict)
+        else lost
+    )
+
+
+def _unbound(cls: type, name: str) -> Value:
+    """A method read off a built-in class, as in `list.append(x, 1)`. Its receiver may be anything."""
+    method = KNOWN.get(f"{cls.__name__}.{name}")
+    if not isinstance(method, Native) or cls is object or name == "fromkeys":
+        return method or Unknown()
+
+    def checked(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+        receiver = args[0] if args else None
+        if cls is dict and isinstance(receiver, Instance) and receiver.cls.extends_stub("DictBase"):
+            receiver = calls.call(run, KNOWN["_checker.entries_of"], [receiver], {})
+        if _kind_name(receiver) != cls.__name__:
+            return _changes_receiver(run, args, kwargs)
+        return calls.call(run, method, [receiver, *args[1:]], kwargs)
+
+    return Native(name, checked, raw=True, binds=True)
+
+
+def _changes_receiver(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    return havoc.call(run, run.unknown(Cause.NOT_FOLLOWED, "a method that is not followed"), args, kwargs)

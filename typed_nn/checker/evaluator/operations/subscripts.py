@@ -1,0 +1,184 @@
+"""`value[index]`, read, written and deleted."""
+
+from __future__ import annotations
+
+import ast
+
+from typed_nn.checker.diagnostics import findings
+from typed_nn.checker.evaluator.annotations import hints
+from typed_nn.checker.evaluator.calls import calls, havoc, tensor_calls
+from typed_nn.checker.evaluator.modules import imports
+from typed_nn.checker.evaluator.operations import mappings, sequences, strings
+from typed_nn.checker.evaluator.syntax import expressions
+from typed_nn.checker.state import flow, raising
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.joining import all_are, any_item, any_of_values, fresh_like, is_size
+from typed_nn.checker.values.objects import (
+    ITEMS,
+    MISSING,
+    OPEN,
+    Choice,
+    Class,
+    Collection,
+    Dict,
+    Instance,
+    Value,
+)
+from typed_nn.checker.values.tuples import Size, as_shape, has_many, is_tuple
+from typed_nn.checker.values.unknowns import OneOf
+from typed_nn.rules.needs import Fault, Violation
+from typed_nn.rules.reasons import Cause
+from typed_nn.rules.values import Drawn, Many, Tensor, Unknown
+from typed_nn.shapes.sizes import unknown_size
+
+
+def get(run: Run, owner: Value, index: Value) -> Value:
+    if type(owner) is Tensor:
+        part = tensor_calls.call_method(run, owner, "__getitem__", [index], {})
+        if type(getattr(run.frame.node, "ctx", None)) is ast.Store:
+            run.versions.replace(owner, owner)  # `x[i] += 1` changes the elements of x.
+        return _still_drawn(run, owner, index, part) if type(owner.peak) is Drawn else part
+    owner = flow.resolve(run, owner)
+    if type(owner) is Choice:
+        return flow.each(run, owner, lambda one: get(run, one, index))
+    if isinstance(owner, Dict):
+        return _from_dict(run, owner, index)
+    index = flow.collapse(run, index)
+    if type(owner) is OneOf and (model := mappings.covering(run, owner.dicts)):
+        found = mappings.lookup(run, model, index)
+        return (
+            fresh_like(found) if isinstance(found, Tensor) or is_size(found) else OneOf((found, *owner.dicts))
+        )
+    if sequences.is_sequence(owner):
+        return _from_sequence(run, owner, index)
+    if isinstance(owner, str):
+        characters = _from_sequence(run, tuple(owner), index)
+        if isinstance(characters, str):
+            return characters
+        return (
+            "".join(characters)
+            if is_tuple(characters) and all_are(characters, str)
+            else strings.unknown_text()
+        )
+    if isinstance(owner, Instance):
+        return calls.call_method(run, owner, "__getitem__", index)
+    if isinstance(owner, Class) and owner.form == "enum":
+        return (
+            owner.store.get(index, Unknown())
+            if isinstance(index, str)
+            else run.unknown(Cause.NOT_FOLLOWED, "an unknown member")
+        )
+    if (applied := hints.subscript(run, owner, index)) is not None:
+        return applied
+    if owner is None:
+        raising.throw(run, TypeError)
+    if isinstance(owner, Unknown):
+        if not isinstance(index, int | str):
+            return Unknown(owner.reason)
+        known = run.versions.known_part(owner, ("item", index))
+        return run.versions.part(owner, ("item", index)) if known is MISSING else known
+    return run.unknown(Cause.NOT_FOLLOWED, "a subscript that is not followed")
+
+
+def _still_drawn(run: Run, whole: Tensor, index: Value, part: Value) -> Value:
+    """A part of random integers that is picked by position has their range.
+
+    A single one may be tested before it is used, so it keeps the range only as a dataset's item.
+    """
+    by_position = all(
+        is_size(one) or isinstance(one, slice) for one in (index if type(index) is tuple else (index,))
+    )
+    is_item = run.frame.function is not None and run.frame.function.code.name == "__getitem__"
+    if not (by_position and isinstance(part, Tensor) and (part.shape or is_item)):
+        return part
+    return Tensor(part.shape, part.dtype, part.device, part.library, content=part.content, peak=whole.peak)
+
+
+def _from_dict(run: Run, mapping: Dict, key: Value) -> Value:
+    if mapping.default_factory is not None and mappings.contains(run, mapping, key) is not True:
+        value = mappings.lookup(run, mapping, key, calls.call(run, mapping.default_factory, [], {}))
+        mappings.put(run, mapping, key, value)
+        return value
+    is_registry = mapping.owner is not run.heap.identity and (OPEN in mapping.store or not mapping.store)
+    if is_registry and run.recorder and isinstance(key, str) and key not in mapping.store:
+        imports.run_deferred(run)
+    value = mappings.lookup(run, mapping, key)
+    return raising.throw(run, KeyError) if value is MISSING else value
+
+
+def _from_sequence(run: Run, sequence: Value, index: Value) -> Value:
+    items = sequences.items_of(run, sequence)
+    if type(index) is tuple and items and type(items[0]) is Tensor:
+        kind = "list" if isinstance(sequence, Collection) else "tuple"
+        text = f"indexes several axes, but of a {kind}, whose first item is {items[0]}"
+        return findings.fail(run, Violation(Fault(text)))
+    index = mappings.plain_key(index)
+    if isinstance(index, slice):
+        return sequences.rebuilt(run, sequence, sequences.slice_items(run, items, index))
+    if not isinstance(index, int | Tensor) and not is_size(index) and type(index) is not Unknown:
+        return run.unknown(Cause.NOT_FOLLOWED, "an index that is not followed")
+    item = sequences.item_at(run, items, index)
+    if item is not MISSING:
+        return flow.resolve(run, item)
+    if isinstance(sequence, Size) and isinstance(index, int):
+        return findings.fail(run, Violation(Fault(f"asks for axis {index} of {Tensor(as_shape(items))}")))
+    return raising.throw(run, IndexError)
+
+
+def put(run: Run, owner: Value, index: Value, value: Value) -> None:
+    """Set an item, or with MISSING delete it."""
+    owner = flow.resolve(run, owner)
+    if type(owner) is Choice:
+        flow.each(run, owner, lambda one: put(run, one, index, value))
+    elif isinstance(owner, Tensor):
+        if value is not MISSING:
+            tensor_calls.call_method(run, owner, "__setitem__", [index, value], {})
+            _forget_whole(run)
+    elif isinstance(owner, Dict):
+        mappings.put(run, owner, index, value)
+    elif isinstance(owner, Collection):
+        run.heap.write(owner, ITEMS, _with_item(run, owner.items, flow.collapse(run, index), value))
+    elif isinstance(owner, Instance):
+        calls.call_method(
+            run, owner, *(("__delitem__", index) if value is MISSING else ("__setitem__", index, value))
+        )
+    elif isinstance(owner, Unknown):
+        havoc.note_change(run, owner)
+    else:
+        havoc.reachable(run, owner)
+
+
+def _forget_whole(run: Run) -> None:
+    """`x[i][j] = v` changes the elements of x."""
+    target = run.frame.node
+    whole = target.value if isinstance(target, ast.Subscript) else None
+    if isinstance(whole, ast.Subscript) and isinstance(whole.value, ast.Name):
+        run.versions.havoc_elements(expressions.load(run, whole.value))
+
+
+def _with_item(run: Run, items: tuple[Value, ...], index: Value, value: Value) -> tuple[Value, ...]:
+    is_slice = isinstance(index, slice)
+    added = () if value is MISSING else sequences.consume(run, value) if is_slice else (value,)
+    parts = (index.start, index.stop, index.step) if isinstance(index, slice) else (index,)
+    if not has_many(items) and all(part is None or isinstance(part, int) for part in parts):
+        changed = list(items)
+        try:
+            if not isinstance(index, int | slice):
+                raise TypeError
+            if value is MISSING:
+                del changed[index]
+            elif isinstance(index, slice):
+                changed[index] = added
+            else:
+                changed[index] = value
+        except (IndexError, ValueError, TypeError):
+            raising.throw(run, IndexError)
+        return tuple(changed)
+    if is_slice or value is MISSING:
+        return (Many(any_item(items + added), unknown_size()),) if items or added else ()
+    return tuple(
+        Many(any_of_values([item.item, value]), item.count)
+        if isinstance(item, Many)
+        else any_of_values([item, value])
+        for item in items
+    )

@@ -1,0 +1,188 @@
+"""Loops: unrolled where their length is known, else run until the state stops changing."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections.abc import Callable
+from functools import partial
+
+from typed_nn.checker import limits
+from typed_nn.checker.evaluator.operations import sequences, truth
+from typed_nn.checker.evaluator.syntax import assignment, expressions, statements
+from typed_nn.checker.state.flow import branch
+from typed_nn.checker.state.join_points import DEAD, JoinPoint
+from typed_nn.checker.state.path import OPAQUE, POSSIBLE, PathEnded
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.state.widening import Widening
+from typed_nn.checker.values.joining import any_item, fresh_like
+from typed_nn.checker.values.objects import Collection, Scope, Value
+from typed_nn.rules.values import Many
+from typed_nn.shapes.sizes import Dim, maximum, unknown_size
+
+_PENDING_EXITS = 2  # After this many ways out of a loop are open, unrolling further only multiplies them.
+
+
+def _completes(body: Callable[[], bool]) -> bool:
+    try:
+        return body()
+    except PathEnded:
+        return False
+
+
+def _repeat(run: Run, body: Callable[[], bool], passes: Dim | None) -> None:
+    """Cover any number of passes, none included. The first is taken to happen, so its faults are reported."""
+    widening, path = Widening(run), run.path.condition
+    waiting, required = len(run.path.exits), len(run.judge.requirements)
+    run.path.forks += 1
+    try:
+        for round_ in range(limits.WIDENING_ROUNDS + 2):
+            mark = run.heap.mark()
+            completed = _completes(body)
+            changes = run.heap.changes(mark) if completed else {}
+            run.heap.undo(mark)
+            if completed and passes is not None and not round_:
+                # What the first pass of a `for` requires, such as a tie, holds from there on.
+                for claim in filter(run.path.facts.decide, run.judge.requirements[required:]):
+                    path = path._replace(facts=path.facts.assume(claim))
+            run.path.condition = path._replace(doubt=max(path.doubt, POSSIBLE))
+            if widening.absorb(changes, mark, give_up=round_ >= limits.WIDENING_ROUNDS - 1):
+                break
+    finally:
+        run.path.forks -= 1
+    run.path.condition = path
+    if passes is not None and len(run.path.exits) == waiting:
+        widening.count_growth(passes)
+
+
+def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) -> bool:
+    """Run a body on each item. False if no path gets past the last."""
+    budget = run.budget
+    steps, waiting = budget.steps, len(run.path.exits)
+    for position, item in enumerate(items):
+        run.budget.spend()
+        if isinstance(item, Many):
+            if not _for_many(run, item, body):
+                return False
+            if len(run.path.exits) > waiting and position + 1 < len(items):
+                # A way out may well have been taken by now.
+                run.path.doubt = OPAQUE
+            continue
+        costly = budget.steps - steps > limits.LOOP_STEPS or len(run.path.exits) - waiting > _PENDING_EXITS
+        if (costly and isinstance(item, int)) or budget.steps > budget.allowance + limits.BLIND_STEPS:
+            rest = items[position:]
+            return _for_many(run, Many(any_item(rest), sequences.length(rest)), body)
+        if not body(item):
+            return False
+    return True
+
+
+def _for_many(run: Run, many: Many[Value], body: Callable[[Value], bool]) -> bool:
+    count = many.count
+    run.budget.spend(limits.WIDENING_ROUNDS)
+    if run.judge.decide(count <= 0):
+        return True
+    if isinstance(count, int):
+        if not body(fresh_like(many.item)):
+            return False
+        count -= 1
+        if not count:
+            return True
+    _repeat(run, lambda: body(fresh_like(many.item)), run.judge.simplify(maximum(count, 0)))
+    return True
+
+
+def _pass(run: Run, body: list[ast.stmt], exits: JoinPoint) -> bool:
+    frame, again = run.frame, JoinPoint(run, forks=False)
+    outer, frame.loops = frame.loops, (exits, again)
+    try:
+        completed = statements.execute(run, body)
+    except PathEnded:
+        completed = False
+    finally:
+        frame.loops = outer
+    return again.close(None if completed else DEAD) is not DEAD
+
+
+def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
+    iterable = expressions.evaluate(run, node.iter)
+    lists = sequences.lists_read(iterable)
+    items = sequences.consume(run, iterable)
+    exits, positions = JoinPoint(run, forks=False), itertools.count()
+
+    def every_item() -> bool:
+        if not for_each(run, items, body):
+            return False
+        # A list that the body appends to keeps the loop going.
+        now = iterable.items if isinstance(iterable, Collection) and iterable.kind == "list" else items
+        added = now[len(items) :]
+        return not added or for_each(run, (Many(any_item(added), unknown_size()),), body)
+
+    def body(item: Value) -> bool:
+        assignment.assign(run, node.target, sequences.item_now(run, iterable, lists, next(positions), item))
+        return _pass(run, node.body, exits)
+
+    completed = _completes(lambda: every_item() and statements.execute(run, node.orelse))
+    return exits.close(None if completed else DEAD) is not DEAD
+
+
+def execute_while(run: Run, node: ast.While) -> bool:
+    exits, budget = JoinPoint(run, forks=False), run.budget
+    steps, earned, waiting = budget.steps, budget.earned, len(run.path.exits)
+
+    def leave() -> Value:
+        if statements.execute(run, node.orelse):
+            exits.arrive()
+        return DEAD
+
+    def enter(doubt: int) -> Value:
+        run.path.doubt = doubt
+        return None if _pass(run, node.body, exits) else DEAD
+
+    def one_pass() -> bool:
+        return branch(run, truth.condition(run, node.test), partial(enter, run.path.doubt), leave) is not DEAD
+
+    def unroll() -> bool:
+        while len(run.path.exits) == waiting:
+            if budget.steps - steps >= min(limits.LOOP_STEPS, budget.allowance):
+                budget.earned = earned  # A loop that does not end only shows the same shapes again.
+                break
+            budget.spend()
+            if not one_pass():
+                return False
+        return True
+
+    if _completes(unroll):
+        _repeat(run, one_pass, None)
+    return exits.close() is not DEAD
+
+
+def comprehend(run: Run, clauses: list[ast.comprehension], produce: Callable[[], Value]) -> tuple[Value, ...]:
+    """The items that a comprehension gives."""
+    frame, results = run.frame, run.new_list((), "pending")
+    outermost = sequences.consume(run, expressions.evaluate(run, clauses[0].iter))
+
+    def descend(depth: int, conditions: list[ast.expr]) -> Value:
+        if conditions:
+            test = truth.condition(run, conditions[0])
+            return branch(run, test, partial(descend, depth, conditions[1:]), lambda: None)
+        if depth + 1 == len(clauses):
+            sequences.extend(run, results, (produce(),))
+            return None
+        inner = sequences.consume(run, expressions.evaluate(run, clauses[depth + 1].iter))
+        return None if for_each(run, inner, partial(body, depth + 1)) else DEAD
+
+    def body(depth: int, item: Value) -> bool:
+        assignment.assign(run, clauses[depth].target, item)
+        return descend(depth, clauses[depth].ifs) is not DEAD
+
+    outer = frame.scope
+    frame.scope = scope = Scope(run.heap, {}, outer)
+    try:
+        if not for_each(run, outermost, partial(body, 0)):
+            raise PathEnded
+    finally:
+        frame.scope = outer
+        scope.closed = not scope.captured
+    results.closed = True
+    return results.items

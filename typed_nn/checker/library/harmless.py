@@ -1,0 +1,14 @@
+"""Packages that are not followed, and are trusted to leave their arguments as they are."""
+
+from __future__ import annotations
+
+from typed_nn.checker.evaluator import registry
+from typed_nn.checker.evaluator.registry import Effect
+
+registry.declare_effect(
+    Effect.NONE,
+    *("builtins.", "logging.", "warnings.", "os.", "sys.", "time.", "json.", "pickle.", "pprint.", "re."),
+    *("inspect.", "typing.", "random.", "statistics.", "math.", "itertools.", "pathlib.", "collections."),
+    *("yaml.", "numpy.", "scipy.", "pandas.", "sklearn.", "matplotlib.", "wandb."),
+)
+registry.declare_effect(Effect.ANY, "random.shuffle", "numpy.random.shuffle")

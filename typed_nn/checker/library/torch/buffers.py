@@ -1,0 +1,44 @@
+"""A module's buffers: tensors that move with it, and are no parameters."""
+
+from __future__ import annotations
+
+from typed_nn.checker.evaluator import hooks
+from typed_nn.checker.evaluator.registry import native
+from typed_nn.checker.library.torch import tensors
+from typed_nn.checker.source import mutations
+from typed_nn.checker.state import flow
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.objects import Instance, Marker, Value
+from typed_nn.rules.values import Tensor
+
+mutations.ATTRIBUTE_SETTERS.update(("register_buffer", "register_parameter", "add_module", "register_module"))
+mutations.MUTATING_METHODS.add("add_module")
+
+
+_BUFFER = Marker("_BUFFER")  # With a name, the key that says that a module registered it as a buffer.
+
+
+@hooks.attribute_replaced.register
+def _kept_as_buffer(run: Run, module: Instance, name: str, value: Value) -> Value:
+    """A tensor that is assigned to a buffer's name moves with the module, as the buffer did."""
+    if (_BUFFER, name) not in module.store and getattr(module.store[name], "role", None) != "buffer":
+        return None
+    return flow.map_choice(
+        value,
+        lambda one: (
+            Tensor(one.shape, one.dtype, one.device, role="buffer")
+            if type(one) is Tensor and not one.role
+            else one
+        ),
+    )
+
+
+@native("_checker.note_buffer")
+def _note_buffer(run: Run, module: Value, name: Value) -> None:
+    if isinstance(module, Instance) and isinstance(name, str):
+        run.heap.write(module, (_BUFFER, name), True)
+
+
+@native("_checker.new_buffer")
+def _new_buffer(run: Run, cls: Value, data: Value = None, persistent: Value = True) -> Value:
+    return flow.map_choice(data, lambda one: tensors.with_role(run, one, "buffer"))

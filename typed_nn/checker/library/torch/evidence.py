@@ -1,0 +1,83 @@
+"""What a use of torch's names says about a value that is otherwise unknown."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+
+from typed_nn.checker.evaluator import hooks
+from typed_nn.checker.evaluator.calls import tensor_calls
+from typed_nn.checker.evaluator.modules import imports
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.objects import Bound, Class, Function, Instance, Keywords, Native, Value
+from typed_nn.checker.values.operators import Operator
+from typed_nn.checker.values.unknowns import External
+from typed_nn.rules.values import Tensor, Unknown, unknown_tensor
+
+_TAKE_TWO_INTEGERS = frozenset({"Linear", "Embedding", "Conv1d", "Conv2d", "Conv3d", "LSTM", "GRU"})
+# Alone, an argument of these may be a whole shape.
+_FACTORIES = frozenset({"zeros", "ones", "empty", "rand", "randn"})
+_RESHAPES = frozenset({"view", "reshape", "expand"})
+
+
+# No array of another library has these methods, so whatever they are called on is a tensor.
+_ONLY_ON_TENSORS = frozenset(
+    {"view", "permute", "unsqueeze", "contiguous", "expand", "new_zeros", "new_ones"}
+)
+
+
+def _on_unknown(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    name, owner, *rest = args
+    assert isinstance(name, str) and isinstance(owner, Unknown)
+    if name == "view" and len(rest) < 2:
+        return Unknown(owner.reason)
+    result = tensor_calls.call_method(run, unknown_tensor(), name, rest, kwargs)
+    return Unknown(owner.reason) if isinstance(result, Unknown) else result
+
+
+_ON_UNKNOWN = Native("method", _on_unknown, raw=True)
+
+
+@hooks.attribute_of_unknown.register
+def _tensor_method(owner: Unknown, name: str) -> Value:
+    return Bound(Bound(_ON_UNKNOWN, name), owner) if name in _ONLY_ON_TENSORS else None
+
+
+_TENSOR_LIBRARIES = ("torch.nn.functional.", "torch.Tensor.", "torch.linalg.", "torch.fft.", "torch.ops.")
+
+
+# Names that Python's own types share with tensors say nothing about an unknown receiver.
+_AMBIGUOUS_METHODS = frozenset(
+    {*dir(str), *dir(list), *dir(dict), *dir(set), "load", "save", "log", "device"}
+)
+
+
+@hooks.acts_on_tensors.register
+def _acts_on_tensors(run: Run, node: ast.Call, callee: Value, operands: Sequence[Value]) -> bool:
+    if isinstance(callee, Operator):
+        return callee.name not in ("item", "tolist", "backward")
+    if isinstance(callee, Instance):
+        return callee.cls.is_layer
+    if isinstance(callee, External) and callee.path.startswith(_TENSOR_LIBRARIES):
+        return True
+    if not isinstance(callee, Unknown) or (run.recorder and run.recorder.discarded is node):
+        return False
+    if any(isinstance(operand, Tensor) for operand in operands):
+        return True
+    if isinstance(callee, External) or not isinstance(node.func, ast.Attribute):
+        return False
+    name = node.func.attr
+    return name not in _AMBIGUOUS_METHODS and isinstance(imports.named(run, "torch", name), Operator)
+
+
+@hooks.integer_arguments.register
+def _sizes_given(call: ast.Call, callee: Value) -> list[ast.expr] | None:
+    if isinstance(callee, Class):
+        initialise = callee.find("__init__")
+        is_torchs = isinstance(initialise, Function) and initialise.module.stub
+        return call.args[:2] if is_torchs and any(map(callee.extends_stub, _TAKE_TWO_INTEGERS)) else None
+    is_factory = isinstance(callee, Operator) and callee.name in _FACTORIES
+    is_method = callee is None and isinstance(call.func, ast.Attribute) and call.func.attr in _RESHAPES
+    if is_factory or is_method:
+        return call.args if len(call.args) > 1 else getattr(call.args[0], "elts", [])
+    return None

@@ -1,0 +1,215 @@
+"""`torch.nn.Module`: calling one, listing what it holds, and moving it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Protocol
+
+from typed_nn.checker.diagnostics import findings
+from typed_nn.checker.evaluator import hooks
+from typed_nn.checker.evaluator.calls import calls, havoc
+from typed_nn.checker.evaluator.operations import attributes
+from typed_nn.checker.evaluator.registry import native
+from typed_nn.checker.library.torch import module_tree, suspects
+from typed_nn.checker.library.torch.module_tree import is_module
+from typed_nn.checker.library.torch.tensors import as_device
+from typed_nn.checker.state import flow
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.objects import CONTENTS, Bound, Dict, Function, Instance, Keywords, Value
+from typed_nn.checker.values.tuples import unknown_items
+from typed_nn.rules.needs import Fault, Violation
+from typed_nn.rules.reasons import Cause
+from typed_nn.rules.values import ANY_DEVICE, Device, Many, Tensor, Unknown
+from typed_nn.shapes.axes import Axes
+from typed_nn.shapes.dtypes import FLOATING, DType
+from typed_nn.shapes.sizes import Dim, unknown_size
+
+
+class Tracer(Protocol):
+    def enter(self, layer: Instance) -> None: ...
+    def leave(self, output: Value) -> None: ...
+
+
+class Tracing:
+    """A run's `tracer` is told of each call of a module."""
+
+    tracer: Tracer | None = None
+
+
+@native("_checker.call_module", raw=True)
+def _call(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    layer = args[0] if args else None
+    if not isinstance(layer, Instance):
+        return run.unknown(Cause.NOT_FOLLOWED, "a module that is not known")
+    method = attributes.get(run, layer, "_call_with_hooks" if "_hooks" in layer.store else "forward")
+    if len(args) > 1 and layer.cls.module.stub and (fault := suspects.wrong_input(layer, args[1])):
+        return findings.fail(run, Violation(fault))
+    tracer = run.state(Tracing).tracer
+    if tracer:
+        tracer.enter(layer)
+    output: Value = Unknown()
+    try:
+        output = calls.call(run, method, args[1:], kwargs)
+    finally:
+        if tracer:
+            tracer.leave(output)
+    if type(output) is Tensor and layer.cls.module.stub and "weight" in layer.store:
+        suspects.note_output(run, layer, output)
+        if run.judge.mode != "any":
+            run.judge.names.layer_outputs.update(_own_sizes(layer, output))
+    return output
+
+
+def _own_sizes(layer: Instance, output: Tensor) -> list[Dim]:
+    weight = layer.store["weight"]
+    sizes = weight.shape if isinstance(weight, Tensor) else ()
+    return [size for size in output.shape if size in sizes and not isinstance(size, Axes)]
+
+
+@native("_checker.listed")
+def _listed(run: Run, module: Value, kind: str, depth: Value, named: bool) -> Value:
+    """An iterator over the "module", "child", "parameter" or "buffer" entries below a module."""
+    if not isinstance(module, Instance):
+        return run.new_list(unknown_items(), "iterator")
+    items: list[Value] = []
+    for name, value, certain in module_tree.walk(run, module, depth if isinstance(depth, int) else -1):
+        if kind in ("parameter", "buffer"):
+            wanted = isinstance(value, Tensor) and value.role == kind
+            certain = certain and wanted
+        else:
+            wanted = is_module(value) and (kind == "module" or value is not module)
+        if wanted or isinstance(value, Unknown):
+            item = (name, value) if named else value
+            items.append(item if certain else Many(item, unknown_size()))
+    return run.new_list(tuple(items), "iterator")
+
+
+@native("_checker.children_by_name")
+def _children_by_name(run: Run, module: Value) -> Value:
+    if not isinstance(module, Instance):
+        return Unknown()
+    held = module.store.get(CONTENTS)
+    if isinstance(held, Dict):
+        return held
+    view = Dict(run.heap, {}, module)
+    view.shows = lambda value: is_module(flow.resolve(run, value))
+    return view
+
+
+@native("_checker.train_all")
+def _train(run: Run, module: Value, mode: Value = True) -> Value:
+    """`Module.train`, which calls each child's own version."""
+    for inner in set_training(run, module, mode)[1:]:
+        if not inner.cls.module.stub and type(inner.cls.find("train")) is Function:
+            calls.call_method(run, inner, "train", mode)
+    return module
+
+
+def set_training(run: Run, module: Value, mode: Value) -> list[Instance]:
+    """Returns the module and all below it."""
+    modules = module_tree.modules(run, module) if is_module(module) else []
+    for inner in modules:
+        if inner.store.get("training", True) is not mode:
+            run.heap.write(inner, "training", mode)
+    return modules
+
+
+def _undo_override(run: Run, module: Instance, name: str) -> bool:
+    """Forget what a module's own version of one of torch's private methods sets. True if it has one."""
+    method = module.cls.find(name)
+    if isinstance(method, Function):
+        havoc.reachable(run, Bound(method, module), run.reason(Cause.HAVOC, f"it is changed by `{name}`"))
+    return isinstance(method, Function)
+
+
+def _sure_tensors(run: Run, module: Instance) -> dict[str, Tensor]:
+    return {
+        name: value
+        for name, value, certain in module_tree.walk(run, module)
+        if certain and isinstance(name, str) and type(value) is Tensor and value.role == "parameter"
+    }
+
+
+@native("_checker.state_of")
+def _state_of(run: Run, module: Value) -> Value:
+    tensors = _sure_tensors(run, module) if isinstance(module, Instance) else {}
+    known: dict[Hashable, Value] = {
+        ("item", name): one.with_shape(one.shape) for name, one in tensors.items()
+    }
+    return Unknown(run.reason(Cause.NOT_FOLLOWED, "a state dict"), known=known)
+
+
+@native("_checker.load_state")
+def _load_state(run: Run, module: Value, state: Value, assign: Value) -> Value:
+    if not isinstance(module, Instance):
+        return Unknown()
+    inner = [one for _, one in module_tree.named_modules(run, module)]
+    adapts = [
+        _undo_override(run, one, "_load_from_state_dict") or "_adapts_state" in one.store for one in inner
+    ]
+    if assign is not False:
+        _convert(run, module, ANY_DEVICE, FLOATING)
+    if isinstance(state, Unknown) and not any(adapts):
+        for name, own in _sure_tensors(run, module).items():
+            given = run.versions.known_part(state, ("item", name))
+            if not isinstance(given, Tensor):
+                continue
+            if all(isinstance(size, int) for size in own.shape + given.shape) and own.shape != given.shape:
+                return findings.fail(run, Violation(Fault(f"has {name}: {own}, but gets {given}")))
+    return run.unknown(Cause.NOT_FOLLOWED, "the keys that were not loaded")
+
+
+def _convert(run: Run, module: Instance, device: Device | None, dtype: DType | None) -> None:
+    for _, tensor, _ in list(module_tree.walk(run, module)):
+        if is_module(tensor) and not tensor.cls.module.stub:
+            _undo_override(run, tensor, "_apply")
+        if isinstance(tensor, Tensor) and tensor.role:
+            moved = tensor.with_device(device) if device else tensor
+            if dtype and tensor.dtype.may_be(FLOATING):
+                moved = moved.with_dtype(
+                    dtype if tensor.dtype.must_be(FLOATING) else tensor.dtype.union(dtype)
+                )
+            run.versions.replace(tensor, moved)
+
+
+@native("_checker.convert", raw=True)
+def _to(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    """`Module.to`."""
+    module, device, dtype = args[0], None, None
+    given = [(None, value) for value in args[1:]] + list(kwargs.items())
+    for keyword, value in given:
+        value = flow.collapse(run, value)
+        if (
+            keyword in ("non_blocking", "memory_format", "recurse")
+            or value is None
+            or isinstance(value, bool)
+        ):
+            continue
+        if isinstance(value, Tensor):
+            device, dtype = value.device, value.dtype if value.dtype.must_be(FLOATING) else FLOATING
+        elif isinstance(value, DType):
+            dtype = value
+        elif keyword == "dtype":
+            dtype = FLOATING
+        elif isinstance(value, str | int | Device) or keyword == "device":
+            device = as_device(value)
+        else:
+            device, dtype = ANY_DEVICE, FLOATING
+    if isinstance(module, Instance):
+        _convert(run, module, device, dtype)
+    return module
+
+
+def placed_anywhere(run: Run, module: Value, training: bool | None = None) -> Value:
+    """A module as a caller may hand it in: on any device, in any precision, by default in either mode."""
+    if is_module(module):
+        _convert(run, module, ANY_DEVICE, FLOATING)
+        set_training(
+            run, module, run.unknown(Cause.RUN_TIME, "the mode of a module") if training is None else training
+        )
+    return module
+
+
+@hooks.input_built.register
+def _handed_in(run: Run, value: Value) -> None:
+    placed_anywhere(run, value)

@@ -1,0 +1,166 @@
+"""What a tensor tells of itself, and torch's values that are about tensors: sizes, devices, defaults."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from typed_nn.checker.diagnostics import findings
+from typed_nn.checker.evaluator import registry
+from typed_nn.checker.evaluator.calls import calls
+from typed_nn.checker.evaluator.modules import imports
+from typed_nn.checker.evaluator.operations import sequences
+from typed_nn.checker.evaluator.registry import ArrayLibrary, native, reading
+from typed_nn.checker.library.python import numbers
+from typed_nn.checker.state import flow
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.joining import any_of_values, is_size
+from typed_nn.checker.values.objects import MISSING, Class, Keywords, OpenTuple, Origin, Value
+from typed_nn.checker.values.operators import Operator
+from typed_nn.checker.values.tuples import ManyAxes, Size, has_many
+from typed_nn.rules.needs import Fault, Violation
+from typed_nn.rules.reasons import Cause
+from typed_nn.rules.values import ANY_DEVICE, Device, Tensor, unknown_tensor
+from typed_nn.shapes.axes import Axes
+from typed_nn.shapes.dtypes import FLOATING, DType
+from typed_nn.shapes.sizes import Dim, origin_of, with_origin
+
+_MEASURED = Origin("", None, None, True)
+
+registry.ARRAYS["torch"] = ArrayLibrary("Tensor", has_in_place_forms=True)
+registry.SETTERS["torch:data"] = lambda run, tensor, data: flow.collapse(run, data)
+
+
+def _measured(size: Dim) -> Dim:
+    origin = origin_of(size)
+    if not isinstance(origin, Origin):
+        return with_origin(size, _MEASURED)
+    return size if origin.measured else with_origin(size, Origin(origin.path, origin.node, origin.how, True))
+
+
+@reading("torch:shape", "numpy:shape")
+def _shape(run: Run, tensor: Tensor) -> Value:
+    sizes = tuple([ManyAxes(size) if isinstance(size, Axes) else _measured(size) for size in tensor.shape])
+    return OpenTuple(sizes) if has_many(sizes) else Size(sizes) if tensor.library == "torch" else sizes
+
+
+@native("torch:size")
+def _size(run: Run, tensor: Tensor, dim: Value = None) -> Value:
+    shape = _shape(run, tensor)
+    if dim is None:
+        return shape
+    size = sequences.item_at(run, sequences.items_of(run, shape), flow.collapse(run, dim))
+    return (
+        findings.fail(run, Violation(Fault(f"asks for axis {dim!r} of {tensor}")))
+        if size is MISSING
+        else size
+    )
+
+
+@reading("torch:ndim", "numpy:ndim")
+@native("torch:dim", "torch:ndimension")
+def _rank(run: Run, tensor: Tensor) -> Value:
+    return _measured(sequences.length(sequences.items_of(run, _shape(run, tensor))))
+
+
+@reading("torch:dtype", "numpy:dtype")
+def _dtype(run: Run, tensor: Tensor) -> Value:
+    return tensor.dtype
+
+
+@reading("torch:device")
+def _device(run: Run, tensor: Tensor) -> Value:
+    return tensor.device
+
+
+@reading("torch:data")
+def _data(run: Run, tensor: Tensor) -> Value:
+    # Where elements are known, a write through `.data` must reach them.
+    has_elements = tensor.content is not None or tensor.peak is not None
+    return tensor if has_elements else tensor.with_shape(tensor.shape)
+
+
+@reading("torch:grad")
+def _grad(run: Run, tensor: Tensor) -> Value:
+    return any_of_values([tensor.with_shape(tensor.shape), None])
+
+
+@native("torch:type", raw=True)
+def _type(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    """`x.type(torch.FloatTensor)` takes the dtype and device of what that constructor makes."""
+    if len(args) == 2 and isinstance(args[1], Operator):
+        return calls.call_method(run, args[0], "type_as", calls.call(run, args[1], [], {}))
+    cls = imports.named(run, "torch", "Tensor")
+    return calls.call(run, cls.find("type") if isinstance(cls, Class) else cls, args, kwargs)
+
+
+@native("tuple.numel")
+def _numel(run: Run, size: Value) -> Value:
+    return numbers.product(run, size)
+
+
+@native("_checker.new_size")
+def _new_size(run: Run, cls: Value, sizes: Value = ()) -> Value:
+    items = sequences.consume(run, sizes)
+    return OpenTuple(items) if has_many(items) else Size(items)
+
+
+def as_device(value: Value) -> Device:
+    if isinstance(value, Device):
+        return value
+    return (
+        Device(value.partition(":")[0])
+        if isinstance(value, str)
+        else Device("cuda")
+        if is_size(value)
+        else ANY_DEVICE
+    )
+
+
+@native("_checker.new_device")
+def _new_device(run: Run, cls: Value, type: Value, index: Value = None) -> Value:
+    return as_device(flow.collapse(run, type))
+
+
+@reading("device.type")
+def _device_kind(run: Run, device: Device) -> Value:
+    return device.kind or run.unknown(Cause.RUN_TIME, "a device that is not known")
+
+
+@reading("dtype.is_floating_point")
+def _is_floating(run: Run, dtype: DType) -> Value:
+    return dtype.must_be(FLOATING) or (
+        dtype.may_be(FLOATING) and run.unknown(Cause.RUN_TIME, "a dtype that is not known")
+    )
+
+
+def with_role(run: Run, data: Value, role: Literal["parameter", "buffer"]) -> Value:
+    if data is None:
+        return None
+    tensor = data if isinstance(data, Tensor) else unknown_tensor()
+    return Tensor(tensor.shape, tensor.dtype, tensor.device, role=role)
+
+
+@native("_checker.new_parameter")
+def _new_parameter(run: Run, cls: Value, data: Value = None, requires_grad: Value = True) -> Value:
+    return with_role(run, flow.collapse(run, data), "parameter") or Tensor((0,), role="parameter")
+
+
+@native("_checker.set_default_dtype")
+def _set_default_dtype(run: Run, dtype: Value) -> None:
+    """The defaults are global, so they live in the heap, where importers and later runs find them."""
+    run.heap.write(run.importer.defaults, DType, dtype if isinstance(dtype, DType) else FLOATING)
+
+
+@native("_checker.set_default_device")
+def _set_default_device(run: Run, device: Value) -> None:
+    run.heap.write(run.importer.defaults, Device, as_device(flow.collapse(run, device)))
+
+
+@native("_checker.begin_autocast", raw=True)
+def _begin_autocast(run: Run, args: list[Value], kwargs: Keywords) -> None:
+    run.judge.autocast = True
+
+
+@native("_checker.get_default_dtype")
+def _get_default_dtype(run: Run) -> Value:
+    return run.judge.default_dtype

@@ -1,0 +1,108 @@
+"""What code other than the function under check may have changed before it runs."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from typed_nn.checker.source.parsing import inner_statements
+
+# Python's own. A library adds those of its classes.
+MUTATING_METHODS = {
+    *("append", "extend", "insert", "pop", "remove", "clear", "update", "add", "setdefault", "__dict__"),
+    *("__setitem__", "appendleft", "popleft", "popitem", "discard", "sort", "reverse"),
+}
+ATTRIBUTE_SETTERS: set[str] = set()  # Methods that act like `setattr(self, name, ...)`.
+
+
+class Change(NamedTuple):
+    """`path` is a dotted name. It is bound anew, or else the object that it names is changed."""
+
+    path: tuple[str, ...]
+    rebinds: bool
+
+
+def statements_in(body: Iterable[ast.AST], *, into_definitions: bool) -> Iterator[ast.AST]:
+    for statement in body:
+        yield statement
+        if into_definitions or not isinstance(
+            statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+        ):
+            yield from statements_in(inner_statements(statement), into_definitions=into_definitions)
+
+
+def _path(node: ast.expr) -> tuple[str, ...]:
+    if isinstance(node, ast.Attribute):
+        return (*owner, node.attr) if (owner := _path(node.value)) else ()
+    if isinstance(node, ast.Subscript):
+        return _path(node.value)
+    return (node.id,) if isinstance(node, ast.Name) else ()
+
+
+def _targets(node: ast.expr) -> Iterator[Change]:
+    if isinstance(node, ast.Tuple | ast.List):
+        for element in node.elts:
+            yield from _targets(element.value if isinstance(element, ast.Starred) else element)
+    elif path := _path(node):
+        yield Change(path, not isinstance(node, ast.Subscript))
+
+
+def changes(statements: Iterable[ast.AST]) -> Iterator[Change]:
+    for statement in statements:
+        match statement:
+            case ast.Assign(targets=targets) | ast.Delete(targets=targets):
+                for target in targets:
+                    yield from _targets(target)
+            case ast.AugAssign(target=target) | ast.For(target=target) | ast.AnnAssign(target, _, ast.expr()):
+                yield from _targets(target)
+            case ast.With(items=items):
+                for item in items:
+                    yield from _targets(item.optional_vars) if item.optional_vars else ()
+            case ast.Expr(ast.Call(ast.Name("setattr"), [owner, name, *_])) if path := _path(owner):
+                yield (
+                    Change((*path, str(name.value)), True)
+                    if isinstance(name, ast.Constant)
+                    else Change(path, False)
+                )
+            case ast.Expr(ast.Call(ast.Attribute(owner, method), args)) | ast.Return(
+                ast.Call(ast.Attribute(owner, method), args)
+            ) if path := _path(owner):
+                if method in ATTRIBUTE_SETTERS and args and isinstance(args[0], ast.Constant):
+                    yield Change((*path, str(args[0].value)), True)
+                elif method in MUTATING_METHODS:
+                    yield Change(path[:-1] if path[-1] == "__dict__" else path, False)
+
+
+def outer_changes(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[Change]:
+    """A function's changes to what is not its own: globals, and the variables that it closes over."""
+    found: list[Change] | None = function.__dict__.get("outer_changes")
+    if found is None:
+        body = [ast.Return(function.body)] if isinstance(function, ast.Lambda) else function.body
+        inner = list(statements_in(body, into_definitions=True))
+        every = list(changes(inner))
+        own = {node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)}
+        own |= {change.path[0] for change in every if change.rebinds and len(change.path) == 1}
+        own -= {name for node in inner if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+        found = function.__dict__["outer_changes"] = [one for one in every if one.path[0] not in own]
+    return found
+
+
+def changes_to_globals(tree: ast.Module, main_blocks: list[ast.If]) -> Iterator[Change]:
+    """The changes that make a global's value at the end of the file unfit to stand for all times."""
+    top = list(statements_in(tree.body, into_definitions=False))
+    bound = Counter(change.path for change in changes(tree.body) if change.rebinds)
+    for statement in top:
+        if isinstance(statement, ast.For | ast.While) or statement in main_blocks:
+            yield from changes(statements_in([statement], into_definitions=False))
+        elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            inner = list(statements_in(statement.body, into_definitions=True))
+            declared = {name for node in inner if isinstance(node, ast.Global) for name in node.names}
+            yield from (Change((name,), True) for name in sorted(declared))
+            found = list(changes(inner))
+            local = {
+                change.path[0] for change in found if change.rebinds and len(change.path) == 1
+            } - declared
+            yield from (change for change in found if change.path[0] not in local)
+    yield from (Change(path, True) for path, count in bound.items() if count > 1)

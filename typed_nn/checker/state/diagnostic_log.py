@@ -1,0 +1,45 @@
+"""What a run has found so far."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from typed_nn.checker.report import Finding, Span
+from typed_nn.checker.values.objects import Function, Module
+from typed_nn.shapes.sizes import Dim
+
+
+class AnnotatedCall(NamedTuple):
+    """A call of a function with shape annotations, and the sizes that its names were bound to."""
+
+    span: Span
+    caller: str
+    subject: str
+    function: Function
+    sizes: dict[str, Dim]
+
+
+class Candidate(NamedTuple):
+    """A finding as first placed. One that arose inside annotated `calls` may belong at the outermost."""
+
+    finding: Finding
+    calls: tuple[AnnotatedCall, ...]
+    depth: int
+    clash: Hashable  # What clashes under a signature, so that it is told once in each function.
+
+
+class DiagnosticLog:
+    """The counts only grow, so comparing one before and after a step tells what happened in it."""
+
+    __slots__ = ("candidates", "checked", "faults", "gaps", "last_fault", "refused", "withheld")
+
+    def __init__(self, checked: Module | None) -> None:
+        self.checked = checked  # The module that findings are placed in. A run of an import has none.
+        self.candidates: list[Candidate] = []
+        self.withheld: list[Candidate] = []  # Under an opaque condition, until the other arms are known.
+        self.faults = 0
+        self.last_fault: ast.AST | None = None
+        self.gaps = 0  # How often something was not followed, and so may have raised.
+        self.refused = ""  # A function that the top level called with arguments that do not suit it.

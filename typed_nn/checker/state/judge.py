@@ -1,0 +1,289 @@
+"""The one place that decides what becomes of a need: nothing, a requirement, or a finding."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Set
+from typing import Literal, NoReturn
+
+from typed_nn.checker.state.budget import Budget
+from typed_nn.checker.state.frames import Frame, user_frame
+from typed_nn.checker.state.path import Path
+from typed_nn.checker.state.ties import Names, names_in, symbols_of, without_common_factors
+from typed_nn.checker.state.versions import Versions
+from typed_nn.checker.values.objects import Obj, Origin
+from typed_nn.rules.needs import Fault, Needs, Violation, Why
+from typed_nn.rules.values import ANY_DEVICE, Device, Unknown
+from typed_nn.shapes import witnesses
+from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, eq, ne, negate
+from typed_nn.shapes.dtypes import FLOATING, DType
+from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, is_known, substitute, unknown_size, with_origin
+
+
+class Counterexample(Violation):
+    """A need that holds for some sizes, but not for all that the signature allows."""
+
+
+def involves_unknown(claim: Cond) -> bool:
+    return any(variable.symbol.role is Role.UNKNOWN for variable in claim.variables)
+
+
+def _has_extremum(size: Dim) -> bool:
+    return isinstance(size, Expr) and size.has_extremum
+
+
+class Judge(Needs):
+    """`mode` says what is being held to account.
+
+    With "any" sizes nothing was promised, so only the impossible is a fault. With "all" sizes the function
+    under check has shape annotations. "result" is the same while its result is held to one.
+    """
+
+    def __init__(
+        self, path: Path, budget: Budget, stack: list[Frame], versions: Versions, defaults: Obj
+    ) -> None:
+        self.path = path
+        self._budget = budget
+        self._stack = stack
+        self._versions = versions
+        self._defaults = defaults
+        self.mode: Literal["any", "all", "result"] = "any"
+        self.requirements: list[Cond] = []
+        self.names = Names(path, self.decide)
+        self.only_gathers_ties = False
+        self.suspicions: list[Fault] = []
+        self.device_in_use: Device | None = None  # By a `with` statement.
+        self.unchecked = 0
+        self.squeezed: list[Symbol] = []
+        self.broken_promises = 0  # Sizes that clash, and results unlike their annotation.
+
+    @property
+    def default_dtype(self) -> DType:  # type: ignore[override]
+        dtype = self._defaults.store[DType]
+        return dtype if isinstance(dtype, DType) else FLOATING
+
+    @property
+    def default_device(self) -> Device:  # type: ignore[override]
+        device = self.device_in_use or self._defaults.store[Device]
+        return device if isinstance(device, Device) else ANY_DEVICE
+
+    def decide(self, claim: Claim) -> bool | None:
+        if isinstance(claim, bool):
+            return claim
+        self._budget.steps += claim.weight >> 2
+        if not involves_unknown(claim):
+            return self.path.facts.decide(claim)
+        # No fact speaks of an unknown size, so the path and the claim's own form are all there is to go by.
+        assumed = self.path.assumptions.get(claim)
+        if isinstance(assumed, bool):
+            return assumed
+        return self.path.facts.decide(claim) if claim.test is Test.NON_NEGATIVE else None
+
+    def simplify(self, size: Dim) -> Dim:
+        return (
+            size
+            if isinstance(size, int | Symbol) and not (is_known(size) and symbols_of(size))
+            else self.path.facts.simplify(size)
+        )
+
+    def explain(self, size: Dim, how: Callable[[], str]) -> Dim:
+        frame = user_frame(self._stack)
+        return with_origin(size, Origin(frame.module.path, frame.node, how))
+
+    def survives_squeeze(self, size: Dim) -> bool:
+        if self.mode == "any" or not is_known(size) or not self.assume(ne(size, 1)):
+            return False
+        if isinstance(size, Symbol) and size in self.names.first_axes:
+            self.squeezed.append(size)
+        return True
+
+    def part(self, unknown: Unknown, key: Hashable) -> Unknown:
+        return self._versions.part(unknown, key)
+
+    def suspect(self, fault: Fault) -> None:
+        self.suspicions.append(fault)
+
+    def require(self, claim: Claim, why: Why) -> None:
+        if claim is True:
+            return
+        if isinstance(claim, Cond) and involves_unknown(claim):
+            self.unchecked += 1
+            return
+        verdict = self.decide(claim)
+        if verdict is None:
+            self._demand(claim, why)
+        elif not verdict:
+            self._impossible(claim, why)
+
+    def equal(self, got: Dim, wanted: Dim, why: Why) -> Dim:
+        if got == wanted:
+            return wanted
+        claim = eq(got, wanted)
+        verdict = self.decide(claim)
+        if verdict is False or (verdict is None and self._only_when_empty(got, wanted)):
+            self._impossible(claim, why, got, wanted)
+        if verdict is None:
+            self._judge_equality(claim, got, wanted, why)
+        return got if isinstance(got, int) or not is_known(wanted) else wanted
+
+    def broadcast(self, left: Dim, right: Dim, why: Why) -> Dim:
+        if left == right or right == 1:
+            return left
+        if left == 1:
+            return right
+        if not (is_known(left) and is_known(right)) and symbols_of(left).isdisjoint(symbols_of(right)):
+            self.unchecked += 1
+            return left if isinstance(left, int) else right if isinstance(right, int) else unknown_size()
+        same = eq(left, right)
+        if self.decide(same) or self.decide(eq(right, 1)):
+            return right if isinstance(right, int) and right != 1 else left
+        if self.decide(eq(left, 1)):
+            return right
+        claim = any_of(same, eq(left, 1), eq(right, 1))
+        if self.decide(claim) is False:
+            self._impossible(claim, why, left, right)
+        self._judge_equality(claim, left, right, why)
+        for size in (left, right):
+            if isinstance(size, int):
+                return size
+        return left if self.decide(same) else unknown_size()
+
+    def stretch(self, size: Dim, target: Dim, why: Why) -> None:
+        if size == target or size == 1:
+            return
+        claim = any_of(eq(size, target), eq(size, 1))
+        verdict = self.decide(claim)
+        if verdict is None:
+            self._judge_equality(claim, size, target, why)
+        elif not verdict:
+            self._impossible(claim, why)
+
+    def assume(self, claim: Claim) -> bool:
+        """Take a claim as a fact, and as a requirement if every path has it. False if it cannot hold."""
+        if isinstance(claim, bool):
+            return claim
+        if involves_unknown(claim):
+            self.path.assumptions = {**self.path.assumptions, claim: True, negate(claim): False}
+            return True
+        self._budget.spend_on_fact(self.path.facts.count)
+        facts = self.path.facts.assume(claim)
+        if facts.contradictory:
+            return False
+        self.path.facts = facts
+        self.note_requirement(claim)
+        return True
+
+    def note_requirement(self, claim: Cond) -> None:
+        if not self.path.doubt and not involves_unknown(claim):
+            self.requirements.append(claim)
+
+    def _demand(self, claim: Claim, why: Why) -> None:
+        if not self.assume(claim):
+            self._impossible(claim, why)
+
+    def _only_when_empty(self, got: Dim, wanted: Dim) -> bool:
+        """Whether two sizes agree only where they are 0, as `2 * n` and `n` do."""
+        if isinstance(got, int) or isinstance(wanted, int) or got.symbols.isdisjoint(wanted.symbols):
+            return False
+        return self.path.facts.assume(all_of(got >= 1, wanted >= 1)).decide(eq(got, wanted)) is False
+
+    def _judge_equality(self, claim: Claim, got: Dim, wanted: Dim, why: Why) -> None:
+        """`claim` says that the sizes agree, or that they broadcast. The facts leave it open."""
+        assert isinstance(claim, Cond)
+        if involves_unknown(claim):
+            self.unchecked += 1
+        elif self.mode == "any":
+            self._demand(claim, why)
+        elif self._accepts(*without_common_factors(got, wanted)):
+            if not self.decide(claim) and not self.assume(eq(got, wanted)):
+                self._demand(claim, why)
+        elif not self.only_gathers_ties and (sizes := witnesses.counterexample(self.path.facts, claim)):
+            self.broken_promises += 1
+            raise Counterexample(_with_witness(why(), claim, sizes, got, wanted))
+        else:
+            self.unchecked += 1
+
+    def _accepts(self, got: Dim, wanted: Dim) -> bool:
+        """Whether an open equality narrows the sizes that fit, rather than breaks the signature's promise."""
+        names, is_result = self.names, self.mode == "result"
+        got, wanted = (self.simplify(size) if _has_extremum(size) else size for size in (got, wanted))
+        for name, size in ((got, wanted), (wanted, got)):
+            if names.may_tie(name, size, is_result) and self.assume(eq(name, size)):
+                names.tie(name, size)
+                return True
+        got, wanted = names.resolved(got), names.resolved(wanted)
+        difference = got - wanted
+        if self._holds_for_odd_kernels(got, wanted):
+            return True
+        if _has_extremum(difference):
+            return self._accepts_clipped(got, wanted)
+        if witnesses.differs_by_rounding(got, wanted) and (
+            # `2 * (h // 2)` fits `h` where `h` is even. As a result, though, it is the mistake to be caught.
+            len(names_in(difference)) < 2 - is_result or witnesses.divides_by_symbols_only(got, wanted)
+        ):
+            return witnesses.example(self.path.facts, eq(got, wanted)) is not None
+        if namesakes := names.namesakes_in(difference):
+            return self._holds_for_namesakes(difference, namesakes)
+        return not is_result and names.may_be_required(got, wanted)
+
+    def _holds_for_namesakes(self, difference: Dim, namesakes: dict[Symbol, Dim]) -> bool:
+        rest = substitute(difference, namesakes)
+        if not self.decide(eq(rest, 0)) and not witnesses.differs_by_rounding(rest, 0):
+            return any(symbol.role is Role.ARGUMENT for symbol in symbols_of(rest))
+        for name, size in namesakes.items():
+            if self.assume(eq(name, size)):
+                self.names.tie(name, size)
+        return True
+
+    def _accepts_clipped(self, got: Dim, wanted: Dim) -> bool:
+        """A slice is meant to fit its table, so `min(t, context)` is judged as `t`."""
+        if witnesses.agree_within_bounds(self.path.facts, got, wanted):
+            return True
+        plain = [
+            (a, b)
+            for _, (a, b) in witnesses.sides(self.path.facts, got, wanted)
+            if names_in(a - b) and not _has_extremum(a - b) and 0 not in (a, b)
+        ]
+        plain.sort(
+            key=lambda pair: sum(one.role is Role.CONSTRUCTOR for one in symbols_of(pair[0] - pair[1]))
+        )
+        if not plain:
+            return self.mode != "result" and self.names.may_be_required(got, wanted)
+        return self._accepts(*without_common_factors(*plain[0]))
+
+    def _holds_for_odd_kernels(self, got: Dim, wanted: Dim) -> bool:
+        """`padding=k // 2` keeps a size only for odd `k`, which is then required of the callers."""
+        for symbol in sorted(symbols_of(got - wanted), key=str):
+            if symbol.role in (Role.CONSTRUCTOR, Role.ARGUMENT):
+                odd = eq(symbol % 2, 1)
+                if self.path.facts.assume(odd).decide(eq(got, wanted)):
+                    return self.assume(odd)
+        return False
+
+    def _impossible(self, claim: Claim, why: Why, *clashing: Dim) -> NoReturn:
+        fault = why()
+        clashing = clashing or fault.sizes[:2][::-1]
+        # `h - 2` is never `h`, but numbers show that best.
+        broken = negate(claim) if isinstance(claim, Cond) else all_of(*(size >= 1 for size in clashing))
+        if not isinstance(broken, Cond) or involves_unknown(broken):
+            raise Violation(fault)
+        if sizes := witnesses.example(self.path.facts, broken):
+            fault = _with_witness(fault, broken, sizes, *clashing)
+        raise Violation(fault)
+
+
+def _distinct_name(symbol: Symbol, among: Set[Symbol]) -> str:
+    is_ambiguous = sum(other.name == symbol.name for other in among) > 1
+    whose = {Role.CONSTRUCTOR: "the constructor's ", Role.ARGUMENT: "the argument "}.get(symbol.role, "")
+    return whose * is_ambiguous + symbol.name
+
+
+def _with_witness(fault: Fault, claim: Cond, sizes: dict[Symbol, int], *clashing: Dim) -> Fault:
+    """Add the note that gives sizes which break the need: "for h = 7 this is 4, not 3"."""
+    shown = claim.symbols.union(*map(symbols_of, clashing)) & sizes.keys()
+    example = ", ".join(sorted(f"{_distinct_name(symbol, shown)} = {sizes[symbol]}" for symbol in shown))
+    values = [substitute(size, sizes) for size in clashing]
+    if len(values) == 2 and values[0] != values[1] and all(isinstance(value, int) for value in values):
+        note = f"for {example} this is {values[0]}, not {values[1]}"
+    else:
+        note = f"{example} breaks it"
+    return fault._replace(notes=(*fault.notes, note))

@@ -1,0 +1,53 @@
+"""What is assumed on the way to the current statement, and how sure it is to run."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from typed_nn.shapes.facts import Facts
+
+# The doubt of a path: how far it is from being certain to run.
+CERTAIN = 0  # All its conditions are facts.
+POSSIBLE = 1  # It lies behind an early exit or a test on data. Only the impossible is reported.
+OPAQUE = 2  # It lies under a condition that is not understood. Nothing is reported.
+
+
+class PathEnded(Exception):
+    """The current path goes no further: it raised, or its conditions cannot hold."""
+
+
+class PathCondition(NamedTuple):
+    facts: Facts
+    assumptions: dict[object, object]
+    doubt: int
+
+
+class Exit(NamedTuple):
+    """A path that waits at a join point further on, and the doubt that its leaving casts on the rest."""
+
+    join_point: int
+    doubt: int
+
+
+class Path:
+    """`facts` are about sizes. `assumptions` give the outcome of unknown conditions, and of earlier forks.
+
+    Neither is ever changed in place, so saving the `condition` costs nothing.
+    """
+
+    __slots__ = ("assumptions", "doubt", "exits", "facts", "forks")
+
+    def __init__(self) -> None:
+        self.facts = Facts()
+        self.assumptions: dict[object, object] = {}
+        self.doubt = CERTAIN
+        self.forks = 0  # How many undecided branches and loops enclose the statement.
+        self.exits: list[Exit] = []
+
+    @property
+    def condition(self) -> PathCondition:
+        return PathCondition(self.facts, self.assumptions, self.doubt)
+
+    @condition.setter
+    def condition(self, condition: PathCondition) -> None:
+        self.facts, self.assumptions, self.doubt = condition

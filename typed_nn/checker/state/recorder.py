@@ -1,0 +1,124 @@
+"""Gathers what all the runs learn about the file under check."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from typed_nn.checker.report import Failure, Observation, Requirements, Reveal
+from typed_nn.checker.source.excerpts import span_of
+from typed_nn.checker.state.diagnostic_log import Candidate
+from typed_nn.checker.values import display
+from typed_nn.checker.values.objects import Class, Function, Module, Value
+from typed_nn.rules.reasons import Cause, Reason
+from typed_nn.rules.values import Tensor
+from typed_nn.shapes.axes import Shape
+
+Key = TypeVar("Key")
+
+_SHAPES_KEPT = 4
+_REMEDIES = {
+    Cause.NO_RULE: "describe it in a stub, or follow it with assert_shape",
+    Cause.ARGUMENT: "annotate the argument",
+}
+
+
+class Recorder:
+    def __init__(self, module: Module, observing: bool) -> None:
+        self.module = module
+        self.observing = observing
+        self.candidates: list[Candidate] = []
+        self.failures: list[Failure] = []
+        self.requirements: list[Requirements] = []
+        self.definitions: dict[ast.AST | Class, Function | Class] = {}
+        self.faulty: set[str] = set()  # Annotated functions that break their promise. Callers go by it still.
+        self.trusted: set[str] = set()  # Annotated functions whose bodies were followed for a caller.
+        self.dead_ends = Counter[object]()  # How often a call of each function's code was given up.
+        self.called: set[ast.AST] = set()
+        self.operations: dict[ast.AST, bool] = {}
+        self._seen: dict[tuple[ast.AST, str], dict[str, int]] = {}
+        self.losses: dict[ast.AST, Reason] = {}
+        self._reveals: dict[ast.AST, dict[str, int]] = {}
+        self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
+        self.discarded: ast.expr | None = None  # The expression whose value the current statement drops.
+        self.muted = False  # A run is under way whose shapes are not the file's own.
+
+    @contextmanager
+    def muting(self) -> Iterator[None]:
+        muted, self.muted = self.muted, True
+        try:
+            yield
+        finally:
+            self.muted = muted
+
+    def trusts(self, function: Function) -> bool:
+        """Whether a caller should follow an annotated function's body, and not just go by its promise."""
+        if function.module is not self.module or function.code.name == "__init__":
+            return True
+        name = function.qualified_name
+        if name not in self.faulty:
+            self.trusted.add(name)
+        return name not in self.faulty
+
+    def observe(self, node: ast.AST, kind: str, value: Value, in_proof: bool) -> None:
+        if not self.muted:
+            self._note(self._seen, (node, kind), value, in_proof)
+
+    def reveal(self, node: ast.AST, value: Value, in_proof: bool) -> None:
+        if not self.muted:
+            self._note(self._reveals, node, value, in_proof)
+
+    def _note(self, table: dict[Key, dict[str, int]], key: Key, value: Value, in_proof: bool) -> None:
+        """A shape from a function's own proof is shown before its calls', unless parts are unknown."""
+        text, is_whole = self._described(value)
+        if text:
+            worth = 2 * is_whole + in_proof
+            shapes = table.setdefault(key, {})
+            shapes[text] = max(shapes.get(text, 0), worth)
+
+    def _described(self, value: Value) -> tuple[str, bool]:
+        """How the value is shown, and whether all of its shapes are known."""
+        if type(value) is not Tensor:
+            return display.show(value), display.is_whole(value)
+        key = value.shape, value.library
+        if key not in self._descriptions:
+            self._descriptions[key] = display.show(value), display.is_whole(value)
+        return self._descriptions[key]
+
+    def note_unfinished(self, node: ast.AST) -> None:
+        """Code that was given up counts against the coverage."""
+        self.operations[node] = False
+        self.losses[node] = Reason(Cause.LIMIT, "the checker's budget ran out here")
+
+    def observations(self) -> tuple[Observation, ...]:
+        lost = {node: reason for node, reason in self.losses.items() if not self.operations[node]}
+        seen = {**{(node, "operation"): {"Tensor[...]": 0} for node in lost}, **self._seen}
+        found = []
+        for (node, kind), shapes in seen.items():
+            observation = Observation(span_of(self.module.path, node), kind, _best(shapes))
+            reason = lost.get(node) if kind == "operation" else None
+            found.append(_explained(observation, reason) if reason else observation)
+        return tuple(sorted(found, key=lambda one: one[:3]))
+
+    def reveals(self) -> tuple[Reveal, ...]:
+        found = (
+            Reveal(span_of(self.module.path, n), " | ".join(_best(texts)))
+            for n, texts in self._reveals.items()
+        )
+        return tuple(sorted(found))
+
+
+def _best(shapes: dict[str, int]) -> tuple[str, ...]:
+    if len(shapes) == 1:
+        return tuple(shapes)
+    best = max(shapes.values())
+    return tuple(text for text, worth in shapes.items() if worth == best)[:_SHAPES_KEPT]
+
+
+def _explained(observation: Observation, reason: Reason) -> Observation:
+    remedy = _REMEDIES.get(reason.cause, "state the shape with assert_shape or an annotation")
+    source = span_of(reason.path, reason.node) if reason.node else None
+    return observation._replace(lost=reason.text, remedy=remedy, lost_at=source)

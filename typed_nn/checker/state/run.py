@@ -1,0 +1,83 @@
+"""One pass through code, from one entry point."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from typed_nn.checker.state.budget import Budget
+from typed_nn.checker.state.diagnostic_log import DiagnosticLog
+from typed_nn.checker.state.frames import Frame, Handler, user_frame
+from typed_nn.checker.state.importer import Importer, RunImports
+from typed_nn.checker.state.judge import Judge
+from typed_nn.checker.state.path import OPAQUE, Path
+from typed_nn.checker.state.recorder import Recorder
+from typed_nn.checker.state.versions import Versions
+from typed_nn.checker.values.heap import Heap
+from typed_nn.checker.values.objects import Collection, Module, Value
+from typed_nn.rules.reasons import Cause, Reason
+from typed_nn.rules.values import Unknown
+
+State = TypeVar("State")
+
+
+class Run:
+    """What every function of the evaluator is handed. Each part has one concern, and a file of its own."""
+
+    __slots__ = (
+        *("_states", "budget", "diagnostics", "frame", "handlers", "heap", "importer", "imports"),
+        *("judge", "path", "recorder", "stack", "versions"),
+    )
+
+    def __init__(self, importer: Importer, module: Module, recorder: Recorder | None = None) -> None:
+        self.importer = importer
+        self.imports = RunImports()
+        self.heap = Heap()
+        self.versions = Versions(self.heap, importer.tensor_versions, importer.unknown_versions)
+        self.path = Path()
+        self.budget = Budget()
+        self.recorder = recorder
+        self.diagnostics = DiagnosticLog(recorder.module if recorder else None)
+        self.stack: list[Frame] = []
+        self.handlers: list[Handler] = []
+        self.push(Frame(module, module))
+        self.begin_entry_point()
+
+    def begin_entry_point(self) -> None:
+        """Drop what was required and noted so far. The heap and the path stay as they are."""
+        self.judge = Judge(self.path, self.budget, self.stack, self.versions, self.importer.defaults)
+        self.diagnostics.candidates = []
+        self._states: dict[object, object] = {}
+
+    def state(self, kind: type[State]) -> State:
+        """This entry point's one instance of a class, in which a lint or a library keeps its own notes."""
+        found = self._states.get(kind)
+        if not isinstance(found, kind):
+            found = self._states[kind] = kind()
+        return found
+
+    def push(self, frame: Frame) -> None:
+        frame.forks = self.path.forks
+        frame.recorder = self.recorder if frame.module is self.diagnostics.checked else None
+        self.stack.append(frame)
+        self.frame = frame
+
+    def pop(self) -> None:
+        self.stack.pop()
+        self.frame = self.stack[-1]
+
+    def user_frame(self) -> Frame:
+        return user_frame(self.stack)
+
+    def reason(self, cause: Cause, text: str) -> Reason:
+        """A reason whose place is the operation under way."""
+        frame = user_frame(self.stack)
+        return Reason(cause, text, frame.module.path, frame.node)
+
+    def unknown(self, cause: Cause, text: str) -> Unknown:
+        return Unknown(self.reason(cause, text))
+
+    def earn(self, steps: int) -> None:
+        self.budget.earn(steps, extends=self.path.doubt != OPAQUE)
+
+    def new_list(self, items: tuple[Value, ...], kind: str = "list") -> Collection:
+        return Collection(self.heap, items, kind)

@@ -1,0 +1,100 @@
+"""The one way to change an object, with an undo trail.
+
+Every write records the entry that it replaces. To try a branch, take a `mark`, run the branch, read its
+`changes`, and `undo` to the mark. That costs as much as the branch wrote, however large the state is:
+
+    mark = heap.mark()
+    heap.write(scope, "n", 2)
+    heap.changes(mark)  # {scope: {"n": 2}}
+    heap.undo(mark)
+
+Each run has a heap of its own. Imported modules belong to other heaps and are shared, so a run ends with
+`release`, which takes back what it wrote to them.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple, TypeAlias
+
+from typed_nn.checker.values.objects import BORN, MISSING, Obj, Value
+
+Changes: TypeAlias = dict[Obj, dict[Value, Value]]
+
+
+class Mark(NamedTuple):
+    position: int
+    clock: int
+
+
+class Heap:
+    """Writes to an object made since the `barrier` need no record: no saved state holds the object."""
+
+    __slots__ = ("barrier", "clock", "identity", "trail", "written_elsewhere")
+
+    def __init__(self) -> None:
+        self.identity = object()
+        self.clock = self.barrier = 0
+        self.trail: list[tuple[Obj, Value, Value]] = []
+        self.written_elsewhere: set[Obj] = set()  # Other heaps' objects, at any time.
+
+    def write(self, target: Obj, key: Value, value: Value) -> None:
+        """Set one entry; MISSING deletes it."""
+        store = target.store
+        if target.owner is not self.identity:
+            self.written_elsewhere.add(target)
+            self.trail.append((target, key, store.get(key, MISSING)))
+        elif target.born < self.barrier:
+            self.trail.append((target, key, store.get(key, MISSING)))
+        if value is MISSING:
+            store.pop(key, None)
+        else:
+            store[key] = value
+
+    def mark(self, *, saves_state: bool = True) -> Mark:
+        """A place to undo to. Without `saves_state`, writes before the next saved state may stay."""
+        self.clock += 1
+        if saves_state:
+            self.barrier = self.clock
+        return Mark(len(self.trail), self.clock)
+
+    def predates(self, target: Obj, mark: Mark) -> bool:
+        return target.born < mark.clock or target.owner is not self.identity
+
+    def changes(self, mark: Mark) -> Changes:
+        """The entries written since the mark, as they are now. An object made since is listed in any case."""
+        self.barrier = self.clock = self.clock + 1
+        changes: Changes = {}
+        for target, key, _ in self.trail[mark.position :]:
+            if not target.closed:
+                entries = changes.get(target)
+                if entries is None:
+                    entries = changes[target] = {}
+                if key is not BORN:
+                    entries[key] = target.store.get(key, MISSING)
+        return changes
+
+    def undo(self, mark: Mark) -> None:
+        self._restore(self.trail[mark.position :])
+        del self.trail[mark.position :]
+
+    def readmit(self, target: Obj) -> None:
+        """Count an object from a branch that was taken back as made on this path."""
+        self.trail.append((target, BORN, None))
+
+    def release(self) -> list[tuple[Obj, Value, Value, Value]]:
+        """Take back the writes to other heaps' objects, and return each as (object, key, old, new)."""
+        foreign = [entry for entry in self.trail if entry[0].owner is not self.identity]
+        written = {(target, key): target.store.get(key, MISSING) for target, key, _ in foreign}
+        self._restore(foreign)
+        self.trail.clear()
+        return [(target, key, target.store.get(key, MISSING), new) for (target, key), new in written.items()]
+
+    @staticmethod
+    def _restore(entries: list[tuple[Obj, Value, Value]]) -> None:
+        for target, key, old in reversed(entries):
+            if key is BORN or target.closed:
+                continue
+            if old is MISSING:
+                target.store.pop(key, None)
+            else:
+                target.store[key] = old

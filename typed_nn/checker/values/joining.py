@@ -1,0 +1,257 @@
+"""The join: one value that covers several, for where paths meet.
+
+Sizes that differ join to an unknown size, and tensors and tuples join part by part: `Tensor[2, 8]` and
+`Tensor[3, 8]` give `Tensor[?, 8]`. Values of unlike kinds, such as a tensor and None, become a `Choice`,
+which remembers the path that gave each. A later `if x is None` can then tell them apart again. A choice of
+too many values is unknown.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeGuard, TypeVar
+
+from typed_nn.checker import limits
+from typed_nn.checker.values.objects import (
+    MISSING,
+    Alternative,
+    Bound,
+    Choice,
+    Fork,
+    OpenTuple,
+    Value,
+    leaves,
+)
+from typed_nn.checker.values.tuples import ManyAxes, has_many, is_tuple, make_tuple, one_of, tuple_like
+from typed_nn.checker.values.unknowns import reason_of
+from typed_nn.rules.reasons import Cause, Reason
+from typed_nn.rules.values import ANY_DEVICE, Device, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.shapes.axes import Axes, Shape, rank_of
+from typed_nn.shapes.claims import Cond, eq
+from typed_nn.shapes.dtypes import DType
+from typed_nn.shapes.facts import Facts
+from typed_nn.shapes.sizes import Dim, Expr, is_known, unknown_size
+
+Kind = TypeVar("Kind")
+
+DIFFERS = Reason(Cause.JOIN, "it differs between paths")
+
+
+def is_size(value: object) -> TypeGuard[Dim]:
+    return isinstance(value, int | Expr) and not isinstance(value, bool)
+
+
+def same(left: Value, right: Value) -> bool:
+    """Whether two values are certainly interchangeable."""
+    if left is right:
+        return True
+    if is_size(left):
+        return is_size(right) and bool(left == right)
+    if type(left) is not type(right):
+        return False
+    if isinstance(left, str | float | bytes | DType | Device | Cond):
+        return bool(left == right)
+    if is_tuple(left) and is_tuple(right):
+        return len(left) == len(right) and all(map(same, left, right))
+    if isinstance(left, Bound) and isinstance(right, Bound):
+        return left.function is right.function and left.receiver is right.receiver
+    return isinstance(left, ManyAxes) and isinstance(right, ManyAxes) and left.axes is right.axes
+
+
+def all_are(values: Sequence[object], kind: type[Kind]) -> TypeGuard[Sequence[Kind]]:
+    return all(type(value) is kind for value in values)
+
+
+def are_sizes(values: Sequence[object]) -> TypeGuard[Sequence[Dim]]:
+    return all(map(is_size, values))
+
+
+def are_tuples(values: Sequence[Value]) -> TypeGuard[Sequence[tuple[Value, ...]]]:
+    return all(map(is_tuple, values))
+
+
+class Joiner:
+    """Joins one value from each alternative of a fork. `facts` are those of each alternative, if known."""
+
+    def __init__(self, fork: Fork, facts: Sequence[Facts] = (), reason: Reason = DIFFERS) -> None:
+        self.reason = reason
+        self.fork = fork
+        self.facts = facts
+        self._sizes: dict[tuple[Dim, ...], Dim] = {}
+
+    def join(self, values: Sequence[Value]) -> Value:
+        first = values[0]
+        for value in values:
+            if value is not first and not same(first, value):
+                break
+        else:
+            return first
+        if are_sizes(values):
+            return self._join_sizes(tuple(values))
+        if all_are(values, Tensor) and len({value.library for value in values}) == 1:
+            return self._join_tensors(values)
+        if all(is_size(value) or isinstance(value, float | UnknownFloat) for value in values):
+            return Unknown(self.reason) if any(map(is_size, values)) and 0 not in values else UnknownFloat()
+        if not any(value is MISSING for value in values):
+            for value in values:
+                if isinstance(value, Unknown | Cond):
+                    return Unknown(reason_of(value, self.reason))
+        if all_are(values, DType):
+            return DType(frozenset().union(*(value.names for value in values)))
+        if all_are(values, Device):
+            return ANY_DEVICE
+        if all_are(values, OpenTuple):
+            return make_tuple(self.join_items([value.items for value in values]))
+        if (
+            are_tuples(values)
+            and len({(type(one), len(one), getattr(one, "cls", None)) for one in values}) == 1
+        ):
+            return tuple_like(values[0], [self.join(column) for column in zip(*values, strict=True)])
+        choice = Choice(self.fork, tuple(values))
+        return choice if choice.count <= limits.CHOICE_LEAVES else _beyond_choices(list(leaves(choice)))
+
+    def join_items(self, rows: Sequence[tuple[Value, ...]]) -> tuple[Value, ...]:
+        """Join the items of sequences: what they share at the start, then any number of the rest."""
+        if len({len(row) for row in rows}) == 1 and not any(map(has_many, rows)):
+            return tuple(self.join(column) for column in zip(*rows, strict=True))
+        shared = 0
+        while all(shared < len(row) and same(row[shared], rows[0][shared]) for row in rows):
+            shared += 1
+        rest = [item for row in rows for item in row[shared:]]
+        return rows[0][:shared] + ((Many(any_item(rest), unknown_size()),) if rest else ())
+
+    def _join_sizes(self, sizes: tuple[Dim, ...]) -> Dim:
+        if sizes not in self._sizes:
+            covering = (size for size in sizes if self._covers(size, sizes))
+            self._sizes[sizes] = next(covering, unknown_size(axis=all(map(_is_natural, sizes))))
+        return self._sizes[sizes]
+
+    def _covers(self, size: Dim, sizes: tuple[Dim, ...]) -> bool:
+        """Whether, on each way, the facts there make that way's size equal to this one."""
+        if not self.facts:
+            return all(size == other for other in sizes)
+        return all(
+            size == other or (is_known(size) and is_known(other) and facts.decide(eq(size, other)))
+            for facts, other in zip(self.facts, sizes, strict=True)
+        )
+
+    def _join_tensors(self, tensors: Sequence[Tensor]) -> Tensor:
+        first = tensors[0]
+        return Tensor(
+            self._join_shapes([tensor.shape for tensor in tensors]),
+            DType(frozenset().union(*(tensor.dtype.names for tensor in tensors))),
+            first.device if all(tensor.device == first.device for tensor in tensors) else ANY_DEVICE,
+            first.library,
+            role=first.role if all(tensor.role == first.role for tensor in tensors) else None,
+        )
+
+    def _join_shapes(self, shapes: list[Shape]) -> Shape:
+        first = shapes[0]
+        if all(shape == first for shape in shapes):
+            return first
+        layouts = {tuple(type(size) is Axes for size in shape) for shape in shapes}
+        if len(layouts) == 1:
+            return tuple(self._join_axis(column) for column in zip(*shapes, strict=True))
+        trailing: list[Dim | Axes] = []
+        for column in zip(*map(reversed, shapes), strict=False):
+            if rank_of(column) is None:
+                break
+            trailing.insert(0, self._join_axis(column))
+        return (Axes(), *trailing)
+
+    def _join_axis(self, column: tuple[Dim | Axes, ...]) -> Dim | Axes:
+        first = column[0]
+        if all(size == first for size in column):
+            return first
+        sizes = tuple([size for size in column if not isinstance(size, Axes)])
+        return self._join_sizes(sizes) if sizes else Axes()
+
+
+def _is_natural(size: Dim) -> bool:
+    return size >= 0 if isinstance(size, int) else all(symbol.axis for symbol in size.symbols)
+
+
+def _beyond_choices(values: list[Value]) -> Value:
+    present = [value for value in values if value is not MISSING]
+    if len(present) == len(values):
+        return Unknown(DIFFERS)
+    return Choice(Fork((Alternative(), Alternative())), (any_of_values(present), MISSING))
+
+
+def any_of_values(values: Sequence[Value]) -> Value:
+    """One value for several, where nothing tells which it is."""
+    kinds: list[list[Value]] = []
+    for value in (leaf for each in values for leaf in leaves(each)):
+        kind = next((kind for kind in kinds if _are_joinable(kind[0], value)), None)
+        if kind is not None:
+            kind.append(value)
+        elif len(kinds) < limits.CHOICE_LEAVES:
+            kinds.append([value])
+        else:
+            return Unknown(DIFFERS)
+    return _join_without_facts([_join_without_facts(kind) for kind in kinds])
+
+
+def _are_joinable(left: Value, right: Value) -> bool:
+    if is_size(left) and is_size(right):
+        return True
+    if is_tuple(left) and is_tuple(right):
+        return len(left) == len(right)
+    for kind in (Tensor, float | UnknownFloat, Unknown, OpenTuple):
+        if isinstance(left, kind) and isinstance(right, kind):
+            return True
+    return same(left, right)
+
+
+def _join_without_facts(values: Sequence[Value]) -> Value:
+    return Joiner(Fork((Alternative(),) * len(values))).join(values)
+
+
+def any_item(items: Sequence[Value]) -> Value:
+    """One value for whichever of a sequence's items."""
+    return any_of_values([one_of(item) for item in items])
+
+
+def subsumes(old: Value, new: Value) -> bool:
+    """Whether `old` says no more than `new`, which was joined from it, the identity of unknowns aside."""
+    if same(old, new) or type(old) is Unknown or (isinstance(old, Unknown) and isinstance(new, UnknownFloat)):
+        return True
+    if type(old) is Choice and type(new) is Choice:
+        return all(any(subsumes(mine, leaf) for mine in leaves(old)) for leaf in leaves(new))
+    if is_size(old) and is_size(new):
+        return not is_known(old)
+    if type(old) is not type(new):
+        return False
+    if isinstance(old, Tensor) and isinstance(new, Tensor):
+        is_alike = (old.dtype, old.device, len(old.shape)) == (new.dtype, new.device, len(new.shape))
+        return is_alike and all(map(_axis_subsumes, old.shape, new.shape))
+    if isinstance(old, OpenTuple) and isinstance(new, OpenTuple):
+        return subsumes(old.items, new.items)
+    if isinstance(old, Many) and isinstance(new, Many):
+        return subsumes(old.count, new.count) and subsumes(old.item, new.item)
+    return is_tuple(old) and is_tuple(new) and len(old) == len(new) and all(map(subsumes, old, new))
+
+
+def _axis_subsumes(old: Dim | Axes, new: Dim | Axes) -> bool:
+    if isinstance(old, Axes):
+        return old is new or (isinstance(new, Axes) and old.name is None)
+    return not isinstance(new, Axes) and subsumes(old, new)
+
+
+def fresh_like(value: Value) -> Value:
+    """A further value like this one, whose unknown parts are its own."""
+    if type(value) is Tensor:
+        shape = tuple(
+            (size if size.name else Axes()) if isinstance(size, Axes) else _fresh_size(size)
+            for size in value.shape
+        )
+        return Tensor(shape, value.dtype, value.device, value.library, role=value.role)
+    if isinstance(value, Expr):
+        return _fresh_size(value)
+    if type(value) is Unknown:
+        return Unknown(value.reason)
+    return tuple_like(value, [fresh_like(item) for item in value]) if is_tuple(value) else value
+
+
+def _fresh_size(size: Dim) -> Dim:
+    return size if is_known(size) else unknown_size(axis=_is_natural(size))
