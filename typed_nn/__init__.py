@@ -3,11 +3,12 @@
 Each name loads on first use, so that the checker starts without importing torch.
 """
 
-import os
 import sys
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
+
+from typed_nn import installation as _installation
 
 __all__ = [
     "ShapeError",
@@ -23,9 +24,8 @@ __all__ = [
     "sample",
 ]
 
-# A checkout keeps `mypy_plugin/` and `stubs/` beside this folder. A wheel has them inside it.
-if not os.path.isfile(os.path.join(__path__[0], "mypy_plugin", "__init__.py")):
-    __path__.append(os.path.dirname(__path__[0]))
+if _installation.IS_CHECKOUT:
+    __path__.append(_installation.HOME)  # So that `typed_nn.mypy_plugin` is found.
 
 _PACKAGES = ("nn", "params")
 _HOMES = {

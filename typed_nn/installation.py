@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-import typed_nn
-
-PACKAGE = typed_nn.__path__[0]
-# Inside the package once it is built, and beside it in a checkout.
-STUBS = os.path.join(typed_nn.__path__[-1], "stubs")
-MYPY_PLUGIN = os.path.join(typed_nn.__path__[-1], "mypy_plugin")
+PACKAGE = os.path.dirname(os.path.abspath(__file__))
+# A wheel has `mypy_plugin/` and `stubs/` inside the package. A checkout has them beside it.
+IS_CHECKOUT = not os.path.isfile(os.path.join(PACKAGE, "mypy_plugin", "__init__.py"))
+HOME = os.path.dirname(PACKAGE) if IS_CHECKOUT else PACKAGE
+STUBS = os.path.join(HOME, "stubs")
+MYPY_PLUGIN = os.path.join(HOME, "mypy_plugin")
 
 
 def product_version() -> str:

@@ -10,6 +10,7 @@ PRELUDE = (
     "from jaxtyping import Bool, Float, Int"
 )
 _COMMENT = re.compile(r"# (shape|error|note): (.*?)(?=  # |$)")
+_KNOWN = re.compile(r"^# known: (\d+)$", re.M)
 _BLOCK = re.compile(
     r'^## (?P<heading>.+)$|^```python(?: title="(?P<title>[^"]+)")?\n(?P<code>(?s:.*?))^```', re.M
 )
@@ -58,7 +59,18 @@ def mismatches(files, folder):
                 unexpected = [finding for finding in unexpected if finding is not found]
             if not found:
                 problems.append(f"`{text.strip()}`: got {got}")
+    problems += too_little_known(files["main.py"], report)
     return problems + [f"line {one.span.line - 1}: unexpected [{one.code}] {one.text}" for one in unexpected]
+
+
+def too_little_known(code, report):
+    """Silence alone would also be the answer of a checker that gave up."""
+    least = max(map(int, _KNOWN.findall(code)), default=0)
+    if report.known < least:
+        return [f"{report.known} of {report.operations} operations have a known shape, not {least}"]
+    expected = [comment for line in code.splitlines() for comment in _COMMENT.findall(line)]
+    shows_more = any(comment != ("shape", "[...]") for comment in expected)
+    return [] if least or shows_more else [f"it expects no finding, so it needs `# known: {report.known}`"]
 
 
 def _shape_on(report, line):

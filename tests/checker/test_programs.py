@@ -24,6 +24,10 @@ def test_program(files, tmp_path):
         "torch.ones(2)  # error: [shape]",
         "torch.ones(2) + torch.ones(3)  # error: [shape-dtype]",
         "x = torch.ones(2)  # shape: [3]",
+        "x = torch.ones(2)",
+        "# known: 0\nx = torch.ones(2)",
+        "# known: 2\nx = torch.ones(2)",
+        "x = torch.load('x')  # shape: [...]",
     ],
 )
 def test_a_wrong_expectation_fails(code, tmp_path):

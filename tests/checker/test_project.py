@@ -73,3 +73,56 @@ def test_a_file_is_checked_once_its_imports_reach_tensors(tmp_path):
     project.update(data, "from deeper import load")
     (tmp_path / "deeper.py").write_text("import torch\ndef load():\n    return torch.ones(4)\n")
     assert [finding.span.line for finding in project.check(main).findings] == [2]
+
+
+def test_a_lost_shape_has_the_remedy_for_its_cause_and_the_place_where_it_arose():
+    source = (
+        "import torch, kernels\n"
+        "def f(argument):\n"
+        "    scale = kernels.load()\n"
+        "    torch.ones(2) * scale\n"
+        "    torch.ones(2) * argument\n"
+        "    torch.ones(2) * getattr(f, 'no rule for')\n"
+    )
+    report = Project(texts={"/m.py": source}).check("/m.py", observe=True)
+    assert [
+        (one.span.line, one.lost_at.line, one.remedy.split()[0]) for one in report.observations if one.lost
+    ] == [
+        (4, 3, "describe"),
+        (5, 2, "annotate"),
+        (6, 6, "state"),
+    ]
+
+
+def test_a_setting_that_one_file_patches_in_a_package_does_not_reach_the_next(tmp_path):
+    package = tmp_path / "site-packages" / "zoo"
+    package.mkdir(parents=True)
+    (package / "sizes.py").write_text("WIDTH = 2\n")
+    (package / "__init__.py").write_text(
+        "import torch\nfrom .sizes import WIDTH\ndef make():\n    return torch.ones(WIDTH)\n"
+    )
+    texts = {
+        "/app/first.py": "import torch, zoo.sizes\nzoo.sizes.WIDTH = 5\nzoo.make()\n",
+        "/app/second.py": "import torch, zoo\nreveal_type(zoo.make())\n",
+    }
+    project = Project(search_path=[str(package.parent)], texts=texts)
+    project.check("/app/first.py")
+    assert project.check("/app/second.py").reveals[0].text == "Tensor[2]"
+
+
+def test_a_stub_overlays_an_installed_package_and_may_use_its_source(tmp_path):
+    files = {
+        "site-packages/zoo/__init__.py": "import torch\nfrom .nets import Net\nfrom .hub import create\n",
+        "site-packages/zoo/hub.py": "import _registry\ndef create(name):\n    return _registry.get(name)\n",
+        "site-packages/zoo/nets.py": "from torch import nn\nclass Net(nn.Linear): pass\n",
+        "stubs/zoo/hub.pyi": "from zoo.nets import Net\ndef create(name):\n    return Net(4, len(name))\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    project = Project(
+        stub_folders=[str(tmp_path / "stubs")],
+        search_path=[str(tmp_path / "site-packages")],
+        texts={"/app/main.py": "import torch, zoo\nreveal_type(zoo.create('tiny!')(torch.ones(4)))\n"},
+    )
+    assert project.check("/app/main.py").reveals[0].text == "Tensor[5]"

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.checker.expectations import too_little_known
 from tests.plugin.running import Workspace
+from typed_nn.checker.project import Project
 
 PREAMBLE = """\
 from typing import Generic, TypeVar
@@ -85,3 +87,9 @@ def test_a_note_follows_its_error_although_its_line_comes_first(cold):
 
 def test_an_ignored_finding_takes_its_notes_along(cold):
     assert [each.code for each in cold.messages if each.file == "ignore_comments.py"] == ["unused-ignore"]
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_program_without_findings_says_how_much_is_known(name):
+    source = PROGRAMS[name]
+    assert not too_little_known(source, Project(texts={"/main.py": source}).check("/main.py"))

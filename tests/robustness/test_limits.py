@@ -3,6 +3,7 @@
 import gc
 import subprocess
 import sys
+from textwrap import indent
 
 import pytest
 
@@ -144,7 +145,7 @@ def test_import_cycles_and_long_chains_end(tmp_path):
 def test_running_out_of_budget_shows_in_the_coverage(monkeypatch):
     source = "import torch\ndef f():\n" + "    x = torch.ones(2)\n" * 200
     assert Project(texts={"/m.py": source}).check("/m.py").known == 200
-    monkeypatch.setattr(limits, "HARD_STEPS", 100)
+    monkeypatch.setattr(limits, "KNOWN_INPUTS", limits.Policy(100, 100))
     report = Project(texts={"/m.py": source}).check("/m.py", observe=True)
     assert report.known < report.operations
     assert any("budget" in observation.lost for observation in report.observations)
@@ -187,7 +188,7 @@ def test_a_costly_call_into_a_package_is_given_up_and_its_caller_goes_on(tmp_pat
 
 
 def test_past_the_files_budget_each_function_still_gets_a_few_steps(monkeypatch):
-    monkeypatch.setattr(limits, "FRUITLESS_FILE_STEPS", 1000)
+    monkeypatch.setattr(limits, "FILE", limits.Policy(1000, 3000))
     idle = many("def idle{i}():\n    for i in range(1000):\n        pass\n", 2)
     busy = "def busy():\n    for i in range(500):\n        x = torch.ones(i)\n    reveal_type(x)\n"
     reports = [
@@ -205,7 +206,7 @@ def test_a_statement_that_is_given_up_leaves_no_half_made_values(monkeypatch):
         + "reveal_type(torch.ones(n, sizes[0], 3))\n"
     )
     assert Project(texts={"/m.py": source}).check("/m.py").reveals[0].text == "Tensor[2, 2, 3]"
-    monkeypatch.setattr(limits, "HARD_STEPS", 100)
+    monkeypatch.setattr(limits, "KNOWN_INPUTS", limits.Policy(100, 100))
     assert Project(texts={"/m.py": source}).check("/m.py").reveals[0].text == "Tensor[?, ?, 3]"
 
 
@@ -238,4 +239,14 @@ def test_a_call_into_another_file_that_keeps_meeting_unknowns_is_given_up():
         project = Project(texts={"/app/main.py": main, "/app/helper.py": helper})
         return project.check("/app/main.py").reveals[0].text
 
-    assert (width_after(400), width_after(600)) == ("Tensor[3]", "Tensor[...]")
+    assert (width_after(400), width_after(1000)) == ("Tensor[3]", "Tensor[...]")
+
+
+def test_known_shapes_earn_a_function_with_unknown_inputs_more_steps():
+    def width_after(statement):
+        body = f"    {statement}\n" * limits.UNKNOWN_INPUTS.allowance
+        source = "import torch\ndef width():\n    return 3\ndef f(x):\n    for _ in 'a':\n"
+        source += indent(body, "    ") + "    reveal_type(torch.ones(width(), 2))\n"
+        return Project(texts={"/m.py": source}).check("/m.py").reveals[0].text
+
+    assert (width_after("torch.ones(2)"), width_after("print(2)")) == ("Tensor[3, 2]", "Tensor[?, 2]")

@@ -1,33 +1,43 @@
-"""Budgets. They count steps, never time, so that results are the same on every machine.
+"""Every budget and size limit. docs/limits.md tells users what happens at each.
 
-A step is a statement, a call or a pass of a loop. docs/limits.md tells what happens at each limit.
+Budgets count steps, never time, so that results are the same on every machine. A step is a statement, a call
+or a pass of a loop.
 """
 
-STEPS = 150_000  # From one entry point. After that, calls are not followed.
-HARD_STEPS = 200_000  # Here the entry point is given up.
-LOOP_STEPS = 20_000  # A loop over a range is unrolled for this long. The rest is taken as of unknown length.
+from __future__ import annotations
 
-FILE_STEPS = 3_000_000
-FRUITLESS_FILE_STEPS = 500_000  # Those of them that no known shape has earned.
-SPARE_STEPS = 20  # What an entry point gets after that, besides a step for each of its lines.
+from typing import NamedTuple
+
+
+class Policy(NamedTuple):
+    """Past the `allowance`, calls are not followed. At the `ceiling`, the work is given up."""
+
+    allowance: int
+    ceiling: int
+    branch_cost: int = 10  # The steps that a branch counts as, where its condition is not known.
+
+
+# Entry points. No allowance or ceiling ever grows past the first.
+KNOWN_INPUTS = Policy(150_000, 200_000)  # A top-level statement, or a function with shapes or no parameters.
+UNKNOWN_INPUTS = Policy(2000, 200_000)  # Any other function.
+# Calls that leave the file. They spend the entry point's steps too. Code that builds a model knows its
+# settings, so code that keeps meeting unknown conditions is most likely something else.
+OWN_CALL = Policy(10_000, 20_000, branch_cost=20)
+PACKAGE_CALL = Policy(4000, 8000, branch_cost=20)
+SETUP_SHARE = 10  # A decorator, or a call that is made during an import, gets a tenth.
+# All of a file's entry points. Past the allowance, each gets `LAST_STEPS` and a step for each of its lines.
+FILE = Policy(500_000, 3_000_000)
+LAST_STEPS = 20
+
+SHAPE_REWARD = 100  # What a known shape adds to each budget that it is found under.
 
 # What takes longer than a step counts as several.
-STARTING_STEPS = 30
-DOUBT_STEPS = 10  # A branch on an unknown condition.
+ENTRY_COST = 30
 FREE_FACTS = 50  # Each further fact about sizes costs a step for each one past these.
 
-# A function with unknown arguments starts with fewer steps, and earns more with each known shape.
-BLIND_STEPS = 1500
-STEPS_EARNED = 100  # A shape with names in it earns a quarter of that.
-# So does a call into another file, a decorator, and a call made during an import.
-OTHER_FILE_STEPS = 10_000
-LIBRARY_STEPS = 4000
-IMPORT_CALL_STEPS = 400
-OWN_IMPORT_CALL_STEPS = 1000
-DOUBT_STEPS_IN_CALL = 40
-# A function that was given up this often in one file gets just a share of those steps.
-DEAD_END_TRIES = 2
-DEAD_END_SHARE = 10
+LOOP_STEPS = 20_000  # A loop over numbers is unrolled for this long. The rest is taken as of unknown length.
+SHORT_CONSTRUCTOR = 4  # In statements, as is the next.
+SHORT_DECORATOR = 12
 
 CALL_DEPTH = 80
 FORK_DEPTH = 40
@@ -38,8 +48,6 @@ PYTHON_DEPTH = 12_000
 WIDENING_ROUNDS = 5
 CHOICE_LEAVES = 6
 SIGNATURE_VARIANTS = 8
-LIGHT_CONSTRUCTOR = 4  # Statements.
-DECORATOR_STATEMENTS = 12
 
 ANCESTORS = 100
 SEQUENCE_LENGTH = 4096

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from typed_nn.checker.report import Observation, Report, Span
 from typed_nn.cli import terminal
-from typed_nn.cli.formats.text import printable
+from typed_nn.cli.escapes import printable
 from typed_nn.cli.outcome import Message
 from typed_nn.workspace.documents import Document, Place
 

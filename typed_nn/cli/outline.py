@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from typed_nn.checker.report import LayerRow, ModelSummary
-from typed_nn.cli.formats.text import printable
+from typed_nn.cli.escapes import printable
 
 _ROWS_ON_A_PAGE = 45
 _SHORTEST_FOLDED_RUN = 3

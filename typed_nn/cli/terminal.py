@@ -8,7 +8,7 @@ from typing import TextIO
 from rich.console import Console
 from rich.text import Text
 
-from typed_nn.cli.formats.text import printable
+from typed_nn.cli.escapes import printable
 
 SHAPE = "cyan"
 UNKNOWN = "yellow"

@@ -1,4 +1,9 @@
-"""Holds tensors to patterns, and makes tensors from patterns. The checker and the guards share it."""
+"""Checks tensors against patterns, and makes tensors from patterns. The checker and the guards share it.
+
+A pattern's single axes are lined up with the tensor's sizes, and its variadic one takes the rest. A name
+binds at its first use, and later uses must agree. A formula waits until its names are bound, so the order of
+the arguments does not matter: in `"n+1"` and `"n"`, the second binds `n` and the first is then checked.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Integer polynomials over atoms, as sorted tuples, so that equal ones compare equal."""
+"""Integer polynomials over atoms, as sorted tuples, so that equal ones compare equal.
+
+An atom is a variable, or an operation that a polynomial cannot express, such as a floor division. There is
+one atom for each such operation, so `2 * (h // 2) + 1` is a polynomial in the single atom `h // 2`.
+"""
 
 from __future__ import annotations
 

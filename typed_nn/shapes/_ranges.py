@@ -1,4 +1,8 @@
-"""Interval arithmetic under constraints: the quick first answer to most questions."""
+"""Interval arithmetic under constraints: the quick first answer to most questions.
+
+Constraints give polynomials a least and a greatest value, and what is known of a whole narrows its parts.
+From `h >= 5`, `h - 2` is at least 3, which settles `h - 2 > 0` without a proof search.
+"""
 
 from __future__ import annotations
 

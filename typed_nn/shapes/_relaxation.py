@@ -1,4 +1,9 @@
-"""Linear constraints that follow from what each operation and each product means."""
+"""Linear constraints that follow from what each operation and each product means.
+
+Linear reasoning takes each atom and each product as a variable of its own, so their definitions are added as
+rows. For `q = n // d` with a positive `d`, they are `n - d * q >= 0` and `n - d * q <= d - 1`. Rows may
+also be multiplied by a factor of known sign, where that reaches a product which is in use.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""A short search for small values that satisfy constraints."""
+"""A short search for small values that satisfy constraints.
+
+Variables that constraints link are given values a group at a time, the earlier ones the smaller values. Sizes
+are kept distinct where they can be, so that an example such as `h = 2, w = 3` shows which is which. Finding
+nothing proves nothing.
+"""
 
 from __future__ import annotations
 

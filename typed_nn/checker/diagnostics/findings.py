@@ -1,4 +1,8 @@
-"""Places a fault in the file under check, and words it."""
+"""Places a fault in the file under check, and words it.
+
+A fault often arises deep in a stub or in another file. It is placed at the innermost frame that is in the
+checked file, and named after what that line calls: "head[1] (Linear)". Notes say where the sizes were set.
+"""
 
 from __future__ import annotations
 

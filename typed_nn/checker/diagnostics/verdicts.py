@@ -1,4 +1,11 @@
-"""Turns the faults that all the runs met into findings: one for each cause, each where it belongs."""
+"""Turns the faults that all the runs met into findings: one for each cause, each where it belongs.
+
+One line may fail in its function's own proof, and again under each caller. Candidates are taken shallowest
+first, and one is dropped if its line, or a call on the way to it, already has a finding. One that is left
+inside an annotated function is the caller's mistake, so it moves to the call:
+
+    net(torch.ones(1, 3, 30, 30))  # net (UNet) requires h % 16 == 0, but gets h = 30
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Checks one function or method by itself, on symbolic arguments."""
+"""Checks one function or method by itself, on symbolic arguments.
+
+A `Harness` is a run with an instance built from symbolic arguments. Attributes that other methods assign to
+are then havocked, since a caller may have run those first. Each method is run from that state, and its writes
+are undone before the next.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +11,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from typed_nn.checker import limits
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.annotations import contracts, declarations, generics, signatures
 from typed_nn.checker.evaluator.annotations.integer_uses import IntegerUses
@@ -13,6 +19,7 @@ from typed_nn.checker.evaluator.annotations.symbolic_inputs import InputBuilder,
 from typed_nn.checker.evaluator.calls import calls, havoc
 from typed_nn.checker.evaluator.operations import attributes
 from typed_nn.checker.library.torch import nn_module
+from typed_nn.checker.limits import Policy
 from typed_nn.checker.source import mutations
 from typed_nn.checker.source.mutations import Change
 from typed_nn.checker.source.parsing import line_count
@@ -93,10 +100,13 @@ class Harness:
         self.run.heap.release()
         self.checker.imported.update(self.run.imports.loaded)
 
+    def _policy(self, *, takes_arguments: bool) -> Policy:
+        return limits.UNKNOWN_INPUTS if takes_arguments and not self.is_annotated else limits.KNOWN_INPUTS
+
     def build(self) -> list[Candidate]:
         if self.cls is None:
             return []
-        with self.checker.budget.grant(self.run.budget, 0, is_blind=not self.is_annotated):
+        with self.checker.budget.entry_point(self.run.budget, self._policy(takes_arguments=True), 0):
             return self._build(self.cls)
 
     def _build(self, cls: Class) -> list[Candidate]:
@@ -172,11 +182,12 @@ class Harness:
         mark, path = run.heap.mark(), run.path.condition
         run.begin_entry_point()
         takes_arguments = bool(function.code.parameters.names or function.code.parameters.kwarg)
-        is_blind = takes_arguments and not self.is_annotated
         judge = run.judge
         judge.names.inherit(self.constructor_names)
         judge.only_gathers_ties = gathering
-        with self.checker.budget.grant(run.budget, line_count(function.code.node), is_blind=is_blind):
+        with self.checker.budget.entry_point(
+            run.budget, self._policy(takes_arguments=takes_arguments), line_count(function.code.node)
+        ):
             requirements = self._run_body(function, promise, ties)
         found = [*run.diagnostics.candidates, *hooks.late_findings.gather(run)]
         run.heap.undo(mark)

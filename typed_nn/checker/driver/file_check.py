@@ -1,4 +1,10 @@
-"""Checks one file: its top level, then each function and method by itself."""
+"""Checks one file: its top level, then each function and method by itself.
+
+Each top-level statement and each definition is an entry point, with a budget of its own. The top level runs
+first, and notes the definitions that it makes. A function with shape annotations is then proved for all
+sizes. Any other is run on unknown arguments, unless the top level has called it already. Whatever goes wrong
+in one entry point, the others are still checked.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +13,7 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from typed_nn.checker import limits
 from typed_nn.checker.diagnostics import verdicts
 from typed_nn.checker.driver import entry_points, proofs
 from typed_nn.checker.driver.entry_points import EntryChecker, Harness
@@ -113,7 +120,7 @@ class FileCheck:
         """Whatever goes wrong in one entry point, the others are checked. True if it came to its end."""
         span = span_of(self.module.path, node)
         try:
-            with self.checker.budget.grant(self.run.budget, line_count(node)):
+            with self.checker.budget.entry_point(self.run.budget, limits.KNOWN_INPUTS, line_count(node)):
                 check()
             return True
         except (OutOfSteps, RecursionError):

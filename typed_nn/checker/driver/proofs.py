@@ -1,4 +1,10 @@
-"""Holds a function to a signature with shapes, in each way that the signature can be read."""
+"""Checks a function against a signature with shapes, in each way that the signature can be read.
+
+The first run has a symbol for each name. Further runs take the other members of unions, leave out optional
+arguments, and switch the training mode. If none has a fault, special cases look for what the general one left
+open: `*batch` is spelled out as one to four axes, a squeezed axis is 1, a loop makes two or three passes, and
+the instance is new.
+"""
 
 from __future__ import annotations
 

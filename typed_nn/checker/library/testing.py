@@ -35,8 +35,11 @@ def _patch(run: Run, args: list[Value], kwargs: Keywords) -> Value:
         owner = run.frame.module if is_own else imports.top_level(run, first)
         for part in rest:
             owner = attributes.get(run, owner, part)
-        if isinstance(owner, Obj):
-            run.heap.write(owner, name, run.unknown(Cause.HAVOC, f"`{path}.{name}` is patched"))
+        patched = run.unknown(Cause.HAVOC, f"`{path}.{name}` is patched")
+        if isinstance(owner, Module):
+            attributes.put(run, owner, name, patched)
+        elif isinstance(owner, Obj):
+            run.heap.write(owner, name, patched)
     return External("unittest.mock.patch()")
 
 
@@ -48,7 +51,7 @@ for _name in ("object", "dict", "multiple"):
 def _patch_attribute(run: Run, args: Sequence[Value], reason: Reason) -> None:
     """The way of `mock.patch.object(owner, "name")` and `monkeypatch.setattr`."""
     if len(args) > 1 and isinstance(args[0], Class | Module) and isinstance(args[1], str):
-        run.heap.write(args[0], args[1], Unknown(reason))
+        attributes.put(run, args[0], args[1], Unknown(reason))
 
 
 def _name_of(run: Run, scope: Scope, node: ast.expr) -> str:

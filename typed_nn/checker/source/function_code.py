@@ -96,7 +96,7 @@ class Code:
         """Whether it does much with its one argument, and then gives it back as it is."""
         inner, names = list(statements_in(self.body, into_definitions=False)), self.parameters.names
         results = {dotted_name(node.value) for node in inner if isinstance(node, ast.Return)}
-        is_long = len(inner) > limits.DECORATOR_STATEMENTS
+        is_long = len(inner) > limits.SHORT_DECORATOR
         return (
             is_long and len(names) == 1 and results == {names} and Change(names, True) not in changes(inner)
         )

@@ -1,4 +1,8 @@
-"""What code other than the function under check may have changed before it runs."""
+"""What a body may change, read off its syntax.
+
+`self.cache = x` is the change `("self", "cache")` that rebinds, and `self.rows.append(x)` one that alters.
+They say what to havoc when the body may run, but is not followed.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Counts steps against the limits of a call, an entry point and a file."""
+"""Counts steps against the policies in `limits`.
+
+One rule holds for a file, an entry point and a call alike. Each starts with the steps that its policy gives,
+and each known shape adds to them. So code that shows shapes is followed far, and code that shows none, such
+as downloading or logging, is soon left.
+"""
 
 from __future__ import annotations
 
@@ -7,100 +12,93 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from typed_nn.checker import limits
+from typed_nn.checker.limits import Policy
 
 
 class OutOfSteps(Exception):
-    """The entry point, or a call with a portion of its own, has used up its budget."""
+    """The entry point, or a call with a policy of its own, has reached its ceiling."""
 
 
 class Budget:
-    """Past the `allowance`, calls are not followed. Past the `ceiling`, the work is given up."""
+    """The steps of one entry point. During a limited call, the limits are that call's."""
 
-    __slots__ = ("_most", "_outer_allowance", "allowance", "ceiling", "earned", "steps")
+    __slots__ = (
+        "_most",
+        "allowance",
+        "branch_cost",
+        "ceiling",
+        "earned",
+        "in_limited_call",
+        "policy",
+        "steps",
+    )
 
     def __init__(self) -> None:
-        self.restart()
+        self.start(limits.KNOWN_INPUTS)
 
-    def restart(self, *, is_blind: bool = False, spare: int = 0) -> None:
-        self.steps = 0
-        self.earned = 0
-        self.allowance = spare or (limits.BLIND_STEPS if is_blind else limits.STEPS)
-        self.ceiling = 2 * spare or limits.HARD_STEPS
-        self._most = spare or limits.STEPS - 1
-        self._outer_allowance: int | None = None
+    def start(self, policy: Policy, *, grows: bool = True) -> None:
+        self.policy = policy
+        self.steps = self.earned = 0
+        self.allowance, self.ceiling, self.branch_cost = policy
+        self.in_limited_call = False
+        self._most = limits.KNOWN_INPUTS if grows else policy
 
     def lift(self) -> None:
         """For tidying the state between entry points, which must not be left halfway."""
-        self.restart(spare=sys.maxsize)
-
-    @property
-    def is_blind(self) -> bool:
-        """Whether the entry point has only a small allowance, its arguments being unknown."""
-        return (self.allowance if self._outer_allowance is None else self._outer_allowance) < limits.STEPS
+        self.start(Policy(sys.maxsize, sys.maxsize), grows=False)
 
     @property
     def is_used_up(self) -> bool:
         return self.steps > self.allowance
-
-    @property
-    def in_portion(self) -> bool:
-        return self._outer_allowance is not None
 
     def spend(self, steps: int = 1) -> None:
         self.steps += steps
         if self.steps > self.ceiling:
             raise OutOfSteps
 
-    def spend_on_doubt(self) -> None:
-        """Pay for an undecided branch. A small allowance is so small that it need not."""
-        if self.in_portion:
-            # Code that sets up a model knows its settings. What keeps meeting unknowns is something else.
-            self.ceiling -= limits.DOUBT_STEPS_IN_CALL
-        elif self.allowance == limits.STEPS:
-            self.steps += limits.DOUBT_STEPS
-
     def spend_on_fact(self, facts: int) -> None:
         self.spend(max(facts - limits.FREE_FACTS, 0))
 
-    def earn(self, steps: int, *, extends: bool) -> None:
-        """Known shapes show that following the code pays, so they may extend a small allowance."""
+    def earn(self, steps: int) -> None:
         self.earned += steps
-        if extends and self.allowance < self._most:
-            self.allowance = min(self.allowance + steps, self._most)
-            self.ceiling = min(self.ceiling + steps, limits.HARD_STEPS)
+        self.allowance = min(self.allowance + steps, self._most.allowance)
+        self.ceiling = min(self.ceiling + steps, self._most.ceiling)
 
     @contextmanager
-    def portion(self, granted: int, *, extends: bool) -> Iterator[None]:
-        """Narrower limits for one call. What it earns then goes to the whole."""
+    def limited_call(self, policy: Policy) -> Iterator[None]:
+        """What the call earns goes to the entry point as well."""
         allowance, ceiling, earned = self.allowance, self.ceiling, self.earned
-        self.allowance = min(allowance, self.steps + granted)
-        self.ceiling = min(ceiling, self.steps + 2 * granted)
-        self._outer_allowance = allowance
+        self.allowance = min(allowance, self.steps + policy.allowance)
+        self.ceiling = min(ceiling, self.steps + policy.ceiling)
+        self.branch_cost, self.in_limited_call = policy.branch_cost, True
         try:
             yield
         finally:
             gained, self.earned = self.earned - earned, earned
-            self.allowance, self.ceiling, self._outer_allowance = allowance, ceiling, None
-            self.earn(gained, extends=extends)
+            self.allowance, self.ceiling = allowance, ceiling
+            self.branch_cost, self.in_limited_call = self.policy.branch_cost, False
+            self.earn(gained)
 
 
 class FileBudget:
-    """Hands out the budgets of a file's entry points: full ones at first, then only spare steps."""
+    """The steps of all of a file's entry points."""
 
     def __init__(self) -> None:
         self._steps = 0
-        self._fruitless_steps = 0
+        self._allowance = limits.FILE.allowance
 
     @property
     def is_used_up(self) -> bool:
-        return self._steps > limits.FILE_STEPS or self._fruitless_steps > limits.FRUITLESS_FILE_STEPS
+        return self._steps > self._allowance
 
     @contextmanager
-    def grant(self, budget: Budget, lines: int, *, is_blind: bool = False) -> Iterator[None]:
-        """A budget for starting at code of so many lines."""
-        budget.restart(is_blind=is_blind, spare=limits.SPARE_STEPS + lines if self.is_used_up else 0)
+    def entry_point(self, budget: Budget, policy: Policy, lines: int) -> Iterator[None]:
+        """Start the budget for code of so many lines, and count what it has spent at the end."""
+        last = limits.LAST_STEPS + lines
+        budget.start(Policy(last, 2 * last) if self.is_used_up else policy, grows=not self.is_used_up)
         try:
             yield
         finally:
-            self._steps += budget.steps + limits.STARTING_STEPS
-            self._fruitless_steps += max(budget.steps - (0 if budget.is_used_up else budget.earned), 0)
+            self._steps += budget.steps + limits.ENTRY_COST
+            if not budget.is_used_up:
+                self._allowance = min(self._allowance + min(budget.earned, budget.steps), limits.FILE.ceiling)

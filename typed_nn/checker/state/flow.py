@@ -1,4 +1,13 @@
-"""Branches: paths that part, and values that differ between them."""
+"""Branches: runs each arm of an undecided condition, and joins what they leave.
+
+`explore` narrows the path to one arm's condition, runs the arm, records its changes and undoes them. When
+all arms have run from the same state, a join point merges the records:
+
+    y = x.flatten() if flag else None  # y is a Choice of Tensor[6] and None
+    if y is not None:                  # on this arm, `resolve` leaves Tensor[6]
+
+A condition on sizes becomes a fact of the path. Any other becomes an assumption, and raises its doubt.
+"""
 
 from __future__ import annotations
 
@@ -138,7 +147,7 @@ def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Arm]]) -> V
     if len(entered) == 1:
         run.path.condition = entered[0][0]
         return entered[0][2]()
-    run.budget.spend_on_doubt()
+    run.budget.steps += run.budget.branch_cost
     withheld_before, faulty_arms = len(run.diagnostics.withheld), 0
     run.path.forks += 1
     try:

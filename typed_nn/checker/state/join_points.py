@@ -1,4 +1,13 @@
-"""Where paths meet again, and their states are merged."""
+"""Where paths meet again, and their states are merged.
+
+A join point marks the heap where its stretch of code begins: a branch, a loop's pass, a function's body. Each
+path that arrives leaves its value, its writes since the mark, and its condition. `close` undoes the heap to
+the mark, and writes the join of each entry that any path wrote. Facts that hold on all the paths stay. The
+rest go into a `Fork`, so that a choice can bring them back.
+
+    if flag: n = 2    # arrives with {n: 2}
+    else:    n = 3    # arrives with {n: 3}, and n is an unknown size after `close`
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,13 @@
-"""The one place that decides what becomes of a need: nothing, a requirement, or a finding."""
+"""The one place that decides what becomes of a rule's need: nothing, a requirement, or a finding.
+
+A need that the facts prove is dropped, and one that they disprove is a finding. One that involves an unknown
+size is not checked. What is left open depends on its kind. A side condition, such as `h >= 5`, becomes a
+requirement: a fact from there on, which callers must keep. An equality in an annotated function is a finding
+with a counterexample, unless it only ties a name to a size (see `ties`).
+
+    def f(x: Float[Tensor, "b d"], y: Float[Tensor, "b e"]):
+        return x + y  # needs d == e, which the signature does not promise: "for d = 2, e = 3 ..."
+"""
 
 from __future__ import annotations
 

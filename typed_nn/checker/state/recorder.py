@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -36,7 +35,6 @@ class Recorder:
         self.definitions: dict[ast.AST | Class, Function | Class] = {}
         self.faulty: set[str] = set()  # Annotated functions that break their promise. Callers go by it still.
         self.trusted: set[str] = set()  # Annotated functions whose bodies were followed for a caller.
-        self.dead_ends = Counter[object]()  # How often a call of each function's code was given up.
         self.called: set[ast.AST] = set()
         self.operations: dict[ast.AST, bool] = {}
         self._seen: dict[tuple[ast.AST, str], dict[str, int]] = {}

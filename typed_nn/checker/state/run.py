@@ -77,7 +77,9 @@ class Run:
         return Unknown(self.reason(cause, text))
 
     def earn(self, steps: int) -> None:
-        self.budget.earn(steps, extends=self.path.doubt != OPAQUE)
+        """Under a condition that is not understood nothing is reported, so shapes there earn nothing."""
+        if self.path.doubt != OPAQUE:
+            self.budget.earn(steps)
 
     def new_list(self, items: tuple[Value, ...], kind: str = "list") -> Collection:
         return Collection(self.heap, items, kind)

@@ -1,4 +1,16 @@
-"""Makes the state before a loop cover the state after any number of passes."""
+"""Widening: makes the state before a loop cover the state after any number of passes.
+
+After each round, every entry that the body wrote is joined with its value from before. The loop is at a
+fixed point when each old value subsumes the new. An entry that still changes in the last rounds is made
+unknown, so this ends.
+
+    x = torch.ones(1, 8)
+    for _ in batches:
+        x = torch.cat([x, row])  # [1, 8] joins [2, 8] to [?, 8], which the next round leaves as it is
+
+A list that only grows is kept as its first items and one `Many`, whose count is known if each pass adds the
+same number.
+"""
 
 from __future__ import annotations
 
@@ -40,14 +52,14 @@ class Widening:
             for key, new in entries.items():
                 old = target.store.get(key, key if type(target) is Replacements else MISSING)
                 if not is_new and not same(old, new):
-                    new, settled = self._widen(target, key, old, new)
-                    if give_up and not settled:
+                    new, is_fixed = self._widen(target, key, old, new)
+                    if give_up and not is_fixed:
                         new = (
                             unknown_items()
                             if key is ITEMS
                             else Unknown(Reason(Cause.JOIN, "it changes in a loop"))
                         )
-                    stable = stable and settled
+                    stable = stable and is_fixed
                 heap.write(target, key, new)
         return stable
 

@@ -1,4 +1,11 @@
-"""Calls the rule that a stub names: picks the overload, binds the arguments, and hands them over."""
+"""Calls the rule that a stub names: picks the overload, binds the arguments, and hands them over.
+
+    def transpose(input: Tensor, dim0: int, dim1: int) -> rules.torch.views.transpose: ...
+
+Each annotation names a coercion, and the rule gets the parameters that it has itself. Overloads are tried in
+order, first strictly and then with torch's lenient conversions. Once one might fit an unknown argument, a
+later one may not win by a guess, and the result is undecided.
+"""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from typed_nn.cli import terminal
 from typed_nn.cli.errors import CLEAN
-from typed_nn.cli.formats.text import printable
+from typed_nn.cli.escapes import printable
 from typed_nn.cli.outcome import Message, Outcome, closing_lines
 from typed_nn.workspace.documents import Place
 

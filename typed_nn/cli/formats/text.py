@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import TextIO
 
+from typed_nn.cli.escapes import printable
 from typed_nn.cli.outcome import Message, Outcome, closing_lines
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def write(outcome: Outcome, out: TextIO, err: TextIO) -> None:
@@ -27,8 +25,3 @@ def message_lines(message: Message) -> list[str]:
     code = f"  [{message.code}]" if message.code else ""
     first = printable(f"{message.place}: {message.severity}: {message.text}{code}")
     return [first, *(line for note in message.notes for line in message_lines(note))]
-
-
-def printable(text: str) -> str:
-    """Spell out what would break a line, or steer a terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -1,4 +1,8 @@
-"""Holds a value to a type, and lets the type fill in what is unknown of the value."""
+"""Checks a value against a type, and lets the type fill in what is unknown of the value.
+
+The type and the value are walked together, through tuples, lists, dicts and records, to pairs of a pattern
+and a tensor. All pairs are then matched at once, so a formula may use a name that a later argument binds.
+"""
 
 from __future__ import annotations
 
@@ -38,7 +42,7 @@ _Union = tuple[str, list[Value], Value]
 
 
 def check(run: Run, claims: Sequence[tuple[str, Value, Value]], bindings: Bindings) -> None:
-    """Hold each (what, type, value) to one set of bindings. Raises Violation."""
+    """Check each (what, type, value) against one set of bindings. Raises Violation."""
     pairs: list[_Pair] = []
     unions: list[_Union] = []
     for what, wanted, value in claims:
@@ -157,7 +161,7 @@ def _check_sizes(
     bindings: Bindings,
     shown: tuple[object, object],
 ) -> None:
-    """Hold plain sizes to a pattern. `shown` is the type and the value, as a finding should name them."""
+    """Check plain sizes against a pattern. `shown` is the type and the value, as a finding names them."""
     try:
         matching.match_all(run.judge, [(what, Pattern(axes), Tensor(sizes))], bindings)
     except Violation as violation:

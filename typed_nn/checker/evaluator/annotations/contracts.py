@@ -1,4 +1,9 @@
-"""Holds a call's arguments and results to what the function's signature promises."""
+"""Checks a call's arguments and results against the function's signature.
+
+The arguments bind the signature's names, and those bindings are the call's `Contract`. The body is followed
+all the same, and each result is checked under them. Where the body cannot be followed, or has a fault, the
+caller gets the result that the signature promises.
+"""
 
 from __future__ import annotations
 

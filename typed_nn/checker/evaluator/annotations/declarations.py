@@ -38,7 +38,7 @@ def frame_bindings(run: Run) -> Bindings:
 
 
 def check_value(run: Run, what: str, wanted: Value, value: Value, *, is_claim: bool = True) -> Value:
-    """Hold a value to a type that stands in a body. One that is no claim is checked at run time instead."""
+    """Check a value against a type that stands in a body. One that is no claim is left to run time."""
     contract = run.frame.contract
     is_being_proved = is_claim and bool(contract and contract.is_being_proved)
     return _checked_value(run, what, wanted, value, frame_bindings(run), is_being_proved)
@@ -75,7 +75,7 @@ def check_variable(run: Run, node: ast.AnnAssign, value: Value) -> Value:
 
 
 def check_fields(run: Run, cls: Class, fields: dict[str, Value], instance: Value = None) -> dict[str, Value]:
-    """Hold the arguments of a dataclass or named tuple to its annotations, which share their names."""
+    """Check the arguments of a dataclass or named tuple against its annotations, which share their names."""
     if not cls.module.may_have_shapes or not (cls.type_variables or hints.has_shapes(run, cls)):
         return fields
     types, bindings = hints.declared(run, cls), Bindings()
@@ -116,7 +116,7 @@ def _attribute_bindings(run: Run, instance: Instance, cls: Class) -> Bindings:
 
 
 def check_attributes(run: Run, instance: Instance) -> None:
-    """Hold what a constructor has set to the annotations in its class's body."""
+    """Check what a constructor has set against the annotations in its class's body."""
     cls = instance.cls
     if cls.form or not cls.annotations or not cls.module.may_have_shapes:
         return

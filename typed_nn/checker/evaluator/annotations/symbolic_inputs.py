@@ -1,4 +1,10 @@
-"""Makes a value from a type alone."""
+"""Makes a value from a type alone: the arguments of an entry point, or a promised result.
+
+    def forward(self, x: Float[Tensor, "b d"], heads: int, mask=None)
+
+gives a tensor of the symbols `b` and `d`, the symbol `heads`, and an unknown. A class is built by running its
+constructor on such arguments. A union leaves a choice, which a `Variant` makes.
+"""
 
 from __future__ import annotations
 

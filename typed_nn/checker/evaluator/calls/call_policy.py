@@ -1,11 +1,11 @@
-"""Whether a call is worth following, and for how many steps."""
+"""Whether a call is followed, and under which budget."""
 
 from __future__ import annotations
 
 from typed_nn.checker import limits
+from typed_nn.checker.limits import Policy
 from typed_nn.checker.state.path import OPAQUE
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values import display
 from typed_nn.checker.values.objects import OPEN, Class, Function, Instance, Keywords, Value
 from typed_nn.rules.values import Tensor
 
@@ -16,7 +16,7 @@ def why_not(run: Run, function: Function, args: list[Value], kwargs: Keywords) -
         return "calls are nested too deeply" if len(run.stack) > 2 * limits.CALL_DEPTH else ""
     if run.budget.is_used_up:
         return "the budget of steps is used up"
-    if OPEN in kwargs and _is_blind_setup(run, function, args):
+    if OPEN in kwargs and _builds_from_unknowns(run, function, args):
         return "its keywords are not known"
     if len(run.stack) > limits.CALL_DEPTH:
         return "calls are nested too deeply"
@@ -28,42 +28,34 @@ def why_not(run: Run, function: Function, args: list[Value], kwargs: Keywords) -
     return ""
 
 
-def _is_blind_setup(run: Run, function: Function, args: list[Value]) -> bool:
+def _builds_from_unknowns(run: Run, function: Function, args: list[Value]) -> bool:
     """A factory that gets unknown keywords would build something of unknown sizes."""
     is_factory = function.method_of is None and not any(type(value) in (Tensor, Instance) for value in args)
-    return is_factory and run.budget.is_blind and not run.frame.module.stub
+    return is_factory and _has_unknown_inputs(run) and not run.frame.module.stub
 
 
 def is_worth_building(run: Run, layer: Class) -> bool:
     """Under a condition that is not understood, nothing could be reported of building or using it."""
-    if run.path.doubt != OPAQUE or not run.budget.is_blind:
+    if run.path.doubt != OPAQUE or not _has_unknown_inputs(run):
         return True
     initialise = layer.find("__init__")
-    return isinstance(initialise, Function) and len(initialise.code.body) <= limits.LIGHT_CONSTRUCTOR
+    return isinstance(initialise, Function) and len(initialise.code.body) <= limits.SHORT_CONSTRUCTOR
 
 
-def portion_for(run: Run, function: Function, args: list[Value]) -> int:
-    """The steps that a call starts with, or 0 if it just shares its caller's.
-
-    Such a call goes on while it shows shapes. Downloading, logging and registering show none.
-    """
-    if function.module.stub or run.budget.in_portion:
-        return 0
-    granted = _usual_portion(run, function, args)
-    is_dead_end = run.recorder and run.recorder.dead_ends[function.code] >= limits.DEAD_END_TRIES
-    return granted // limits.DEAD_END_SHARE if is_dead_end and not any(map(_is_whole, args)) else granted
-
-
-def _is_whole(value: Value) -> bool:
-    return type(value) is Tensor and display.is_whole(value)
-
-
-def _usual_portion(run: Run, function: Function, args: list[Value]) -> int:
+def policy_for(run: Run, function: Function, args: list[Value]) -> Policy | None:
+    """The budget of a call, or None if it just shares its caller's."""
+    if function.module.stub or run.budget.in_limited_call:
+        return None
+    policy = limits.PACKAGE_CALL if function.module.installed else limits.OWN_CALL
     if run.recorder is None or (len(args) == 1 and _is_being_decorated(run, args[0])):
-        return limits.IMPORT_CALL_STEPS if function.module.installed else limits.OWN_IMPORT_CALL_STEPS
-    if function.module is run.diagnostics.checked:
-        return 0
-    return limits.LIBRARY_STEPS if function.module.installed else limits.OTHER_FILE_STEPS
+        return policy._replace(
+            allowance=policy.allowance // limits.SETUP_SHARE, ceiling=policy.ceiling // limits.SETUP_SHARE
+        )
+    return None if function.module is run.recorder.module else policy
+
+
+def _has_unknown_inputs(run: Run) -> bool:
+    return run.budget.policy is not limits.KNOWN_INPUTS
 
 
 def _is_being_decorated(run: Run, value: Value) -> bool:

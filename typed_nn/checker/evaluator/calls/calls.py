@@ -1,4 +1,8 @@
-"""Calls: which kind of thing is called, and following a function into its body."""
+"""Calls: which kind of thing is called, and following a function into its body.
+
+Calls are inlined: the body runs anew on each call's own arguments, in a new frame. One that `call_policy`
+passes over, or that runs out of its steps, is undone, and havocs its arguments instead.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +18,7 @@ from typed_nn.checker.evaluator.calls import (
 )
 from typed_nn.checker.evaluator.operations import attributes
 from typed_nn.checker.evaluator.syntax import statements
+from typed_nn.checker.limits import Policy
 from typed_nn.checker.source.function_code import Code
 from typed_nn.checker.source.parameters import Parameters
 from typed_nn.checker.state import flow, raising
@@ -136,22 +141,22 @@ def _consequence(run: Run, function: Function, args: list[Value]) -> Unknown | N
     return next((one for one in args if type(one) is Unknown and one.reason.cause is Cause.REPORTED), None)
 
 
-def _follow_within(run: Run, granted: int, function: Function, args: list[Value], kwargs: Keywords) -> Value:
+def _follow_within(
+    run: Run, policy: Policy, function: Function, args: list[Value], kwargs: Keywords
+) -> Value:
     start = JoinPoint(run)
     try:
-        with run.budget.portion(granted, extends=run.path.doubt != OPAQUE):
+        with run.budget.limited_call(policy):
             return follow(run, function, args, kwargs)
     except OutOfSteps:
         start.abandon()
-        if run.recorder:
-            run.recorder.dead_ends[function.code] += 1
     reason = run.reason(Cause.LIMIT, f"the budget of steps ran out in `{function.code.name}`")
     return havoc.call(run, function, args, kwargs, reason)
 
 
 def follow(run: Run, function: Function, args: list[Value], kwargs: Keywords) -> Value:
-    if granted := call_policy.portion_for(run, function, args):
-        return _follow_within(run, granted, function, args, kwargs)
+    if policy := call_policy.policy_for(run, function, args):
+        return _follow_within(run, policy, function, args, kwargs)
     if run.diagnostics.faults and (lost := _consequence(run, function, args)):
         return lost
     if function.module.stub and function.code.does_nothing:

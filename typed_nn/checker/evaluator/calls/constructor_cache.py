@@ -1,4 +1,8 @@
-"""Remembers what the stubs' layer constructors gave, since a model builds the same few layers many times."""
+"""Remembers what the stubs' layer constructors gave, since a model builds the same few layers many times.
+
+A call whose arguments are all constants is summarised as the attributes that it set. A size in the summary
+points to the argument that it came from, so the second `Linear(64, 64)` gets the origins of its own line.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from typed_nn.checker.evaluator.calls import instances
+from typed_nn.checker.state.path import OPAQUE
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Class, Instance, Keywords, Value
 from typed_nn.checker.values.tuples import is_tuple
@@ -98,7 +103,15 @@ def construct(run: Run, cls: Class, args: list[Value], kwargs: Keywords) -> Valu
         given = _key((*args, *kwargs.values()), places, sizes)
     except _NotConstant:
         return instances.construct(run, cls, args, kwargs)
-    key = cls, cls.find("__init__"), given, tuple(kwargs), run.judge.default_dtype, run.judge.default_device
+    key = (
+        cls,
+        cls.find("__init__"),
+        given,
+        run.path.doubt == OPAQUE,
+        tuple(kwargs),
+        run.judge.default_dtype,
+        run.judge.default_device,
+    )
     if known := _REMEMBERED.get(key):
         run.budget.spend(known.steps)
         run.earn(known.earned)

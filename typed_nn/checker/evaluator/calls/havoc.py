@@ -92,7 +92,7 @@ def call(
 
 def _arguments(run: Run, args: Sequence[Value], given: tuple[Value, ...], reason: Reason) -> None:
     hooks.unfollowed_call(run, args, reason)
-    reachable(run, given[::-1], reason)
+    reachable(run, given, reason)
 
 
 def statement(run: Run, node: ast.stmt) -> None:
@@ -161,7 +161,7 @@ def _of_method(run: Run, method: Bound, reason: Reason) -> Iterable[Value]:
 def changed_elsewhere(run: Run, root: Value | Scope, changes: Iterable[Change]) -> None:
     """Make unknown what other code may have changed before an entry point runs. Definitions stay."""
     for change in changes:
-        reason = run.reason(Cause.HAVOC, f"`{'.'.join(change.path)}` is changed elsewhere")
+        reason = Reason(Cause.HAVOC, f"`{'.'.join(change.path)}` is changed elsewhere")
         owner = _owner(root, change)
         if not (
             change.rebinds

@@ -1,4 +1,8 @@
-"""Where the evaluator meets the rules: operators, and the attributes and methods of tensors."""
+"""Where the evaluator meets the rules: operators, and the attributes and methods of tensors.
+
+`apply` splits a call on the choices among its arguments, turns values into the plain forms that rules take,
+and calls the rule with the run's judge. A violation becomes a finding, and an undecided result an unknown.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +39,7 @@ from typed_nn.checker.values.objects import (
     by_name,
 )
 from typed_nn.checker.values.operators import Operator
-from typed_nn.checker.values.tuples import ManyAxes, as_items, make_tuple, tuple_like
+from typed_nn.checker.values.tuples import ManyAxes, as_items, is_tuple, make_tuple, tuple_like
 from typed_nn.checker.values.unknowns import External, reason_of
 from typed_nn.rules.basics import MOST_AXES
 from typed_nn.rules.needs import Undecided, Violation
@@ -139,7 +143,8 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
         result = Unknown(reason_of(first, run.reason(Cause.RUN_TIME, str(undecided))))
     if judge.mode != "any" and type(result) is Tensor:
         judge.names.see(result.shape)
-    run.earn(_steps_earned(result))
+    if _shows_a_shape(result):
+        run.earn(limits.SHAPE_REWARD)
     for observer in registry.OBSERVERS.get(operator.name, ()):
         observer(run, operator.name, args, kwargs)
     while judge.suspicions:
@@ -164,14 +169,15 @@ def _apply_with(
     return apply(run, operator, [*args[:key], value, *args[key + 1 :]], kwargs, splits)
 
 
-def _steps_earned(result: Value) -> int:
-    for item in result if type(result) is tuple else (result,):
-        if type(item) is Tensor and item.shape:
-            if _NUMBERS.issuperset(map(type, item.shape)):
-                return limits.STEPS_EARNED
-            if display.is_whole(item):
-                return limits.STEPS_EARNED // 4
-    return 0
+def _shows_a_shape(result: Value) -> bool:
+    for item in result if is_tuple(result) else (result,):
+        if (
+            type(item) is Tensor
+            and item.shape
+            and (_NUMBERS.issuperset(map(type, item.shape)) or display.is_whole(item))
+        ):
+            return True
+    return False
 
 
 def attribute(run: Run, tensor: Tensor, name: str) -> Value:

@@ -112,7 +112,7 @@ def ensure_imported(run: Run, module: Module) -> None:
 
 
 def run_deferred(run: Run) -> None:
-    """Run the imports that packages put off."""
+    """Run the imports that packages have deferred."""
     pending = [*run.imports.loaded, *(run.diagnostics.checked.imported if run.diagnostics.checked else ())]
     seen = set(pending)
     for module in pending:

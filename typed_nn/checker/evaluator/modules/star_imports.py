@@ -1,4 +1,8 @@
-"""Names that a module takes with `import *`."""
+"""Names that a module takes with `import *`.
+
+Nothing is copied at the statement. A name that the module lacks is looked for in its sources, the last one
+first, and a source is run only if its text could hold that name.
+"""
 
 from __future__ import annotations
 

@@ -241,6 +241,8 @@ def put(run: Run, owner: Value, name: str, value: Value) -> None:
     elif type(owner) is Choice:
         flow.each(run, owner, lambda one: put(run, one, name, value))
     elif isinstance(owner, Class | Function | Module):
+        if isinstance(owner, Module) and owner is not run.frame.module:
+            imports.ensure_imported(run, owner)  # Else it would run later, over what is written here.
         run.heap.write(owner, name, value)
     elif isinstance(owner, Tensor):
         if setter := registry.SETTERS.get(f"{owner.library}:{name}"):

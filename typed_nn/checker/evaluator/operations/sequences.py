@@ -1,4 +1,9 @@
-"""The items of whatever can be iterated, where `Many` stands for a run of unknown length."""
+"""The items of whatever can be iterated.
+
+Items are a tuple, in which `Many(item, count)` stands for a run of like ones. A loader of 100 samples in
+batches of 32 is `(Many(Tensor[32, ...], 3), Tensor[4, ...])`. So lengths and ends stay known where the items
+are too many, or their number is a symbol.
+"""
 
 from __future__ import annotations
 

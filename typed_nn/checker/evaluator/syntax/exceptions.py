@@ -1,4 +1,10 @@
-"""Raising and catching: `try`, `raise` and `assert`."""
+"""Raising and catching: `try`, `raise` and `assert`.
+
+Each `except` clause waits as a handler with a join point, to which `raising.throw` brings the paths that
+raise. After the body, a clause runs if a path arrived, or if something in the body was not followed and so
+may have raised. A `finally` block runs on each way out: it stands in front of the join points of `return`,
+`break` and `continue`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Loops: unrolled where their length is known, else run until the state stops changing."""
+"""Loops and comprehensions.
+
+A loop over known items is unrolled, for as long as the budget allows. A loop of unknown length runs its body
+on one item that stands for all, in rounds, until `widening` finds a fixed point. The first round is taken to
+happen, so its faults are reported. `break` and `continue` lead to join points.
+"""
 
 from __future__ import annotations
 
@@ -69,7 +74,9 @@ def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) 
                 run.path.doubt = OPAQUE
             continue
         costly = budget.steps - steps > limits.LOOP_STEPS or len(run.path.exits) - waiting > _PENDING_EXITS
-        if (costly and isinstance(item, int)) or budget.steps > budget.allowance + limits.BLIND_STEPS:
+        if (
+            costly and isinstance(item, int)
+        ) or budget.steps > budget.allowance + limits.UNKNOWN_INPUTS.allowance:
             rest = items[position:]
             return _for_many(run, Many(any_item(rest), sequences.length(rest)), body)
         if not body(item):
