@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import lru_cache
@@ -44,6 +45,8 @@ ARRAYS: dict[str, ArrayLibrary] = {}
 ANNOTATION_PACKAGES: set[str] = set()
 # By an operator's name: what looks at each call of it that had no fault.
 OBSERVERS: dict[str, list[Callable[[Run, str, list[Value], Keywords], None]]] = {}
+# By package: the files of `library` that are loaded once a program imports it. They may add to KNOWN alone.
+ON_IMPORT: dict[str, tuple[str, ...]] = {}
 _EFFECTS: dict[str, Effect] = {}
 
 
@@ -85,3 +88,8 @@ def declare_effect(effect: Effect, *prefixes: str) -> None:
 @lru_cache(maxsize=4096)
 def effect_of(name: str) -> Effect:
     return _EFFECTS.get(max(filter(name.startswith, _EFFECTS), key=len, default=""), Effect.ANY)
+
+
+def load_for(package: str) -> None:
+    for module in ON_IMPORT.get(package, ()):
+        importlib.import_module(module)

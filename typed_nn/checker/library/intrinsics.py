@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import havoc
 from typed_nn.checker.evaluator.operations import mappings, sequences, truth
 from typed_nn.checker.evaluator.registry import native
@@ -10,13 +11,15 @@ from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import fresh_like, is_size
 from typed_nn.checker.values.objects import OPEN, Collection, Dict, Value
 from typed_nn.checker.values.tuples import Record, has_many, is_tuple, tuple_like
-from typed_nn.checker.values.unknowns import OneOf, reason_of, size_of
+from typed_nn.checker.values.unknowns import External, OneOf, reason_of, size_of
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import CPU, Drawn, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.dtypes import BOOL, FLOAT64, INT64
 from typed_nn.shapes.sizes import unknown_size
 
 _SPELLED_OUT = 16
+
+registry.KNOWN["_checker"] = External("_checker")
 
 
 @native("_checker.unknown")

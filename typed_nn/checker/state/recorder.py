@@ -13,7 +13,7 @@ from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.values import display
 from typed_nn.checker.values.objects import Class, Function, Module, Value
 from typed_nn.rules.reasons import Cause, Reason
-from typed_nn.rules.values import Tensor
+from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.axes import Shape
 
 Key = TypeVar("Key")
@@ -35,6 +35,7 @@ class Recorder:
         self.definitions: dict[ast.AST | Class, Function | Class] = {}
         self.faulty: set[str] = set()  # Annotated functions that break their promise. Callers go by it still.
         self.trusted: set[str] = set()  # Annotated functions whose bodies were followed for a caller.
+        self.read_unknowns: set[Unknown] = set()  # See `Versions`.
         self.called: set[ast.AST] = set()
         self.operations: dict[ast.AST, bool] = {}
         self._seen: dict[tuple[ast.AST, str], dict[str, int]] = {}

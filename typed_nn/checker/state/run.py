@@ -32,7 +32,8 @@ class Run:
         self.importer = importer
         self.imports = RunImports()
         self.heap = Heap()
-        self.versions = Versions(self.heap, importer.tensor_versions, importer.unknown_versions)
+        read = (recorder or module).read_unknowns
+        self.versions = Versions(self.heap, importer.tensor_versions, importer.unknown_versions, read)
         self.path = Path()
         self.budget = Budget()
         self.recorder = recorder

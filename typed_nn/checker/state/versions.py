@@ -16,9 +16,10 @@ from typed_nn.rules.values import Tensor, Unknown, UnknownFloat, unknown_tensor
 
 
 class Versions:
-    __slots__ = ("_heap", "_originals", "_tensors", "_unknowns")
+    __slots__ = ("_heap", "_originals", "_tensors", "_unknowns", "read")
 
-    def __init__(self, heap: Heap, tensors: Replacements, unknowns: Replacements) -> None:
+    def __init__(self, heap: Heap, tensors: Replacements, unknowns: Replacements, read: set[Unknown]) -> None:
+        self.read = read  # The unknowns that something was read from, in this file or in what it imports.
         self._heap = heap
         self._tensors = tensors
         self._unknowns = unknowns
@@ -50,6 +51,7 @@ class Versions:
 
     def part(self, unknown: Unknown, key: Hashable, make: Callable[[], Unknown] | None = None) -> Unknown:
         """An attribute, item or other reading of an unknown: the same one until the unknown is changed."""
+        self.read.add(unknown)
         latest = self._unknowns.store.get(unknown, unknown)
         assert isinstance(latest, Unknown)
         return latest.part(key, make)
@@ -61,5 +63,6 @@ class Versions:
         return cast("Value", unknown.known.get(key, MISSING))
 
     def havoc_parts(self, unknown: Unknown) -> None:
-        if not isinstance(unknown, UnknownFloat):
+        """One that nothing was read from has nothing to lose. Most are such, and the trail is spared them."""
+        if (unknown in self.read or unknown.known) and not isinstance(unknown, UnknownFloat):
             self._heap.write(self._unknowns, unknown, Unknown(unknown.reason))

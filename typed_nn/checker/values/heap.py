@@ -14,11 +14,13 @@ Each run has a heap of its own. Imported modules belong to other heaps and are s
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from typed_nn.checker.values.objects import BORN, MISSING, Obj, Value
 
 Changes: TypeAlias = dict[Obj, dict[Value, Value]]
+_ENTRY = itemgetter(0, 1)  # Loops write the same few entries many times.
 
 
 class Mark(NamedTuple):
@@ -64,7 +66,7 @@ class Heap:
         """The entries written since the mark, as they are now. An object made since is listed in any case."""
         self.barrier = self.clock = self.clock + 1
         changes: Changes = {}
-        for target, key, _ in self.trail[mark.position :]:
+        for target, key in dict.fromkeys(map(_ENTRY, self.trail[mark.position :])):
             if not target.closed:
                 entries = changes.get(target)
                 if entries is None:

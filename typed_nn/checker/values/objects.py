@@ -124,6 +124,7 @@ class Module(Scope):
         "name",
         "overlay",
         "path",
+        "read_unknowns",
         "reads",
         "signatures",
         "stars",
@@ -151,6 +152,7 @@ class Module(Scope):
         self.constants: dict[ast.AST, Dim] = {}
         self.effects: list[tuple[Obj, Value, Value, Value]] = []
         self.deferred: list[Module] = []  # Imports that have not been run yet.
+        self.read_unknowns: set[Unknown] = set()
         self.reads: set[str] = set()
         self.absent: set[str] = set()
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from contextlib import suppress
-from copy import copy
 
 from typed_nn.checker.evaluator.annotations import declarations
 from typed_nn.checker.evaluator.calls import calls, havoc
@@ -45,8 +44,12 @@ def collect_fields(cls: Class, keyword_only: bool = False) -> None:
         keyword_only = keyword_only or qualifier == "KW_ONLY"
         if qualifier not in ("ClassVar", "KW_ONLY"):
             default = cls.find(name)
-            field = fields[name] = copy(default) if isinstance(default, Field) else Field(default)
-            field.keyword_only = field.keyword_only or keyword_only
+            field = fields[name] = (
+                Field(default.default, default.factory, default.in_init)
+                if isinstance(default, Field)
+                else Field(default)
+            )
+            field.keyword_only = keyword_only or (isinstance(default, Field) and default.keyword_only)
             field.only_in_init = qualifier == "InitVar"
             if isinstance(default, Field):
                 cls.store.pop(name, None)

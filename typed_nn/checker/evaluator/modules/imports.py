@@ -100,6 +100,7 @@ def ensure_imported(run: Run, module: Module) -> None:
         return
     _load(run.importer, module)
     run.imports.loaded[module] = None
+    run.versions.read |= module.read_unknowns
     for target, key, old, new in module.effects:
         now = target.store.get(key, MISSING)
         if now is not new:
@@ -170,6 +171,7 @@ def static_value(run: Run, scope: Scope, node: ast.expr) -> Value:
 def top_level(run: Run, name: str) -> Value:
     """What `import name` gives."""
     importer, home = run.importer, run.frame.module
+    registry.load_for(name)
     stub = importer.stubs.module(name)
     if stub and (stub.hides_source or name in sys.stdlib_module_names):
         return importer.stub_module(stub)
