@@ -11,6 +11,7 @@ rest go into a `Fork`, so that a choice can bring them back.
 
 from __future__ import annotations
 
+from itertools import chain, repeat
 from typing import NamedTuple, Protocol
 
 from typed_nn.checker.state.budget import Budget
@@ -127,7 +128,7 @@ class JoinPoint:
                 run.heap.readmit(target)
                 stand_in = next(entries for entries in written if entries is not None)
             rows = [stand_in if entries is None else entries for entries in written]
-            keys = dict.fromkeys(key for entries in rows for key in entries)
+            keys = dict.fromkeys(chain.from_iterable(rows))
             run.budget.spend((len(rows) * (len(keys) + 1)) >> 3)
             for key in keys:
                 before = target.store.get(key, MISSING)
@@ -143,8 +144,7 @@ class JoinPoint:
         own = self._merge_facts(paths) if any(path.facts is not self.facts for path in paths) else None
         run.path.facts = run.path.facts if own else self.facts
         # A path only ever adds to the assumptions that it started with, or narrows them.
-        start = self.assumptions.items()
-        added = [[entry for entry in path.assumptions.items() if entry not in start] for path in paths]
+        added = [_added(path.assumptions, self.assumptions) for path in paths]
         shared = [entry for entry in added[0] if all(entry in entries for entries in added[1:])]
         run.path.assumptions = {**self.assumptions, **dict(shared)} if shared else self.assumptions
         alternatives = []
@@ -167,6 +167,16 @@ class JoinPoint:
             if run.path.facts.decide(either) is None:
                 run.path.facts = run.path.facts.assume(either)
         return own
+
+
+def _added(now: dict[object, object], start: dict[object, object]) -> list[tuple[object, object]]:
+    """The entries that are new or narrowed. Most stand where they stood, which spares hashing a claim."""
+    before = chain(start.items(), repeat((None, None)))
+    return [
+        (key, outcome)
+        for (key, outcome), (old_key, old_outcome) in zip(now.items(), before, strict=False)
+        if (key is not old_key or outcome is not old_outcome) and (key, outcome) not in start.items()
+    ]
 
 
 def _join_entry(joiner: Joiner, target: Obj, key: Value, values: list[Value]) -> Value:
