@@ -12,7 +12,7 @@ demo: $(VENV)/.product
 	$(BIN)/python examples/demo/show.py
 
 test: lint
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .

@@ -3,7 +3,7 @@
 import collections
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, NotRequired, TypedDict, Unpack, no_type_check
 
@@ -181,7 +181,7 @@ GOOD, BAD = zeros(2), zeros(3)
         (Shaped[Tensor, "2"], GOOD.to(torch.float8_e5m2), BAD, "Tensor[3]"),
         (Digit[Tensor, "2"], GOOD.byte(), GOOD.long(), "of torch.int64"),
     ],
-    ids=lambda value: str(value)[:30] if not isinstance(value, list | dict) else "",
+    ids=lambda value: str(value)[:30] if not isinstance(value, list | dict | Iterator) else "",
 )
 def test_shapes_are_found_wherever_they_stand(annotation, good, bad, text):
     take = taking(annotation)
