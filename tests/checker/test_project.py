@@ -77,9 +77,9 @@ def test_a_file_is_checked_once_its_imports_reach_tensors(tmp_path):
 
 def test_a_lost_shape_has_the_remedy_for_its_cause_and_the_place_where_it_arose():
     source = (
-        "import torch, kernels\n"
+        "import torch, own_ops\n"
         "def f(argument):\n"
-        "    scale = kernels.load()\n"
+        "    scale = own_ops.load()\n"
         "    torch.ones(2) * scale\n"
         "    torch.ones(2) * argument\n"
         "    torch.ones(2) * getattr(f, 'no rule for')\n"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from typed_nn.rules.basics import is_sequence
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, show_size
@@ -70,7 +71,7 @@ def repeated(needs: Needs, value: object, rank: int) -> tuple[object, ...]:
     """torch's `_pair` and its kin, which repeat any value that is not a sequence."""
     if isinstance(value, Unknown):
         return tuple(value.part(("side", side)) for side in range(rank))
-    if isinstance(value, tuple | list):
+    if is_sequence(value):
         return tuple(value)
     if value is None or isinstance(value, int | float | Expr):
         return (value,) * rank
