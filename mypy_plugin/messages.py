@@ -41,6 +41,8 @@ class Writer:
         said = [self._write_finding(finding) for finding in report.findings]
         for span, text in report.reveals:
             said.append(self._log.say("note", span, f'Revealed type is "{text}"', MISC))
+        for span, text in report.notices:
+            said.append(self._log.say("note", *_within(Span(report.path, 1, 0, 1, 0), span, text), MISC))
         for span, text, internal in report.failures:
             lead = "Internal error in typed-nn" if internal else "Shapes were not checked"
             here, text = _within(Span(report.path, 1, 0, 1, 0), span, text)

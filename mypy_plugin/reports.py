@@ -72,7 +72,14 @@ class Reports:
     def token(self, path: str) -> str:
         """Changes just when the file's messages may. So mypy goes over no importer of an edit in vain."""
         report, settings = self.to_show(path), self._settings
-        shown = report.findings, report.reveals, report.failures, settings.strict, settings.disable
+        shown = (
+            report.findings,
+            report.reveals,
+            report.failures,
+            report.notices,
+            settings.strict,
+            settings.disable,
+        )
         return digest([self._stamps.key, json.dumps(shown)])
 
     def forget_what_changed(self) -> None:
@@ -92,11 +99,16 @@ class Reports:
         from typed_nn.checker.project import Project
 
         texts = {path: text for path in self._shadows if (text := self._shadow_text(path)) is not None}
-        return Project(stub_folders=self._settings.stubs, search_path=self._search_path, texts=texts)
+        return Project(
+            stub_folders=self._settings.stubs,
+            search_path=self._search_path,
+            texts=texts,
+            plan=self._settings.plan(),
+        )
 
     @cached_property
     def _stamps(self) -> Stamps:
-        return Stamps(self._settings.stubs, self._search_path)
+        return Stamps(self._settings.stubs, self._search_path, self._settings.plan())
 
     def _shadow_text(self, path: str) -> str | None:
         return self._text(path) if path in self._shadows else None

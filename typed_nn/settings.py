@@ -9,12 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from typed_nn.checker.commands import Command, Model, Plan, parse_command, parse_model
 from typed_nn.checker.report import CODES
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_KEYS = ("baseline", "disable", "exclude", "min-coverage", "strict", "stubs")
+_KEYS = ("baseline", "disable", "exclude", "min-coverage", "models", "runs", "strict", "stubs")
 
 
 class SettingsError(ValueError):
@@ -32,6 +33,11 @@ class Settings(NamedTuple):
     disable: tuple[str, ...] = ()
     min_coverage: float | None = None
     baseline: Path | None = None
+    runs: tuple[Command, ...] = ()
+    models: tuple[Model, ...] = ()
+
+    def plan(self) -> Plan:
+        return Plan(str(self.root), self.runs, self.models)
 
     def search_path(self) -> list[str]:
         """The root, then Python's path, whose first entry only tells how the command was started."""
@@ -123,6 +129,8 @@ def _settings_from(table: dict[str, object], file: Path) -> Settings:
         disable=tuple(known_code(code) for code in _strings(table, "disable")),
         min_coverage=_percentage(table, "min-coverage"),
         baseline=None if baseline is None else root / baseline,
+        runs=tuple(parse_command(text, str(root)) for text in _strings(table, "runs")),
+        models=_models(table, root),
     )
 
 
@@ -131,6 +139,19 @@ def _strings(table: dict[str, object], key: str) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ValueError(f'"{key}" must be a list of strings, not {value!r}')
     return tuple(value)
+
+
+def _models(table: dict[str, object], root: Path) -> tuple[Model, ...]:
+    entries = table.get("models", [])
+    models = []
+    for entry in entries if isinstance(entries, list) else [entries]:
+        match entry:
+            case {"build": str(target), "input": [_, *_] as shapes, **others} if not others:
+                models.append(parse_model(target, _strings({"input": shapes}, "input"), str(root)))
+            case _:
+                example = '{ build = "model.py:Net(10)", input = ["b,3,h,w"] }'
+                raise ValueError(f'"models" must be a list of tables like {example}, not {entry!r}')
+    return tuple(models)
 
 
 def _percentage(table: dict[str, object], key: str) -> float | None:

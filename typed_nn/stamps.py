@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import stat
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,12 +13,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from typed_nn.checker.commands import Plan, model_cache
 from typed_nn.checker.report import Finding, Note, Report, Reveal, Span
 from typed_nn.installation import MYPY_PLUGIN, PACKAGE, STUBS
 
 # What reading or writing a damaged, foreign or read-only store can raise.
 DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
+_LARGEST_HASHED = 10_000_000
 _PRODUCT = (PACKAGE, STUBS, MYPY_PLUGIN)
 
 
@@ -32,24 +35,27 @@ class Stamps:
     """An entry's stamp is a digest of the entry itself and of all that it depends on.
 
     So an entry that is out of date and one that is damaged are both simply missed. Each file is looked at
-    once, which makes an instance good for one run. `key` stands for the product, the stubs, Python and what
-    is installed.
+    once, which makes an instance good for one run. `key` stands for the product, the stubs, Python, what
+    is installed, and the runs.
     """
 
-    def __init__(self, stub_folders: Sequence[str], search_path: Sequence[str]) -> None:
+    def __init__(self, stub_folders: Sequence[str], search_path: Sequence[str], plan: Plan) -> None:
         self._opened_at = time.time_ns()
         self._contents: dict[str, str] = {}
         self._presence: dict[str, str] = {}
         self._settled: dict[str, bool] = {}
         own_files = dict.fromkeys(_sources_under([*_PRODUCT, *stub_folders]))
         surroundings = [sys.version, os.getcwd(), *map(_packages_in, search_path), *stub_folders]
+        surroundings += [repr(plan), model_cache()]
         self.key = digest([*surroundings, *map(self._content, own_files)])
 
     def pack(self, path: str, report: Report) -> Entry | None:
         # A failure may be the machine's: a permission, or a lack of memory.
         if report.failures or not all(map(self._is_settled, (path, *report.reads, *report.absent))):
             return None
-        results = json.dumps([report.findings, report.reveals, report.operations, report.known])
+        results = json.dumps(
+            [report.findings, report.reveals, report.operations, report.known, report.notices]
+        )
         stamp = self._stamp(path, report.reads, report.absent, results)
         return Entry(stamp, report.reads, report.absent, results)
 
@@ -67,8 +73,7 @@ class Stamps:
     def _content(self, path: str) -> str:
         if path not in self._contents:
             try:
-                with open(path, "rb") as file:
-                    self._contents[path] = f"{path} {hashlib.sha256(file.read()).hexdigest()}"
+                self._contents[path] = f"{path} {_fingerprint(path)}"
             except OSError as error:
                 self._contents[path] = f"{path} {error.errno}"
         return self._contents[path]
@@ -93,6 +98,15 @@ def digest(parts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()
 
 
+def _fingerprint(path: str) -> str:
+    """Of a folder or a large file, such as a model's weights, the time of change stands for the content."""
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_HASHED:
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    with open(path, "rb") as file:
+        return hashlib.sha256(file.read()).hexdigest()
+
+
 def _packages_in(folder: str) -> str:
     """Reports note where an import was looked for among the user's files, but not among installed ones."""
     names: list[str] = []
@@ -112,7 +126,7 @@ def _sources_under(folders: Iterable[str]) -> Iterator[str]:
 
 
 def _report_from(path: str, reads: tuple[str, ...], absent: tuple[str, ...], results: Any) -> Report:
-    findings, reveals, operations, known = results
+    findings, reveals, operations, known, notices = results
     return Report(
         path,
         findings=tuple(_finding_from(*finding) for finding in findings),
@@ -121,6 +135,7 @@ def _report_from(path: str, reads: tuple[str, ...], absent: tuple[str, ...], res
         known=known,
         reads=reads,
         absent=absent,
+        notices=tuple(Note(Span(*span), text) for span, text in notices),
     )
 
 

@@ -3,16 +3,18 @@
 import re
 from typing import NamedTuple
 
+from typed_nn.checker.commands import Plan, parse_command
 from typed_nn.checker.project import Project
 
 PRELUDE = (
     "import torch; import numpy as np; import torch.nn.functional as F; from torch import Tensor, nn; "
     "from jaxtyping import Bool, Float, Int"
 )
-_COMMENT = re.compile(r"# (shape|error|note): (.*?)(?=  # |$)")
+_COMMENT = re.compile(r"# (shape|error|note|notice): (.*?)(?=  # |$)")
 _KNOWN = re.compile(r"^# known: (\d+)$", re.M)
+_RUN = re.compile(r"^# run: (.*)$", re.M)
 _BLOCK = re.compile(
-    r'^## (?P<heading>.+)$|^```python(?: title="(?P<title>[^"]+)")?\n(?P<code>(?s:.*?))^```', re.M
+    r'^## (?P<heading>.+)$|^```\w+(?: title="(?P<title>[^"]+)")?\n(?P<code>(?s:.*?))^```', re.M
 )
 
 
@@ -40,7 +42,9 @@ def mismatches(files, folder):
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{PRELUDE}\n{code}" if name.endswith(".py") else code, encoding="utf-8")
-    report = Project(stub_folders=[str(folder / "stubs")]).check(str(folder / "main.py"), observe=True)
+    plan = Plan(str(folder), tuple(parse_command(run, str(folder)) for run in _RUN.findall(files["main.py"])))
+    project = Project(stub_folders=[str(folder / "stubs")], plan=plan)
+    report = project.check(str(folder / "main.py"), observe=True)
     problems = [f"line {failure.span.line - 1}: {failure.text}" for failure in report.failures]
     unexpected = [finding for finding in report.findings if finding.code != "shape-unknown"]
     notes = [note for finding in unexpected for note in finding.notes]
@@ -49,8 +53,12 @@ def mismatches(files, folder):
             if kind == "shape":
                 got = _shape_on(report, line)
                 found = got in (wanted, f"Tensor{wanted}", f"ndarray{wanted}")
-            elif kind == "note":
-                got = [note.text for note in notes if note.span.line == line]
+            elif kind in ("note", "notice"):
+                got = [
+                    note.text
+                    for note in (notes if kind == "note" else report.notices)
+                    if note.span.line == line
+                ]
                 found = any(wanted in note for note in got)
             else:
                 code, _, message = wanted.removeprefix("[").partition("]")

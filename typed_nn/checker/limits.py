@@ -17,7 +17,8 @@ class Policy(NamedTuple):
     branch_cost: int = 10  # The steps that a branch counts as, where its condition is not known.
 
 
-# Entry points. No allowance or ceiling ever grows past the first.
+# Entry points. No allowance or ceiling grows past that of KNOWN_INPUTS.
+RUN = Policy(400_000, 500_000)  # A top-level statement of a run, with its calls of the user's own code.
 KNOWN_INPUTS = Policy(150_000, 200_000)  # A top-level statement, or a function with shapes or no parameters.
 UNKNOWN_INPUTS = Policy(2000, 200_000)  # Any other function.
 # Calls that leave the file. They spend the entry point's steps too. Code that builds a model knows its
@@ -55,3 +56,14 @@ TRACKED_ENTRIES = 24  # In a larger dict, a key that is not known makes all valu
 NESTED_ITEMS = 5000
 STRING_LENGTH = 100_000
 INTEGER_BITS = 256
+
+# What a run reads from the disk.
+CONFIG_BYTES = 500_000
+TEXT_BYTES = 10_000  # Of a file that is no config.
+BYTES_PER_STEP = 100
+CONFIG_ENTRIES = 50_000  # With each alias spelled out.
+CONFIG_DEPTH = 50
+PATH_LENGTH = 1000
+FOLDER_ENTRIES = 5000
+FOLDER_DEPTH = 8
+NAMES_SPELLED_OUT = 64  # Of a longer listing, only the length is known.

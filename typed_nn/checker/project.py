@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from typed_nn.checker import limits
+from typed_nn.checker.commands import Plan
 from typed_nn.checker.driver import preconditions
 from typed_nn.checker.driver.file_check import check_file
 from typed_nn.checker.library import load_all
@@ -45,9 +46,11 @@ class Project:
         stub_folders: Sequence[str] = (),
         search_path: Sequence[str] | None = None,
         texts: Mapping[str, str] | None = None,
+        plan: Plan | None = None,
     ) -> None:
         load_all()
         preconditions.install()
+        self._plan = plan or Plan()
         self.sources = Sources(search_path, texts)
         self._importer = Importer(self.sources, stub_folders)
         self._missing_stub = self._importer.stubs.missing()
@@ -58,7 +61,7 @@ class Project:
             return Report(
                 path, failures=(Failure(whole_file(path), broken_installation(self._missing_stub)),)
             )
-        return _on_a_deep_stack(lambda: check_file(self._importer, path, observe))
+        return _on_a_deep_stack(lambda: check_file(self._importer, self._plan, path, observe))
 
     def update(self, path: str, text: str | None) -> None:
         """Use this text for a file from now on, or with None, what is on the disk."""
@@ -72,4 +75,4 @@ class Project:
 
         if self._missing_stub:
             raise ValueError(broken_installation(self._missing_stub))
-        return _on_a_deep_stack(lambda: summarize(self._importer, target, inputs))
+        return _on_a_deep_stack(lambda: summarize(self._importer, self._plan.root, target, inputs))

@@ -84,7 +84,8 @@ class Report(NamedTuple):
     """`findings` holds them all, `shape-unknown` and ignored ones too: choosing is up to the front.
 
     `known` of the file's `operations` on tensors gave a shape with no unknown part. `reads` lists every
-    source file that the results depend on, and `absent` the paths whose appearance would change them.
+    file and folder that the results depend on, and `absent` the paths of which only the presence matters.
+    `notices` tell what a run could not make use of. They fail no check.
     """
 
     path: str
@@ -97,6 +98,7 @@ class Report(NamedTuple):
     known: int = 0
     reads: tuple[str, ...] = ()
     absent: tuple[str, ...] = ()
+    notices: tuple[Note, ...] = ()
 
 
 def without_echoes(

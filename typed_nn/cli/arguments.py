@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 
+from typed_nn.checker.commands import parse_input
 from typed_nn.installation import product_version
 from typed_nn.settings import known_code
 
@@ -38,6 +39,7 @@ def _add_check(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", default=["."], metavar="PATH", help="default: the current folder")
     add("--format", choices=FORMATS, help="default: pretty on a terminal, text in a pipe")
+    _add_run(parser)
     add("--strict", action=BooleanOptionalAction, help="report annotated results that could not be proved")
     add("--disable", action="append", default=[], type=_code, metavar="CODE", help="drop this error code")
     add("--exclude", action="append", default=[], metavar="PATTERN", help="skip these, as in a .gitignore")
@@ -52,6 +54,13 @@ def _add_check(parser: ArgumentParser) -> None:
 
 def _add_shapes(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a Python file or a notebook")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+    _add_run(parser)
+
+
+def _add_run(parser: ArgumentParser) -> None:
+    purpose = "also follow this run, as in 'train.py --config big.yaml' or '-m package.module'; repeatable"
+    parser.add_argument("--run", action="append", default=[], dest="runs", metavar="COMMAND", help=purpose)
 
 
 def _add_summary(parser: ArgumentParser) -> None:
@@ -61,7 +70,7 @@ def _add_summary(parser: ArgumentParser) -> None:
         "--input",
         action="append",
         required=True,
-        type=_input,
+        type=parse_input,
         dest="inputs",
         metavar="SHAPE[:DTYPE]",
         help="2,3,224,224 or b,3,h,w or b,t:int64; once for each argument",
@@ -101,11 +110,3 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"must be a whole number from 1 up, not {text!r}")
     return int(text)
-
-
-def _input(text: str) -> tuple[str, str | None]:
-    shape, _, dtype = (part.strip() for part in text.partition(":"))
-    if shape[:1] + shape[-1:] in ("[]", "()"):
-        shape = shape[1:-1]
-    sizes = ",".join(size.strip() for size in shape.split(",")).removesuffix(",")
-    return sizes, dtype.removeprefix("torch.") or None

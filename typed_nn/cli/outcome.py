@@ -43,10 +43,11 @@ class Outcome(NamedTuple):
     baselined: int = 0
     mended: int = 0
     min_coverage: float | None = None
+    notices: tuple[Message, ...] = ()
 
     @property
     def messages(self) -> list[Message]:
-        return sorted((*self.findings, *self.reveals), key=_reading_order)
+        return sorted((*self.findings, *self.reveals, *self.notices), key=_reading_order)
 
     @property
     def coverage(self) -> float:
@@ -103,6 +104,9 @@ def gather(
         operations=sum(report.operations for report in counted),
         known=sum(report.known for report in counted),
         min_coverage=settings.min_coverage,
+        notices=_in_order(
+            Message(documents.place(span), text) for report in counted for span, text in report.notices
+        ),
     )
 
 

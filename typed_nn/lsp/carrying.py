@@ -33,4 +33,5 @@ def carry_over(report: Report, old_text: str, new_text: str) -> Report:
         observations=moved(report.observations),
         requirements=moved(report.requirements),
         failures=moved(report.failures),
+        notices=moved(report.notices),
     )

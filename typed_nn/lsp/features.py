@@ -32,16 +32,20 @@ class Features:
         for span, text in self._report.reveals:
             yield self._remark(span, f'Revealed type is "{text}"', _Severity.Information)
         for failure in self._report.failures:
-            own = failure.span.path == self._report.path
-            where = "" if own else f"{self._documents.place(failure.span)}: "
-            span = failure.span if own else Span(self._report.path, 0, 0, 0, 0)
-            yield self._remark(span, where + failure_text(failure), _Severity.Error)
+            yield self._remark(*self._in_this_file(failure.span, failure_text(failure)), _Severity.Error)
+        for notice in self._report.notices:
+            yield self._remark(*self._in_this_file(*notice), _Severity.Warning)
         if error := self._view.syntax_error:
             line = min(error.line, len(self._view.document.lines))
             span = Span(
                 self._report.path, line, 0, line, len(self._view.document.line(line).encode(errors="replace"))
             )
             yield self._remark(span, f"{error}; shapes are not updated meanwhile", _Severity.Information)
+
+    def _in_this_file(self, span: Span, text: str) -> tuple[Span, str]:
+        if span.path == self._report.path:
+            return span, text
+        return Span(self._report.path, 0, 0, 0, 0), f"{self._documents.place(span)}: {text}"
 
     def hover(self, position: types.Position) -> types.Hover | None:
         line = position.line + 1

@@ -22,12 +22,13 @@ class Checker:
     def __init__(self, settings: Settings) -> None:
         self.stub_folders = settings.stubs
         self.search_path = settings.search_path()
+        self.plan = settings.plan()
 
     @cached_property
     def project(self) -> Project:
         from typed_nn.checker.project import Project
 
-        return Project(stub_folders=self.stub_folders, search_path=self.search_path)
+        return Project(stub_folders=self.stub_folders, search_path=self.search_path, plan=self.plan)
 
     def check(self, path: str, *, observe: bool = False) -> Report:
         if is_notebook(path):

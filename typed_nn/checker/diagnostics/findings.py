@@ -154,6 +154,8 @@ def _origin_note(size: Dim, site: Span) -> Note | None:
     if origin.how:
         how = origin.how()
         text = how.replace(", ", " is ", 1) if how.startswith(f"{shown}, ") else f"{shown} = {how}"
+    elif origin.label:
+        text = f"{shown} is set here, as {origin.label}"
     elif isinstance(origin.node, ast.BinOp) and excerpt(origin.node) != shown:
         text = f"{shown} is set here, as {excerpt(origin.node)}"
     elif span[:2] == site[:2]:
@@ -162,5 +164,8 @@ def _origin_note(size: Dim, site: Span) -> Note | None:
         text = f"{shown} is set here"
     if span.path == site.path:
         return Note(span, text)
-    place = f"{_shown_path(span.path, site.path)}:{span.line}"
+    place = _shown_path(span.path, site.path)
+    if not span.line:
+        return Note(site, text.replace("set here", f"set in {place}"))
+    place = f"{place}:{span.line}"
     return Note(site, text.replace("set here", f"set at {place}") if not origin.how else f"{text} ({place})")

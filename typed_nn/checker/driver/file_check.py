@@ -4,31 +4,37 @@ Each top-level statement and each definition is an entry point, with a budget of
 first, and notes the definitions that it makes. A function with shape annotations is then proved for all
 sizes. Any other is run on unknown arguments, unless the top level has called it already. Whatever goes wrong
 in one entry point, the others are still checked.
+
+Up to there the command line and the files are unknown, since callers change them together. The file's runs
+and models come after, and add what they find.
 """
 
 from __future__ import annotations
 
 import ast
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from typed_nn.checker import limits
+from typed_nn.checker.commands import Plan, default_command
 from typed_nn.checker.diagnostics import verdicts
 from typed_nn.checker.driver import entry_points, proofs
 from typed_nn.checker.driver.entry_points import EntryChecker, Harness
+from typed_nn.checker.driver.runs import Runs
+from typed_nn.checker.driver.top_level import TopLevel, internal_error, is_main_block, with_imports
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.annotations import hints, signatures
 from typed_nn.checker.evaluator.calls import havoc
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.library import testing
-from typed_nn.checker.report import Failure, Report, Requirements, Span
+from typed_nn.checker.report import Failure, Finding, Report, Requirements, Span
 from typed_nn.checker.source import mutations
 from typed_nn.checker.source.excerpts import span_of
-from typed_nn.checker.source.parsing import SourceError, line_count
+from typed_nn.checker.source.parsing import SourceError
 from typed_nn.checker.source.sources import Location
 from typed_nn.checker.state import flow
-from typed_nn.checker.state.budget import OutOfSteps
+from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.importer import Importer
 from typed_nn.checker.state.path import CERTAIN
@@ -40,34 +46,32 @@ from typed_nn.shapes import witnesses
 from typed_nn.shapes.claims import Cond
 
 
-def _is_main_block(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
-            return True
-    return False
-
-
-def check_file(importer: Importer, path: str, observing: bool) -> Report:
+def check_file(importer: Importer, plan: Plan, path: str, observing: bool) -> Report:
     try:
-        return _check_file(importer, path, observing)
+        return _check_file(importer, plan, path, observing)
     except Exception as error:  # One that arose outside every entry point.
-        return Report(path, failures=(_internal_error(Span(path, 1, 0, 1, 0), error),), reads=(path,))
+        return Report(path, failures=(internal_error(Span(path, 1, 0, 1, 0), error),), reads=(path,))
 
 
-def _check_file(importer: Importer, path: str, observing: bool) -> Report:
-    first = FileCheck(importer, path, observing)
+def _check_file(importer: Importer, plan: Plan, path: str, observing: bool) -> Report:
+    first = FileCheck(importer, plan, path, observing)
     report = first.report()
     faults = sum(finding.code != "shape-unknown" for finding in report.findings)
     if faults < 2 or first.recorder.faulty.isdisjoint(first.recorder.trusted):
         return report
     # A caller that was checked before its faulty callee may only have met the consequences.
-    second = FileCheck(importer, path, observing)
+    second = FileCheck(importer, plan, path, observing)
     second.recorder.faulty = first.recorder.faulty
     return second.report()
 
 
+def _acts(statement: ast.stmt) -> bool:
+    is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+    return is_call or isinstance(statement, ast.For | ast.While | ast.With) or is_main_block(statement)
+
+
 class FileCheck:
-    def __init__(self, importer: Importer, path: str, observing: bool) -> None:
+    def __init__(self, importer: Importer, plan: Plan, path: str, observing: bool) -> None:
         folder = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else None
         self.importer = importer
         # The file gets a module of its own, as a script does, so its importers see no trace of the check.
@@ -77,7 +81,10 @@ class FileCheck:
         self.checker = EntryChecker(importer, self.module, self.recorder)
         self.run = Run(importer, self.module, self.recorder)
         self.module.imported = self.run.imports.loaded
+        self.top_level = TopLevel(self.run, self.recorder, self.checker.budget, limits.KNOWN_INPUTS)
         self.requirements: dict[Function, list[Cond]] = {}
+        self.commands = [command for command in plan.commands if command.script == path]
+        self.plan = plan
 
     def report(self) -> Report:
         path = self.module.path
@@ -88,7 +95,8 @@ class FileCheck:
                 path, failures=(Failure(Span(path, error.line, 0, error.line, 0), str(error)),), reads=(path,)
             )
         imported = self.importer.relevance.all_imports(path)
-        if not imported.tensors and not self.importer.has_user_stubs:
+        is_named = self.commands or any(model.path == path for model in self.plan.models)
+        if not imported.tensors and not self.importer.has_user_stubs and not is_named:
             markers, missing_marker = self.importer.sources.package_markers(path)
             reads, absent = sorted({*imported.files, *markers}), sorted({*imported.absent, missing_marker})
             return Report(path, reads=tuple(reads), absent=tuple(absent))
@@ -98,14 +106,24 @@ class FileCheck:
         path, recorder = self.module.path, self.recorder
         try:
             self._check_top_level(tree)
+            needs_run = self._needs_run(tree)
             self._check_definitions()
-            found = verdicts.decide(recorder.candidates, self._requirements_of)
+            found = self._decide([])
         finally:
             self.run.heap.release()
-        reads, absent = self._dependencies()
+        runs = Runs(self.importer, self.plan.root, recorder, tree, found, self._decide)
+        for command in self.commands or [default_command(path)] * needs_run:
+            runs.follow(command)
+        for model in self.plan.models:
+            if model.path == path:
+                runs.call(model)
+        for command in self.plan.commands if recorder.observing else ():
+            if command.script != path:
+                runs.watch(command)
+        reads, absent = self._dependencies(runs.modules)
         return Report(
             path,
-            tuple(found),
+            tuple(sorted(runs.findings, key=lambda finding: (finding.span, finding.code))),
             recorder.reveals(),
             recorder.observations() if recorder.observing else (),
             tuple(sorted(recorder.requirements)),
@@ -114,35 +132,27 @@ class FileCheck:
             sum(recorder.operations.values()),
             reads,
             absent,
+            tuple(dict.fromkeys(runs.notices)),
         )
 
-    def _confined(self, node: ast.AST, check: Callable[[], object]) -> bool:
-        """Whatever goes wrong in one entry point, the others are checked. True if it came to its end."""
-        span = span_of(self.module.path, node)
-        try:
-            with self.checker.budget.entry_point(self.run.budget, limits.KNOWN_INPUTS, line_count(node)):
-                check()
+    def _needs_run(self, tree: ast.Module) -> bool:
+        """A file that only imports the program's settings, and defines things, is no script."""
+        if self.module.needs_run:
             return True
-        except (OutOfSteps, RecursionError):
-            self.recorder.note_unfinished(node)
-        except SourceError as error:
-            self.recorder.failures.append(Failure(span, str(error)))
-        except Exception as error:
-            self.recorder.failures.append(_internal_error(span, error))
-        return False
+        acts = any(map(_acts, tree.body)) or bool(self.recorder.operations)
+        return acts and any(module.needs_run for module in with_imports([self.module]))
+
+    def _decide(self, of_run: list[Candidate]) -> list[Finding]:
+        return verdicts.decide([*self.recorder.candidates, *of_run], self._requirements_of)
 
     def _check_top_level(self, tree: ast.Module) -> None:
         run, main_blocks = self.run, []
         for statement in tree.body:
-            follow = partial(imports.run_top_level, run, [statement])
-            if isinstance(statement, ast.If) and _is_main_block(statement):
+            if isinstance(statement, ast.If) and is_main_block(statement):
                 main_blocks.append(statement)
-                follow = partial(self._run_main_block, statement)
-            path = run.path.condition
-            if not self._confined(statement, follow):
-                run.path.condition, run.path.exits = path, []
-                run.budget.lift()
-                havoc.statement(run, statement)
+                self.top_level.follow(statement, partial(self._run_main_block, statement))
+            else:
+                self.top_level.follow(statement)
         self.recorder.candidates += [*run.diagnostics.candidates, *hooks.late_findings.gather(run)]
         run.budget.lift()
         havoc.changed_elsewhere(run, self.module, mutations.changes_to_globals(tree, main_blocks))
@@ -174,9 +184,11 @@ class FileCheck:
             methods: dict[Class, list[Function]] = {value: [] for value in batch if isinstance(value, Class)}
             for function in (value for value in batch if isinstance(value, Function)):
                 node = function.code.node
-                self._confined(node, partial(self._check_function, function, node in already_run, methods))
+                self.top_level.confined(
+                    node, partial(self._check_function, function, node in already_run, methods)
+                )
             for cls, plain in methods.items():
-                self._confined(cls.node or ast.Pass(), partial(self._check_class, cls, plain))
+                self.top_level.confined(cls.node or ast.Pass(), partial(self._check_class, cls, plain))
 
     def _check_function(
         self, function: Function, already_run: bool, methods: dict[Class, list[Function]]
@@ -229,7 +241,7 @@ class FileCheck:
             if method.code.name in ("__init__", "__post_init__"):
                 continue
             harness.set_training(training)
-            if not self._confined(method.code.node, partial(self._attempt, harness, method)):
+            if not self.top_level.confined(method.code.node, partial(self._attempt, harness, method)):
                 return
 
     def _attempt(self, harness: Harness, function: Function) -> None:
@@ -264,35 +276,12 @@ class FileCheck:
             def infer() -> None:
                 self.requirements[function] = proofs.prove(checker, function, function).requirements
 
-            self._confined(ast.Pass(), infer)
+            self.top_level.confined(ast.Pass(), infer)
         return self.requirements[function]
 
-    def _dependencies(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def _dependencies(self, of_runs: list[Module]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         markers, missing_marker = self.importer.sources.package_markers(self.module.path)
-        reads, absent = set(markers), {missing_marker}
-        pending = [self.module, *self.run.imports.loaded, *self.checker.imported]
-        seen = set(pending)
-        for module in pending:
-            reads |= module.reads
-            absent |= module.absent
-            pending += [other for other in module.imported if other not in seen]
-            seen.update(module.imported)
-        return tuple(sorted(reads)), tuple(sorted(absent))
-
-
-def _internal_error(span: Span, error: Exception) -> Failure:
-    if os.environ.get("TYPED_NN_TRACEBACK"):
-        raise error
-    return Failure(span, _describe(error), internal=True)
-
-
-def _describe(error: Exception) -> str:
-    traceback = error.__traceback__
-    while traceback and traceback.tb_next:
-        traceback = traceback.tb_next
-    where = (
-        f" at {os.path.basename(traceback.tb_frame.f_code.co_filename)}:{traceback.tb_lineno}"
-        if traceback
-        else ""
-    )
-    return f"{type(error).__name__}: {error}{where}"
+        modules = with_imports([self.module, *self.checker.imported, *of_runs])
+        reads = set(markers).union(*(module.reads for module in modules))
+        absent = {missing_marker}.union(*(module.absent for module in modules))
+        return tuple(sorted(reads)), tuple(sorted(absent - reads))

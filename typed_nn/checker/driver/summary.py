@@ -6,11 +6,13 @@ import ast
 import os
 from collections.abc import Sequence
 
+from typed_nn.checker import limits
+from typed_nn.checker.commands import default_command, split_target
 from typed_nn.checker.diagnostics import verdicts
+from typed_nn.checker.driver import model_calls
 from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.evaluator.operations import mappings
-from typed_nn.checker.evaluator.syntax import expressions
 from typed_nn.checker.library.torch import module_tree, nn_module
 from typed_nn.checker.report import LayerRow, ModelSummary
 from typed_nn.checker.source.parsing import SourceError, parse, parse_expression
@@ -19,28 +21,22 @@ from typed_nn.checker.state import flow
 from typed_nn.checker.state.budget import OutOfSteps
 from typed_nn.checker.state.importer import Importer
 from typed_nn.checker.state.path import PathEnded
+from typed_nn.checker.state.process import ARGUMENTS
 from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import display
 from typed_nn.checker.values.objects import (
-    MISSING,
-    Class,
     Collection,
     Dict,
-    Function,
     Instance,
     Module,
     Value,
 )
 from typed_nn.checker.values.tuples import is_tuple
-from typed_nn.checker.values.unknowns import reason_of
-from typed_nn.rules import matching
-from typed_nn.rules.matching import Bindings
 from typed_nn.rules.values import Tensor
-from typed_nn.shapes import patterns, witnesses
+from typed_nn.shapes import witnesses
 from typed_nn.shapes.axes import Axes, numel
-from typed_nn.shapes.dtypes import DType
-from typed_nn.shapes.sizes import Role, Symbol, is_known
+from typed_nn.shapes.sizes import is_known
 
 
 class Trace:
@@ -78,16 +74,18 @@ def parameter_count(run: Run, layer: Instance) -> int | None:
     )
 
 
-def summarize(importer: Importer, target: str, inputs: Sequence[tuple[str, str | None]]) -> ModelSummary:
-    place, _, text = target.partition(".py:")
-    place, _, text = (place + ".py", "", text) if text else target.partition(":")
-    if not place or not text:
-        raise ValueError(f"{target!r} must read like model.py:Net(10) or package.module:build()")
+def summarize(
+    importer: Importer, root: str | None, target: str, inputs: Sequence[tuple[str, str | None]]
+) -> ModelSummary:
+    place, text = split_target(target)
     script = Module("__main__", os.path.abspath("<summary>"), Location(None, None, False))
     run = Run(importer, script, Recorder(script, False))
     try:
-        script.stars.append(_module(run, place))
-        return _summarize(run, parse_expression(text), inputs)
+        command = default_command(os.path.abspath(place) if place.endswith(".py") else script.path)
+        with importer.own_modules_afresh({}), importer.process.of(command, root):
+            run.budget.start(limits.RUN)
+            run.heap.write(importer.process, ARGUMENTS, run.new_list((command.script,)))
+            return _summarize(run, _module(run, place), parse_expression(text), inputs)
     except SourceError as error:
         raise ValueError(f"{target}: {error}") from error
     except (OutOfSteps, RecursionError) as error:
@@ -113,48 +111,20 @@ def _module(run: Run, place: str) -> Module:
     return module
 
 
-def _summarize(run: Run, expression: ast.expr, inputs: Sequence[tuple[str, str | None]]) -> ModelSummary:
-    script = run.frame.module
-    for node in ast.walk(expression):
-        if (
-            isinstance(node, ast.Name)
-            and (value := imports.member(run, script.stars[0], node.id)) is not MISSING
-        ):
-            script.store[node.id] = value
-    model = flow.collapse(run, expressions.evaluate(run, expression))
-    if isinstance(model, Class | Function):
-        model = flow.collapse(run, calls.call(run, model, [], {}))
-    if not module_tree.is_module(model):
-        raise ValueError(
-            f"{ast.unparse(expression)} gives no known module: {reason_of(model).text or 'it is none'}"
-        )
-    if run.diagnostics.refused:
-        raise ValueError(f"the arguments do not suit {run.diagnostics.refused}")
-    nn_module.set_training(run, model, False)
-    bindings = Bindings()
-    tensors = [_input(run, bindings, *given) for given in inputs]
+def _summarize(
+    run: Run, module: Module, expression: ast.expr, inputs: Sequence[tuple[str, str | None]]
+) -> ModelSummary:
+    model = model_calls.build(run, module, expression)
+    tensors = model_calls.inputs(run, inputs)
     trace = run.state(nn_module.Tracing).tracer = Trace(run)
     run.frame.node = expression
     run.judge.requirements.clear()
-    result = calls.call(run, model, list(tensors), {})
+    result = calls.call(run, model, tensors, {})
     total = parameter_count(run, model)
     rows = trace.open[0][1] or [LayerRow("", model.cls.name, "?", total)]
     found = verdicts.decide(run.diagnostics.candidates, lambda function: ())
     required = witnesses.tidy(run.judge.requirements)
     return ModelSummary(rows[-1], None if found else _sizes(run, result), total, required, tuple(found))
-
-
-def _input(run: Run, bindings: Bindings, shape: str, dtype_name: str | None) -> Tensor:
-    dtype = imports.named(run, "torch", dtype_name or "float32")
-    if not isinstance(dtype, DType):
-        raise ValueError(f"{dtype_name!r} is not one of torch's element types")
-    axes = patterns.checked_axes(patterns.parse_size(size) for size in shape.split(",") if shape.strip())
-    return matching.instantiate(
-        patterns.Pattern(axes, dtype),
-        bindings,
-        lambda name: Symbol(name, Role.NAME, True),
-        lambda name: (Axes(name),),
-    )
 
 
 def _sizes(run: Run, value: Value) -> tuple[int | str | None, ...] | None:

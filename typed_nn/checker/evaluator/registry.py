@@ -34,7 +34,7 @@ class ArrayLibrary(NamedTuple):
 # By dotted name: "builtins.len", "math.pi". Methods of built-in kinds stand as "list.append", and those of
 # arrays as "library:name".
 KNOWN: dict[str, Value] = {}
-# Attributes that are computed, under the same kind of name.
+# Attributes that are computed, under the same kind of name. Those of a module are not given their owner.
 GETTERS: dict[str, Callable[..., Value]] = {}
 SETTERS: dict[str, Callable[..., Value]] = {}
 # What a call of one of Python's own classes does.
@@ -45,8 +45,8 @@ ARRAYS: dict[str, ArrayLibrary] = {}
 ANNOTATION_PACKAGES: set[str] = set()
 # By an operator's name: what looks at each call of it that had no fault.
 OBSERVERS: dict[str, list[Callable[[Run, str, list[Value], Keywords], None]]] = {}
-# By package: the files of `library` that are loaded once a program imports it. They may add to KNOWN alone.
-ON_IMPORT: dict[str, tuple[str, ...]] = {}
+# By package: the module of `library` that is loaded once a program imports it. It may add to KNOWN alone.
+ON_IMPORT: dict[str, str] = {}
 _EFFECTS: dict[str, Effect] = {}
 
 
@@ -91,5 +91,5 @@ def effect_of(name: str) -> Effect:
 
 
 def load_for(package: str) -> None:
-    for module in ON_IMPORT.get(package, ()):
-        importlib.import_module(module)
+    if package in ON_IMPORT:
+        importlib.import_module(ON_IMPORT[package])

@@ -1,6 +1,7 @@
 """What the checker knows of libraries beyond their stubs. Each file registers itself with the evaluator."""
 
 import importlib
+import os
 
 from typed_nn.checker.evaluator import registry
 
@@ -9,15 +10,16 @@ _MODULES = (
     *("python.reflection", "python.record_functions", "python.typing_forms", "python.copying"),
     *("torch.subclasses", "torch.tensors", "torch.nn_module", "torch.nn_containers", "torch.suspects"),
     *("torch.buffers", "torch.effects", "torch.evidence"),
+    *("outside.command_line", "outside.environment", "outside.files", "outside.configs", "outside.execution"),
     *("annotation_forms", "harmless", "intrinsics", "numpy_arrays", "testing"),
 )
-# These wait until a program imports their package, so that others do not pay for them at the start.
-_ON_IMPORT = {"typed_nn": ("typed_nn.trees", "typed_nn.tree_layers")}
 
 
 def load_all() -> None:
     """Fill the registry and the hooks."""
     for name in _MODULES:
         importlib.import_module(f"{__name__}.{name}")
-    for package, names in _ON_IMPORT.items():
-        registry.ON_IMPORT[package] = tuple(f"{__name__}.{name}" for name in names)
+    for file in os.listdir(os.path.join(__path__[0], "packages")):
+        if not file.startswith(("_", ".")):
+            package = file.removesuffix(".py")
+            registry.ON_IMPORT[package] = f"{__name__}.packages.{package}"

@@ -10,5 +10,6 @@ registry.declare_effect(
     *("builtins.", "logging.", "warnings.", "os.", "sys.", "time.", "json.", "pickle.", "pprint.", "re."),
     *("inspect.", "typing.", "random.", "statistics.", "math.", "itertools.", "pathlib.", "collections."),
     *("yaml.", "numpy.", "scipy.", "pandas.", "sklearn.", "matplotlib.", "wandb."),
+    *("loguru.", "rich.", "termcolor.", "tabulate.", "tensorboardX.", "mlflow.", "comet_ml.", "neptune."),
 )
 registry.declare_effect(Effect.ANY, "random.shuffle", "numpy.random.shuffle")

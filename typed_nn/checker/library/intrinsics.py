@@ -38,6 +38,14 @@ def _unknown_int(run: Run) -> Value:
     return unknown_size(axis=False)
 
 
+@native("_checker.reaching")
+def _reaching(run: Run, tensor: Value, top: Value) -> Value:
+    """A tensor or array of labels or tokens, any part of which may hold the index `top`."""
+    if not isinstance(tensor, Tensor) or not isinstance(top, int):
+        return tensor
+    return Tensor(tensor.shape, tensor.dtype, tensor.device, tensor.library, peak=Drawn(top))
+
+
 @native("_checker.repeated")
 def _repeated(run: Run, item: Value, count: Value) -> Value:
     if isinstance(count, int) and count <= _SPELLED_OUT:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from typed_nn.checker.source.parsing import SourceError
 from typed_nn.checker.source.sources import Sources
 
-_IMPORTS_TENSORS = re.compile(r"\b(?:import|from)\b[^\n#]*\b(?:torch\w*|numpy|einops|jaxtyping|typed_nn)\b")
+_IMPORTS_TENSORS = re.compile(
+    r"\b(?:import|from)\b[^\n#]*\b(?:torch\w*|numpy|einops|jaxtyping|typed_nn|hydra)\b"
+)
 
 
 class Imports(NamedTuple):

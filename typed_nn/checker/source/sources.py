@@ -74,7 +74,7 @@ class Sources:
         start = os.path.dirname(path)
         if start not in self._roots:
             roots = [self._outside_packages(start)]
-            project = next(filter(_is_project_root, _ancestors(start)), None)
+            project = project_above(start)
             working = os.getcwd()
             for folder in (project, working if start.startswith(working) else None):
                 if folder:
@@ -184,6 +184,10 @@ def _ancestors(folder: str) -> Iterator[str]:
     while folder != os.path.dirname(folder):
         yield folder
         folder = os.path.dirname(folder)
+
+
+def project_above(folder: str) -> str | None:
+    return next(filter(_is_project_root, _ancestors(folder)), None)
 
 
 def _is_project_root(folder: str) -> bool:

@@ -41,7 +41,7 @@ class Budget:
         self.steps = self.earned = 0
         self.allowance, self.ceiling, self.branch_cost = policy
         self.in_limited_call = False
-        self._most = limits.KNOWN_INPUTS if grows else policy
+        self._most = max(policy, limits.KNOWN_INPUTS) if grows else policy
 
     def lift(self) -> None:
         """For tidying the state between entry points, which must not be left halfway."""

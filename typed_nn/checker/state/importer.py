@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from typed_nn.checker.source.relevance import Relevance
 from typed_nn.checker.source.sources import Location, Sources
 from typed_nn.checker.source.stub_index import StubIndex, StubModule
+from typed_nn.checker.state.process import Process
 from typed_nn.checker.values.objects import Module, Obj, Replacements, Value
 from typed_nn.rules.values import CPU, Device
 from typed_nn.shapes.dtypes import FLOAT32, DType
@@ -23,6 +26,8 @@ class Importer:
         self.tensor_versions = Replacements(None, {})
         self.unknown_versions = Replacements(None, {})
         self.defaults = Obj(None, {DType: FLOAT32, Device: CPU})  # Those of new tensors.
+        self.process = Process()
+        self.parsed: dict[str, ast.Module] = {}  # Trees that spare a run the parsing.
         self.modules: dict[tuple[str, StubModule | None], Module] = {}
         self.stub_modules: dict[str, Module] = {}
         self.well_known: dict[tuple[str, str], Value] = {}
@@ -41,6 +46,18 @@ class Importer:
             module = self.modules[path, overlay] = Module(name, path, location)
             module.overlay = self.stub_module(overlay) if overlay else None
         return self.modules[path, overlay]
+
+    @contextmanager
+    def own_modules_afresh(self, parsed: dict[str, ast.Module]) -> Iterator[None]:
+        """A run imports the user's modules anew, since they may read its command line and its files."""
+        own = {key: module for key, module in self.modules.items() if not module.installed}
+        self.modules = {key: module for key, module in self.modules.items() if module.installed}
+        self.parsed = {module.path: module.tree for module in own.values() if module.tree} | parsed
+        try:
+            yield
+        finally:
+            self.modules = {key: module for key, module in self.modules.items() if module.installed} | own
+            self.parsed = {}
 
     def forget(self, path: str, *, is_edit: bool) -> None:
         """Drop a file's module, and all the user's others, since any may hold values made from it."""

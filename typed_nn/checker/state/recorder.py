@@ -43,6 +43,7 @@ class Recorder:
         self._reveals: dict[ast.AST, dict[str, int]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
         self.discarded: ast.expr | None = None  # The expression whose value the current statement drops.
+        self.in_run = False  # The command line and the files are known.
         self.muted = False  # A run is under way whose shapes are not the file's own.
 
     @contextmanager
@@ -71,10 +72,10 @@ class Recorder:
             self._note(self._reveals, node, value, in_proof)
 
     def _note(self, table: dict[Key, dict[str, int]], key: Key, value: Value, in_proof: bool) -> None:
-        """A shape from a function's own proof is shown before its calls', unless parts are unknown."""
+        """Whole shapes are shown first, then those from a function's own proof, then those from a run."""
         text, is_whole = self._described(value)
         if text:
-            worth = 2 * is_whole + in_proof
+            worth = 4 * is_whole + 2 * in_proof + self.in_run
             shapes = table.setdefault(key, {})
             shapes[text] = max(shapes.get(text, 0), worth)
 

@@ -122,6 +122,7 @@ class Module(Scope):
         "location",
         "may_have_shapes",
         "name",
+        "needs_run",
         "overlay",
         "path",
         "read_unknowns",
@@ -134,7 +135,7 @@ class Module(Scope):
     )
 
     def __init__(self, name: str, path: str, location: Location | None, stub: StubModule | None = None):
-        super().__init__(None, {"__name__": name}, None)
+        super().__init__(None, {"__name__": name, "__file__": path}, None)
         self.name = name
         self.path = path
         self.location = location
@@ -155,6 +156,7 @@ class Module(Scope):
         self.read_unknowns: set[Unknown] = set()
         self.reads: set[str] = set()
         self.absent: set[str] = set()
+        self.needs_run = False  # Its top level lacked what a run has: the outside, or more steps.
 
 
 class Collection(Obj):
@@ -246,6 +248,11 @@ class Class(Obj):
             if name in owner.store:
                 return owner.store[name]
         return MISSING
+
+    @property
+    def is_immutable(self) -> bool:
+        """Whether no code can change its instances. A stub says so with `__immutable__ = True`."""
+        return self.form == "enum" or self.find("__immutable__") is True
 
     def extends_stub(self, name: str) -> bool:
         return any(base.name == name and base.module.stub for base in self.mro)
@@ -457,12 +464,16 @@ def leaves(value: Value) -> Iterator[Value]:
 
 
 class Origin(NamedTuple):
-    """Where a size was set, or how it came about. A `measured` one was read off a tensor."""
+    """Where a size was set, or how it came about. A `measured` one was read off a tensor.
+
+    `label` says what it was set as: "the default of --width".
+    """
 
     path: str
     node: ast.AST | None
     how: Callable[[], str] | None = None
     measured: bool = False
+    label: str = ""
 
 
 Constant: TypeAlias = bool | int | float | complex | str | bytes | EllipsisType | None

@@ -15,6 +15,7 @@ from typed_nn.cli.discovery import find_files
 from typed_nn.cli.errors import CommandError
 from typed_nn.cli.outcome import Outcome, count, gather
 from typed_nn.cli.progress import with_progress
+from typed_nn.cli.runs import read_runs, with_runs
 from typed_nn.settings import Settings
 from typed_nn.workspace.checking import Checker, settings_for
 from typed_nn.workspace.documents import display_path
@@ -28,8 +29,10 @@ _BYTES_PER_WORKER = 30_000
 def run(options: Namespace) -> int:
     if options.write_baseline and options.no_baseline:
         raise CommandError("--write-baseline and --no-baseline contradict each other")
-    settings = _overridden(settings_for(options.paths), options)
+    runs = read_runs(options.runs)
+    settings = with_runs(_overridden(settings_for(options.paths), options), runs)
     files, failures = find_files(options.paths, settings)
+    files = list(dict.fromkeys([*files, *(run.script for run in runs)]))
     checker = Checker(settings)
     if options.no_cache or not files:
         reports = dict(_check(files, checker, options.jobs))
@@ -59,7 +62,7 @@ def _check_through_cache(
     from typed_nn.cli.cache import Cache
     from typed_nn.stamps import Stamps
 
-    cache = Cache(root, Stamps(checker.stub_folders, checker.search_path))
+    cache = Cache(root, Stamps(checker.stub_folders, checker.search_path, checker.plan))
     reports = {path: report for path in files if (report := cache.get(path))}
     try:
         for path, report in _check([path for path in files if path not in reports], checker, jobs):

@@ -46,6 +46,8 @@ def policy_for(run: Run, function: Function, args: list[Value]) -> Policy | None
     """The budget of a call, or None if it just shares its caller's."""
     if function.module.stub or run.budget.in_limited_call:
         return None
+    if run.importer.process.command and not function.module.installed:
+        return None
     policy = limits.PACKAGE_CALL if function.module.installed else limits.OWN_CALL
     if run.recorder is None or (len(args) == 1 and _is_being_decorated(run, args[0])):
         return policy._replace(
@@ -55,7 +57,7 @@ def policy_for(run: Run, function: Function, args: list[Value]) -> Policy | None
 
 
 def _has_unknown_inputs(run: Run) -> bool:
-    return run.budget.policy is not limits.KNOWN_INPUTS
+    return run.budget.policy < limits.KNOWN_INPUTS
 
 
 def _is_being_decorated(run: Run, value: Value) -> bool:

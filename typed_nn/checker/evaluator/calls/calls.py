@@ -147,7 +147,11 @@ def _follow_within(
     start = JoinPoint(run)
     try:
         with run.budget.limited_call(policy):
-            return follow(run, function, args, kwargs)
+            try:
+                return follow(run, function, args, kwargs)
+            finally:
+                if run.budget.is_used_up and not function.module.installed:
+                    run.stack[0].module.needs_run = True
     except OutOfSteps:
         start.abandon()
     reason = run.reason(Cause.LIMIT, f"the budget of steps ran out in `{function.code.name}`")

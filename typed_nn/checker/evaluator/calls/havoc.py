@@ -130,7 +130,7 @@ def _step(run: Run, value: Value, reason: Reason) -> Iterable[Value]:
     elif isinstance(value, Tensor):
         run.versions.havoc_elements(value)
     elif isinstance(value, Collection | Dict | Instance):
-        is_constant = isinstance(value, Instance) and value.cls.form == "enum"
+        is_constant = isinstance(value, Instance) and value.cls.is_immutable
         return () if is_constant else _wipe(run, value.holder if isinstance(value, Dict) else value, reason)
     elif isinstance(value, Atom):
         pass

@@ -39,7 +39,7 @@ from typed_nn.rules.values import Unknown
 def read_module(importer: Importer, module: Module) -> ast.Module:
     text = module.text = module.text or importer.sources.text(module.path)
     module.lines = text.split("\n")
-    tree = parse_file(module.path, text)
+    tree = importer.parsed.get(module.path) or parse_file(module.path, text)
     module.may_have_shapes = not module.installed or _imports_any(tree, text, registry.ANNOTATION_PACKAGES)
     module.tree = tree if module.may_have_shapes else None
     return tree
@@ -214,6 +214,8 @@ def submodule(run: Run, package: Value, name: str) -> Value:
 
 
 def external(run: Run, path: str) -> Value:
+    if getter := registry.GETTERS.get(path):
+        return getter(run)
     value = registry.KNOWN.get(path, MISSING)
     if value is MISSING and (stub := path.count("(") == 0 and run.importer.stubs.module(path)):
         return run.importer.stub_module(stub)

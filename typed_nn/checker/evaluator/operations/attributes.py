@@ -247,6 +247,8 @@ def put(run: Run, owner: Value, name: str, value: Value) -> None:
     elif isinstance(owner, Tensor):
         if setter := registry.SETTERS.get(f"{owner.library}:{name}"):
             run.versions.replace(owner, setter(run, owner, value))
+    elif isinstance(owner, External) and (setter := registry.SETTERS.get(f"{owner.path}.{name}")):
+        setter(run, value)
     elif isinstance(owner, Unknown):
         havoc.note_change(run, owner)
 

@@ -7,9 +7,10 @@ import re
 
 from typed_nn.checker import limits
 from typed_nn.checker.diagnostics import findings
+from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.syntax import expressions
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import MISSING, Collection, Dict, Value
+from typed_nn.checker.values.objects import MISSING, Collection, Dict, Function, Instance, Value
 from typed_nn.checker.values.tuples import as_items, is_tuple
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause, Reason
@@ -51,6 +52,14 @@ def constant(value: Value) -> object:
     return convert(value, 4)
 
 
+def as_text(run: Run, value: Value) -> Value:
+    """An object whose stub says how it reads, such as a path, as that text. Any other value as it is."""
+    method = value.cls.find("__str__") if type(value) is Instance else None
+    return (
+        calls.call(run, method, [value], {}) if isinstance(method, Function) and method.module.stub else value
+    )
+
+
 def is_modest(template: str) -> bool:
     """Whether formatting with this template stays small."""
     return not _HUGE_WIDTH.search(template) and "*" not in template
@@ -72,7 +81,7 @@ def _part(run: Run, node: ast.expr) -> str | None:
     if type(value) is Tensor and spec and node.conversion == -1 and value.rank:
         run.frame.node = node.value
         findings.fail(run, Violation(Fault(f"is formatted as one number, but is {value}")))
-    plain = constant(value)
+    plain = constant(as_text(run, value) if node.conversion != ord("r") else value)
     if plain is MISSING or not isinstance(spec, str) or not is_modest(spec):
         # Only a stub's f-strings word findings, and there a size may stand as its formula.
         return _shown(value) if run.frame.module.stub else None

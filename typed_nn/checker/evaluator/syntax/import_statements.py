@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 
+from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.evaluator.syntax import assignment
 from typed_nn.checker.source.mutations import statements_in
@@ -100,5 +101,7 @@ def execute_import_from(run: Run, node: ast.ImportFrom, *, runs: bool = True) ->
         value: Value = LazyImport(source, alias.name)
         if isinstance(source, Module) and source in run.imports.loaded and not source.installed:
             value = source.store.get(alias.name, value)
+        elif isinstance(source, External) and f"{source.path}.{alias.name}" in registry.GETTERS:
+            value = imports.member(run, source, alias.name)
         assignment.bind(run, alias.asname or alias.name, value)
     return True

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
 import string
+from contextlib import suppress
 from functools import partial
 
 from typed_nn.checker import limits
@@ -76,8 +78,16 @@ def _bool(run: Run, value: Value = False) -> Value:
 def _str(run: Run, value: Value = "") -> Value:
     if isinstance(value, Device) and value.kind == "cpu":
         return value.kind
-    plain = strings.constant(value)
+    plain = strings.constant(strings.as_text(run, value))
     return strings.unknown_text() if plain is MISSING else str(plain)
+
+
+@native("shlex.split")
+def _shell_words(run: Run, s: Value) -> Value:
+    with suppress(ValueError):
+        if isinstance(s, str):
+            return run.new_list(sequences.bounded(tuple(shlex.split(s))))
+    return strings.unknown_text()
 
 
 @native("builtins.ord")
@@ -107,7 +117,7 @@ def new_dict(run: Run, args: list[Value], kwargs: Keywords) -> Dict:
 
 
 def _string_method(name: str, run: Run, args: list[Value], kwargs: Keywords) -> Value:
-    text, *rest = [strings.constant(value) for value in args]
+    text, *rest = [strings.constant(strings.as_text(run, value)) for value in args]
     keywords = {key: strings.constant(value) for key, value in by_name(kwargs).items()}
     if (
         not isinstance(text, str)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import calls, havoc
-from typed_nn.checker.evaluator.operations import attributes, classes, mappings
+from typed_nn.checker.evaluator.operations import attributes, classes
 from typed_nn.checker.evaluator.registry import constructor, native, reading
 from typed_nn.checker.evaluator.syntax import exceptions, import_statements, with_statement
 from typed_nn.checker.state import flow, raising
@@ -145,16 +145,6 @@ def _locals(run: Run) -> Value:
     if run.frame.function.method_of and run.frame.function.code.has_class_cell:
         variables["__class__"] = run.frame.function.method_of
     return Dict(run.heap, keyed(variables))
-
-
-@native("builtins.exec", raw=True)
-def _exec(run: Run, args: list[Value], kwargs: Keywords) -> None:
-    run.diagnostics.gaps += 1
-    if len(args) == 1 and not kwargs and run.frame.function is None:
-        attributes.put_unknown(run, run.frame.scope, Unknown())
-    for namespace in (*args[1:], *kwargs.values()):
-        if isinstance(namespace, Dict):
-            mappings.put(run, namespace, Unknown(), run.unknown(Cause.HAVOC, "it may be set by `exec`"))
 
 
 @native("importlib.import_module")

@@ -34,7 +34,7 @@ def _measured(size: Dim) -> Dim:
     origin = origin_of(size)
     if not isinstance(origin, Origin):
         return with_origin(size, _MEASURED)
-    return size if origin.measured else with_origin(size, Origin(origin.path, origin.node, origin.how, True))
+    return size if origin.measured else with_origin(size, origin._replace(measured=True))
 
 
 @reading("torch:shape", "numpy:shape")

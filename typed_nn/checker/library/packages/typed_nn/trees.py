@@ -8,8 +8,8 @@ from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.operations import sequences
 from typed_nn.checker.evaluator.registry import native
+from typed_nn.checker.library.packages.typed_nn.tree_leaves import Leaf, Outline, alike, branches, single
 from typed_nn.checker.library.python import copying
-from typed_nn.checker.library.typed_nn.tree_leaves import Leaf, Outline, alike, branches, single
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import display
