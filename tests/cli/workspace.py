@@ -14,6 +14,13 @@ COMMAND = [sys.executable, "-m", "typed_nn"]
 CORRECT = "import torch\ny = torch.zeros(2, 3) @ torch.zeros(3, 5)\n"
 MISTAKE = "torch.zeros(2, 3) @ torch.zeros(4, 5)"
 WRONG = f"import torch\ny = {MISTAKE}\n"
+CONFIGURED = """import argparse, torch, yaml
+parser = argparse.ArgumentParser()
+parser.add_argument("--config", default="model.yaml")
+with open(parser.parse_args().config) as file:
+    config = yaml.safe_load(file)
+y = torch.nn.Linear(config["width"], 2)(torch.ones(5, 3))
+"""
 
 
 class Ran(NamedTuple):

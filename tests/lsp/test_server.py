@@ -8,7 +8,7 @@ import pytest_lsp
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
-from tests.cli.workspace import COMMAND, CORRECT, MISTAKE, WRONG
+from tests.cli.workspace import COMMAND, CONFIGURED, CORRECT, MISTAKE, WRONG
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -20,6 +20,10 @@ SECONDS_BEFORE_GIVING_UP = 120
     config=ClientServerConfig([*COMMAND, "lsp", "--stdio"]), scope="module", loop_scope="module"
 )
 async def client(lsp_client: LanguageClient):
+    lsp_client.registrations = []
+    lsp_client.feature(types.CLIENT_REGISTER_CAPABILITY)(
+        lambda params: lsp_client.registrations.extend(params.registrations)
+    )
     await lsp_client.initialize_session(types.InitializeParams(client_capabilities("visual-studio-code")))
     yield
     await lsp_client.shutdown_session()
@@ -188,3 +192,28 @@ async def test_closing_clears_the_findings(editor):
     assert await editor.diagnostics("a.py")
     editor.close("a.py")
     assert await editor.diagnostics("a.py") == []
+
+
+async def test_a_config_that_appears_changes_or_goes_is_seen(editor):
+    config = editor.root / "model.yaml"
+    editor.type("train.py", CONFIGURED)
+    assert await editor.diagnostics("train.py") == []
+    config.write_text("width: 40")
+    assert [one.method for one in editor.client.registrations] == [types.WORKSPACE_DID_CHANGE_WATCHED_FILES]
+    event = types.FileEvent(config.as_uri(), types.FileChangeType.Created)
+    editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+    published = editor.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+    (found,) = (await asyncio.wait_for(published, SECONDS_BEFORE_GIVING_UP)).diagnostics
+    assert "takes 40 features" in found.message
+    config.write_text("width: [")
+    (notice,) = await editor.diagnostics("train.py")
+    assert "model.yaml does not parse" in notice.message
+    config.unlink()
+    assert await editor.diagnostics("train.py") == []
+
+
+async def test_a_run_of_the_settings_gives_shapes_to_the_files_that_it_goes_through(editor):
+    (editor.root / "pyproject.toml").write_text('[tool.typed-nn]\nruns = ["train.py 5"]')
+    (editor.root / "train.py").write_text("import sys, model\nmodel.make(int(sys.argv[1]))")
+    editor.type("model.py", "import torch\ndef make(n):\n    x = torch.ones(n, 2)\n")
+    assert "Tensor[5, 2]" in await editor.hover("model.py", 2, 4)

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from tests.cli.workspace import CONFIGURED
+
 MAIN = "import torch\nfrom middle import features\n\ny = features(torch.zeros(2, 8)) @ torch.zeros(4, 5)\n"
 MIDDLE = "from leaf import narrow\n\ndef features(x):\n    return narrow(x)\n"
 LEAF = "def narrow(x):\n    return x[:, :{width}]\n"
@@ -41,6 +43,21 @@ def test_a_module_that_appears_is_seen(chain):
     assert chain.mypy("main.py").status == 0
     chain.write("leaf.py", LEAF.format(width=3))
     assert chain.mypy("main.py").errors == IN_MAIN
+
+
+def test_a_config_or_a_run_changes(blind):
+    blind.write("main.py", CONFIGURED)
+    assert blind.mypy("main.py").status == 0
+    blind.write("model.yaml", "width: 4")
+    assert blind.mypy("main.py").errors == [("main.py", 6, "shape")]
+    blind.write("model.yaml", "width: [")
+    unparsed = blind.mypy("main.py")
+    assert unparsed.status == 0 and "model.yaml does not parse" in unparsed.output
+    blind.write("big.yaml", "width: 40")
+    blind.configure('[tool.typed-nn]\nruns = ["main.py --config big.yaml"]')
+    assert "40 is set at big.yaml:1" in blind.mypy("main.py").output
+    (blind.folder / "big.yaml").unlink()
+    assert "there is no file big.yaml" in blind.mypy("main.py").output
 
 
 def test_damaged_reports_only_cost_time(chain):

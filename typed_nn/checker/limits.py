@@ -37,6 +37,7 @@ ENTRY_COST = 30
 FREE_FACTS = 50  # Each further fact about sizes costs a step for each one past these.
 
 LOOP_STEPS = 20_000  # A loop over numbers is unrolled for this long. The rest is taken as of unknown length.
+HEAVY_PASS = 300  # If such passes would take longer than that, only the first two are unrolled.
 SHORT_CONSTRUCTOR = 4  # In statements, as is the next.
 SHORT_DECORATOR = 12
 

@@ -19,6 +19,7 @@ from typed_nn.lsp.session import Session
 # Long enough to read the edits that piled up during the last check, which are then checked as one.
 _SECONDS_TO_GATHER_EDITS = 0.002
 _IDLE_SECONDS_BEFORE_COLLECTING = 2
+_WATCHED = "**/*.{py,json,yaml,yml,toml,ini,cfg}"
 
 
 class ShapeServer(LanguageServer):
@@ -30,6 +31,8 @@ class ShapeServer(LanguageServer):
         self._timer: asyncio.TimerHandle | None = None
         self._collector: asyncio.TimerHandle | None = None
         for method, handler in (
+            (types.INITIALIZED, ShapeServer._watch_files),
+            (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, ShapeServer._saved),
             (types.TEXT_DOCUMENT_DID_OPEN, ShapeServer._edited),
             (types.TEXT_DOCUMENT_DID_CHANGE, ShapeServer._edited),
             (types.TEXT_DOCUMENT_DID_SAVE, ShapeServer._saved),
@@ -39,6 +42,15 @@ class ShapeServer(LanguageServer):
         ):
             self.feature(method)(lambda params, handler=handler: handler(self, params))
 
+    def _watch_files(self, params: types.InitializedParams) -> None:
+        """The editor sends no edits of configs, since they are not Python."""
+        workspace = self.client_capabilities.workspace
+        watching = workspace.did_change_watched_files if workspace else None
+        if watching and watching.dynamic_registration:
+            options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(_WATCHED)])
+            registration = types.Registration("configs", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            self.client_register_capability(types.RegistrationParams([registration]))
+
     def _edited(self, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
         uri = params.text_document.uri
         path = self._path_of(uri)
@@ -46,7 +58,7 @@ class ShapeServer(LanguageServer):
         self._session.edit(path, self.workspace.get_text_document(uri).source)
         self._refresh_soon()
 
-    def _saved(self, params: types.DidSaveTextDocumentParams) -> None:
+    def _saved(self, params: types.DidSaveTextDocumentParams | types.DidChangeWatchedFilesParams) -> None:
         self._refresh_soon()
 
     def _closed(self, params: types.DidCloseTextDocumentParams) -> None:

@@ -73,7 +73,11 @@ def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) 
                 # A way out may well have been taken by now.
                 run.path.doubt = OPAQUE
             continue
-        costly = budget.steps - steps > limits.LOOP_STEPS or len(run.path.exits) - waiting > _PENDING_EXITS
+        spent = budget.steps - steps
+        # A training loop would pass the limit anyway, and each further pass only shows the same shapes.
+        is_long = position > 1 and spent > position * limits.HEAVY_PASS
+        due = spent * len(items) // position if is_long else spent
+        costly = due > limits.LOOP_STEPS or len(run.path.exits) - waiting > _PENDING_EXITS
         if (
             costly and isinstance(item, int)
         ) or budget.steps > budget.allowance + limits.UNKNOWN_INPUTS.allowance:

@@ -54,7 +54,12 @@ def read_file(run: Run, name: Value, encoding: Value = None, is_config: Value = 
     limit = limits.CONFIG_BYTES if is_config is True or path.endswith(_CONFIG_SUFFIXES) else limits.TEXT_BYTES
     content: str | bytes | None = disk.read(run, path, limit)
     if content is None:
-        return run.unknown(Cause.LIMIT, f"`{text}` is unreadable, or larger than {limit:,} bytes")
+        lost = run.unknown(
+            Cause.LIMIT, f"{os.path.basename(text)} is unreadable, or larger than {limit:,} bytes"
+        )
+        if path.endswith(_CONFIG_SUFFIXES) and not path.endswith(".json"):  # Large JSON files are data.
+            asking.tell(run, f"{lost.reason.text}; its values are unknown")
+        return lost
     if isinstance(content, bytes) and encoding != "bytes":
         codec = "utf-8-sig" if encoding in (None, "utf-8", "utf8", "UTF-8") else str(encoding)
         try:
