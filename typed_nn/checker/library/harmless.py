@@ -11,5 +11,13 @@ registry.declare_effect(
     *("inspect.", "typing.", "random.", "statistics.", "math.", "itertools.", "pathlib.", "collections."),
     *("yaml.", "numpy.", "scipy.", "pandas.", "sklearn.", "matplotlib.", "wandb."),
     *("loguru.", "rich.", "termcolor.", "tabulate.", "tensorboardX.", "mlflow.", "comet_ml.", "neptune."),
+    "torchmetrics.",
+    *(
+        f"{package}.{part}"
+        for package in ("lightning.pytorch", "pytorch_lightning")
+        for part in ("loggers.", "callbacks.", "profilers.", "strategies.", "utilities.model_summary.")
+    ),
 )
-registry.declare_effect(Effect.ANY, "random.shuffle", "numpy.random.shuffle")
+registry.declare_effect(
+    Effect.ANY, "random.shuffle", "numpy.random.shuffle", "lightning.pytorch.callbacks.Lambda"
+)
