@@ -1,10 +1,10 @@
 """Dicts whose entries are attributes too."""
 
-from _checker import entries_of, forget, surely, unknown
+from _checker import entries_of, forget, is_known, surely, unknown
 
 class AttributeDict(dict):
     def __getattr__(self, key):
-        if key in self:
+        if not is_known(key in self) or key in self:
             return self[key]
         raise AttributeError
     def __setattr__(self, key, value):

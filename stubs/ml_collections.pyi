@@ -1,7 +1,11 @@
 from contextlib import nullcontext
 
+import ml_collections
 from _attribute_dicts import Nested, merge_into
 from _checker import entries_of, surely, unknown
+
+# The names of the modules that this one stands for.
+config_dict = ml_collections
 
 class ConfigDict(Nested):
     _converts_items = False
@@ -12,11 +16,20 @@ class ConfigDict(Nested):
     def _converted(self, value):
         return value if surely(isinstance(value, ConfigDict)) else Nested._converted(self, value)
     def __getitem__(self, key):
-        if surely(isinstance(key, str) and "." in key):
-            return self[key.partition(".")[0]][key.partition(".")[2]]
-        return entries_of(self)[key]
+        entries, name = self._holder(key)
+        return entries[name]
     def __setitem__(self, key, value):
-        entries_of(self)[key] = self._converted(value)
+        entries, name = self._holder(key)
+        entries[name] = self._converted(value)
+    def get(self, key, default=None):
+        entries, name = self._holder(key)
+        return entries.get(name, default)
+    def _holder(self, key):
+        """A key with dots leads into inner configs."""
+        if surely(isinstance(key, str) and "." in key):
+            outer, _, name = key.rpartition(".")
+            return self[outer], name
+        return entries_of(self), key
     def __iter__(self):
         return iter(self.keys())
     def keys(self):

@@ -28,6 +28,11 @@ from _checker import (
     write_file,
 )
 
+# The names of the modules that this one stands for.
+basecontainer = omegaconf
+dictconfig = omegaconf
+listconfig = omegaconf
+
 MISSING = "???"
 
 def II(interpolation):
@@ -87,8 +92,9 @@ class DictConfig(Container):
     def __getitem__(self, key):
         return config_value(self, config_node(self)[key])
     def __getattr__(self, key):
-        if key in config_node(self):
-            return self[key]
+        node = config_node(self)
+        if not is_known(key in node) or key in node:
+            return config_value(self, node[key])
         if key in ("_content", "_metadata", "_parent", "_get_node", "_set_parent", "items_ex"):
             forget(self)
             return unknown("the inside of a config")

@@ -4,6 +4,7 @@ import argparse
 import functools
 import os
 
+import hydra
 from _checker import (
     calling_folder,
     compose_config,
@@ -15,6 +16,9 @@ from _checker import (
     unknown,
 )
 from omegaconf import OmegaConf
+
+# The names of the modules that this one stands for.
+experimental = hydra
 
 def _options():
     parser = argparse.ArgumentParser()
@@ -30,10 +34,10 @@ def _folders(start, config_path):
     return [] if config_path is None else [os.path.join(start, config_path)]
 
 def _start_job(choices):
-    """Of Hydra's own settings, only the working folder and the choices are known."""
+    """Of Hydra's own settings, only the folders and the choices are known."""
     rest = unknown("a setting of Hydra's own")
     hydra_setting("working folder", os.getcwd())
-    hydra_setting("config", OmegaConf.create({**rest, "runtime": {**rest, "cwd": os.getcwd(), "choices": choices}}))
+    hydra_setting("config", OmegaConf.create({**rest, "runtime": {**rest, "cwd": os.getcwd(), "output_dir": temporary_path(), "choices": choices}}))
     OmegaConf.register_new_resolver("hydra", lambda path: OmegaConf.select(hydra_setting("config"), path))
 
 def main(config_path=..., config_name=None, version_base="1.1", strict=None):

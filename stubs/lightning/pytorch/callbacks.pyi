@@ -1,4 +1,12 @@
+from lightning.pytorch import callbacks
 from lightning.pytorch.core import _Hooks, _inert, _nothing
+
+# The names of the modules that this one stands for.
+base = callbacks
+callback = callbacks
+early_stopping = callbacks
+model_checkpoint = callbacks
+progress = callbacks
 
 class Callback(_Hooks):
     on_sanity_check_start = on_sanity_check_end = on_exception = state_dict = load_state_dict = _nothing

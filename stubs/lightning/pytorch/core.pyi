@@ -3,9 +3,16 @@ import argparse
 import torch
 from _attribute_dicts import AttributeDict
 from _checker import constructor_arguments, is_known, moved_batch, surely, unknown, unknown_int
+from lightning.pytorch import core
 from lightning.pytorch.loggers import Logger
 from torch import nn
 from torch.utils.data import DataLoader
+
+# The names of the modules that this one stands for.
+datamodule = core
+lightning = core
+mixins = core
+module = core
 
 def _nothing(*args, **kwargs) -> None: ...
 def _inert(*args, **kwargs):
@@ -44,7 +51,10 @@ class HyperparametersMixin:
         whole = [one for one in args if not surely(isinstance(one, str))]
         if len(whole) != 1:
             given = constructor_arguments(self) if frame is None else unknown("the arguments of a constructor")
-            self.hparams.update({name: given[name] for name in args} if args else given)
+            given = {name: given[name] for name in args} if args else given
+            self.hparams.update(given)
+            # Keywords that are not known cannot be those that have a parameter of their own.
+            self.hparams.update({name: value for name, value in given.items() if is_known(name)})
         elif not is_known(whole[0]) or not surely(isinstance(whole[0], (dict, argparse.Namespace))):
             self.hparams = whole[0]
         else:

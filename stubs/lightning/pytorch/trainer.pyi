@@ -1,5 +1,6 @@
 """The loops of a Trainer, with the hooks in their real order. Hooks of version 1 are called where a program has them."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 
 import torch
@@ -29,7 +30,7 @@ def _is(value, kinds):
     return surely(isinstance(value, kinds))
 
 def _listed(value):
-    return [] if surely(value is None) else list(value) if _is(value, (list, tuple)) or not is_known(value) else [value]
+    return [] if surely(value is None) else list(value) if _is(value, Sequence) or not is_known(value) else [value]
 
 def _flattened(loaders):
     if _is(loaders, CombinedLoader):
@@ -56,7 +57,7 @@ def _count_devices(options):
     devices = options.get("devices", options.get("gpus"))
     if surely(devices is None or devices == "auto" or devices == 0):
         return 1
-    return len(devices) if _is(devices, list) else devices if _is(devices, int) and surely(devices > 0) else unknown_int()
+    return len(devices) if _is(devices, Sequence) else devices if _is(devices, int) and surely(devices > 0) else unknown_int()
 
 def is_full_precision(precision):
     return surely(precision is None or precision in (32, "32", "32-true"))
@@ -136,10 +137,13 @@ class Trainer:
             call_hook(callback, hook, self, self.model, *args)
         call_hook(self.model, hook, *args)
     def _loaders(self, kind):
-        if not surely(self._given.get(kind) is None):
-            return self._given[kind]
-        owner = self.model if surely(self._source is None) else self._source
-        return call_hook(owner, f"{kind}_dataloader") if overrides(owner, f"{kind}_dataloader") else None
+        loaders, owner = self._given.get(kind), self.model if surely(self._source is None) else self._source
+        if surely(self._options.get(f"limit_{kind}_batches") == 0):
+            return None
+        if surely(loaders is None) and overrides(owner, f"{kind}_dataloader"):
+            loaders = call_hook(owner, f"{kind}_dataloader")
+        setattr(self, "train_dataloader" if kind == "train" else f"{kind}_dataloaders", loaders)
+        return loaders
     def _batches(self, kind, loaders):
         """Where an epoch is cut short or shared out, its batches are like the first, and their number is not known."""
         limits = [self._options.get(name) for name in (*_SHORTENING, f"limit_{kind}_batches")]
@@ -165,7 +169,7 @@ class Trainer:
     def _fit(self):
         optimizers = _count_optimizers(call_hook(self.model, "configure_optimizers"))
         self._announce("on_fit_start")
-        validates = overrides(self.model, "validation_step") and not surely(self._options.get("limit_val_batches") == 0)
+        validates = overrides(self.model, "validation_step")
         validation = self._loaders("val") if validates else None
         if not surely(validation is None or self._options.get("num_sanity_val_steps") == 0 or self._options.get("fast_dev_run")):
             self.sanity_checking = True

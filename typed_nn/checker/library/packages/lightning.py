@@ -21,6 +21,7 @@ from typed_nn.checker.values.objects import (
     Instance,
     Keywords,
     Value,
+    keyed,
 )
 from typed_nn.checker.values.tuples import is_tuple, tuple_like
 from typed_nn.rules.reasons import Cause
@@ -51,16 +52,10 @@ def _constructor_arguments(run: Run, owner: Value) -> Value:
         for name in code.parameters.names[1:]:
             mappings.put(run, found, name, variables.get(name, Unknown()))
         if code.parameters.kwarg:
-            _add_keywords(run, found, mappings.as_keywords(run, variables.get(code.parameters.kwarg)))
+            found.store.update(keyed(mappings.as_keywords(run, variables.get(code.parameters.kwarg))))
     if not is_inside:
         found.store[OPEN] = run.unknown(Cause.NOT_FOLLOWED, "the arguments of a constructor")
     return found
-
-
-def _add_keywords(run: Run, found: Dict, keywords: Keywords) -> None:
-    """Keywords that are not known cannot be those that have a parameter of their own."""
-    for name, value in keywords.items():
-        run.heap.write(found, name, value)
 
 
 @native("_checker.overrides")

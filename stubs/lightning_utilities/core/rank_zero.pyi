@@ -1,0 +1,2 @@
+def rank_zero_only(fn, default=None):
+    return fn
