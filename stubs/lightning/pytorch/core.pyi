@@ -2,7 +2,16 @@ import argparse
 
 import torch
 from _attribute_dicts import AttributeDict
-from _checker import constructor_arguments, is_known, moved_batch, surely, unknown, unknown_int
+from _checker import (
+    constructor_arguments,
+    is_known,
+    moved_batch,
+    summarised,
+    surely,
+    unknown,
+    unknown_int,
+    unknown_size,
+)
 from lightning.pytorch import core
 from lightning.pytorch.loggers import Logger
 from torch import nn
@@ -18,6 +27,9 @@ def _nothing(*args, **kwargs) -> None: ...
 def _inert(*args, **kwargs):
     """An unknown whose methods, like a logger's, leave their arguments as they are."""
     return Logger()
+
+def _some_loggers(self):
+    return summarised(_inert(), unknown_size())
 
 def _not_known(*args, **kwargs):
     return unknown("a value that Lightning gives at run time")
@@ -103,7 +115,7 @@ class LightningModule(_DataHooks, _Hooks, nn.Module):
     _is_attached = False
     device = property(_some_device)
     current_epoch = global_step = global_rank = local_rank = property(_some_number)
-    logger = loggers = property(_inert)
+    logger, loggers = property(_inert), property(_some_loggers)
     dtype = on_gpu = fabric = property(_not_known)
     configure_model = configure_sharded_model = configure_callbacks = configure_optimizers = configure_gradient_clipping = _nothing
     training_step = validation_step = test_step = _nothing

@@ -20,7 +20,7 @@ from _checker import (
     unknown_size,
 )
 from lightning.pytorch import trainer as trainer
-from lightning.pytorch.core import LightningDataModule, _inert, _nothing, _some_number
+from lightning.pytorch.core import LightningDataModule, _inert, _nothing, _some_loggers, _some_number
 from lightning.pytorch.utilities import CombinedLoader
 
 # With any of these, an epoch is not simply each batch once.
@@ -65,6 +65,7 @@ def is_full_precision(precision):
 class Trainer:
     current_epoch = global_step = global_rank = local_rank = node_rank = estimated_stepping_batches = property(_some_number)
     save_checkpoint = print = _nothing
+    loggers = property(_some_loggers)
     datamodule = None
     def __init__(self, *args, **options):
         self._options = unknown("the settings of a Trainer") if args else options

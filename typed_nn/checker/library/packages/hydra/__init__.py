@@ -28,7 +28,7 @@ def _setting(run: Run, name: Value, value: Value = MISSING) -> Value:
     if value is not MISSING:
         run.heap.write(process, (_SETTING, name), value)
     found = process.store.get((_SETTING, name), MISSING)
-    lost = run.unknown(Cause.RUN_TIME, f"Hydra's {name} is not known")
+    lost = run.unknown(Cause.RUN_TIME, "a setting of Hydra's own")
     return lost if found is MISSING else flow.present(found, lost)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typed_nn.checker.evaluator.calls import calls, havoc, records
 from typed_nn.checker.evaluator.operations import mappings, sequences
 from typed_nn.checker.evaluator.registry import native
+from typed_nn.checker.library.outside import asking
 from typed_nn.checker.library.packages.omegaconf import interpolation, loading, nodes
 from typed_nn.checker.library.packages.omegaconf.nodes import SCHEMA, Place
 from typed_nn.checker.state import flow
@@ -62,7 +63,10 @@ def _put(run: Run, config: Value, key: Value, value: Value) -> None:
 @native("_checker.config_merge")
 def _merge(run: Run, config: Value, other: Value) -> Value:
     place = nodes.place_of(run, config)
-    return nodes.view(run, Place(nodes.merged(run, place.node, nodes.adopt(run, other)), place.above))
+    merged = nodes.merged(run, place.node, nodes.adopt(run, other))
+    if merged is not place.node:
+        havoc.reachable(run, place.node)
+    return nodes.view(run, Place(merged, place.above))
 
 
 @native("_checker.config_update")
@@ -135,6 +139,7 @@ def _assign_words(run: Run, config: Value, words: Value) -> None:
     for word in sequences.items_of(run, words):
         if isinstance(word, str):
             key, _, text = word.partition("=")
-            nodes.update(run, node, key, loading.parse(run, text))
+            value = asking.set_as(run, loading.parse(run, text), f"the run's {key}")
+            nodes.update(run, node, key, nodes.adopt(run, value))
         else:
             havoc.reachable(run, node, nodes.lost(run).reason)
