@@ -143,10 +143,7 @@ for (rows,) in fabric.setup_dataloaders(loader(4, 3, 2)):
 """
 
 
-@pytest.mark.parametrize(
-    "program",
-    [ORDER, *(pytest.param(one, marks=pytest.mark.sweep) for one in (HYPERPARAMETERS, LOADERS))],
-    ids=["order", "hparams", "loaders"],
-)
+@pytest.mark.sweep
+@pytest.mark.parametrize("program", [ORDER, HYPERPARAMETERS, LOADERS], ids=["order", "hparams", "loaders"])
 def test_a_trainer_gives_the_shapes_that_lightning_does(program, tmp_path):
     agree(START + program, tmp_path)
