@@ -150,6 +150,9 @@ def is_subclass(run: Run, cls: Value, wanted: Value) -> Test:
         has_method = bool(method) and isinstance(cls, Class) and cls.find(method) is not MISSING
         if isinstance(cls, Class) and cls.array:
             return name in ("Iterable", "Sized")
+        # A stub lists the abstract classes that its class extends or is registered with.
+        if isinstance(cls, Class) and is_tuple(listed := cls.find("__abstract_bases__")) and name in listed:
+            return True
         return has_method or any(issubclass(base, covered) for base in builtins) or may_be
     # No library's own class covers Python's lists and tuples, or a class whose bases are all in sight.
     closed = cls in (list, tuple, str, types.NoneType) or (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import assert_never
 
+from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.operations import mappings
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.state.run import Run
@@ -32,6 +33,9 @@ def _has_own_way(value: Value, method: str) -> bool:
 
 @native("copy.copy")
 def shallow_copy(run: Run, value: Value) -> Value:
+    method = value.cls.find("__copy__") if isinstance(value, Instance) else None
+    if isinstance(method, Function) and method.module.stub:
+        return calls.call(run, method, [value], {})
     if _has_own_way(value, "__copy__"):
         return run.unknown(Cause.NOT_FOLLOWED, "a copy that is not followed")
     if isinstance(value, Instance) and value.cls.form != "enum":
