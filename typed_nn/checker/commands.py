@@ -20,6 +20,7 @@ class Command(NamedTuple):
     arguments: tuple[str, ...] = ()
     environment: tuple[tuple[str, str], ...] = ()
     folder: str | None = None
+    is_module: bool = False  # It is started with `-m`.
 
     @property
     def is_named(self) -> bool:
@@ -76,7 +77,7 @@ def parse_command(text: str, folder: str) -> Command:
             raise ValueError(f"the run `{text}` must start with a Python file, or with -m and a module")
     if script is None or not os.path.isfile(script):
         raise ValueError(f"the run `{text}` names {name}, which is not found in {folder}")
-    return Command(text, script, tuple(arguments), tuple(environment), folder)
+    return Command(text, script, tuple(arguments), tuple(environment), folder, words[0] == "-m")
 
 
 def parse_model(target: str, inputs: Sequence[str], folder: str) -> Model:

@@ -27,7 +27,7 @@ from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.importer import Importer
 from typed_nn.checker.state.path import PathEnded
-from typed_nn.checker.state.process import ARGUMENTS, Refused
+from typed_nn.checker.state.process import Refused
 from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Module
@@ -92,10 +92,7 @@ class Runs:
             run = Run(importer, script, recorder)
             script.imported = run.imports.loaded
             self.modules.append(script)
-            if not command.script.lower().endswith(".ipynb"):
-                run.heap.write(
-                    importer.process, ARGUMENTS, run.new_list((command.script, *command.arguments))
-                )
+            asking.start(run, command)
             try:
                 yield TopLevel(run, recorder, FileBudget(), limits.RUN)
             finally:

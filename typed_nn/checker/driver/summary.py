@@ -13,6 +13,7 @@ from typed_nn.checker.driver import model_calls
 from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.evaluator.operations import mappings
+from typed_nn.checker.library.outside import asking
 from typed_nn.checker.library.torch import module_tree, nn_module
 from typed_nn.checker.report import LayerRow, ModelSummary
 from typed_nn.checker.source.parsing import SourceError, parse, parse_expression
@@ -21,7 +22,6 @@ from typed_nn.checker.state import flow
 from typed_nn.checker.state.budget import OutOfSteps
 from typed_nn.checker.state.importer import Importer
 from typed_nn.checker.state.path import PathEnded
-from typed_nn.checker.state.process import ARGUMENTS
 from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import display
@@ -84,7 +84,7 @@ def summarize(
         command = default_command(os.path.abspath(place) if place.endswith(".py") else script.path)
         with importer.own_modules_afresh({}), importer.process.of(command, root):
             run.budget.start(limits.RUN)
-            run.heap.write(importer.process, ARGUMENTS, run.new_list((command.script,)))
+            asking.start(run, command)
             return _summarize(run, _module(run, place), parse_expression(text), inputs)
     except SourceError as error:
         raise ValueError(f"{target}: {error}") from error

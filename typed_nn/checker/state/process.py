@@ -9,9 +9,12 @@ from contextlib import contextmanager
 from typed_nn.checker.commands import Command
 from typed_nn.checker.report import Failure, Note
 from typed_nn.checker.source.sources import project_above
-from typed_nn.checker.values.objects import Marker, Obj
+from typed_nn.checker.values.objects import Collection, Marker, Obj
 
 ARGUMENTS = Marker("ARGUMENTS")  # The key of `sys.argv`.
+IMPORT_PATH = Marker("IMPORT_PATH")  # The key of `sys.path`.
+# Stands for the folder where a script is started. It lies outside every project, so no file is found in it.
+WORKING_FOLDER = os.path.join(os.sep, "<working folder>")
 
 
 class Process(Obj):
@@ -41,6 +44,24 @@ class Process(Obj):
             yield
         finally:
             self.command, self.root, self.text_paths = None, "", {}
+
+    def start_folders(self) -> list[str]:
+        """Where the script may have been started, and so where relative paths are tried."""
+        folders = (
+            (self.command.folder, os.path.dirname(self.command.script), self.root) if self.command else ()
+        )
+        return list(dict.fromkeys(filter(None, folders)))
+
+    def import_folders(self) -> list[str]:
+        """The project's folders that are known to be on `sys.path`, in their order."""
+        entries = self.store.get(IMPORT_PATH)
+        names = (one for one in entries.items if isinstance(one, str)) if type(entries) is Collection else ()
+        found = (
+            os.path.normpath(os.path.join(start, name.replace(WORKING_FOLDER, os.curdir, 1)))
+            for name in names
+            for start in self.start_folders()
+        )
+        return [one for one in dict.fromkeys(found) if (one + os.sep).startswith(os.path.join(self.root, ""))]
 
 
 class Refused(Exception):

@@ -32,6 +32,7 @@ from typed_nn.checker.values.objects import ITEMS, MISSING, OPEN, LazyImport, Mo
 from typed_nn.checker.values.operators import rule_constant
 from typed_nn.checker.values.tuples import unknown_items
 from typed_nn.checker.values.unknowns import External, reason_of
+from typed_nn.installation import STUBS
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import Unknown
 
@@ -173,6 +174,8 @@ def top_level(run: Run, name: str) -> Value:
     importer, home = run.importer, run.frame.module
     registry.load_for(name)
     stub = importer.stubs.module(name)
+    if not home.installed and name not in sys.stdlib_module_names and (own := _own_module(run, name, stub)):
+        return own
     if stub and (stub.hides_source or name in sys.stdlib_module_names):
         return importer.stub_module(stub)
     if not stub and name in registry.KNOWN:
@@ -181,7 +184,27 @@ def top_level(run: Run, name: str) -> Value:
         location = importer.sources.installed_package(name)
     else:
         location = importer.sources.top_level(name, home.path, home.installed, home.absent)
+    if not location and not stub and not home.installed:
+        folders = importer.process.import_folders()
+        location = next(
+            filter(None, (importer.sources.child(one, name, False, set()) for one in folders)), None
+        )
     return _module(importer, location, stub) or External(name)
+
+
+def _own_module(run: Run, name: str, stub: StubModule | None) -> Module | None:
+    """A user's module that a run's `sys.path` leads to, or that only shares its name with a library."""
+    importer, home = run.importer, run.frame.module
+    is_bundled = stub is not None and stub.path.startswith(STUBS)
+    if name in registry.ARRAYS or name in registry.ANNOTATION_PACKAGES or (stub and not is_bundled):
+        return None
+    folders = [*importer.process.import_folders(), *(importer.sources.roots(home.path) if stub else ())]
+    places = (importer.sources.child(folder, name, False, home.absent) for folder in folders)
+    found = next((one for one in places if one and one.file and one.file != home.path), None)
+    if found is None:
+        return None
+    # A package that a stub overlays is most likely a copy of that library.
+    return importer.module_at(found, stub if stub and found.folder and not stub.hides_source else None)
 
 
 def _module(importer: Importer, location: Location | None, stub: StubModule | None) -> Module | None:
@@ -210,7 +233,10 @@ def submodule(run: Run, package: Value, name: str) -> Value:
     found = (
         importer.sources.child(folder, name, package.installed, run.frame.module.absent) if folder else None
     )
-    return _module(importer, found, importer.stubs.module(f"{package.name}.{name}")) or MISSING
+    stub = importer.stubs.module(f"{package.name}.{name}")
+    if stub and found and not found.installed and not package.overlay and stub.path.startswith(STUBS):
+        stub = None  # The package only shares its name with a library.
+    return _module(importer, found, stub) or MISSING
 
 
 def external(run: Run, path: str) -> Value:

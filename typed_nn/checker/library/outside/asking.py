@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from typing import NoReturn
 
 from typed_nn.checker.commands import Command
@@ -11,12 +12,21 @@ from typed_nn.checker.report import Failure, Note, Span
 from typed_nn.checker.source.excerpts import span_of
 from typed_nn.checker.state import raising
 from typed_nn.checker.state.path import OPAQUE
-from typed_nn.checker.state.process import Refused
+from typed_nn.checker.state.process import ARGUMENTS, IMPORT_PATH, Refused
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import is_size
 from typed_nn.checker.values.objects import Collection, Module, Origin, Value
-from typed_nn.checker.values.tuples import is_tuple, tuple_like
+from typed_nn.checker.values.tuples import is_tuple, tuple_like, unknown_items
 from typed_nn.shapes.sizes import origin_of, with_origin
+
+
+def start(run: Run, command: Command) -> None:
+    """Set `sys.argv` and `sys.path` as Python does. A notebook's command line is its kernel's."""
+    process = run.importer.process
+    if not command.script.lower().endswith(".ipynb"):
+        run.heap.write(process, ARGUMENTS, run.new_list((command.script, *command.arguments)))
+    first = command.folder if command.is_module else os.path.dirname(command.script)
+    run.heap.write(process, IMPORT_PATH, run.new_list((first,)))
 
 
 def home(run: Run) -> Module:

@@ -12,11 +12,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from typed_nn.checker import limits
-from typed_nn.checker.commands import Command, model_cache
+from typed_nn.checker.commands import model_cache
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.outside import asking, paths
 from typed_nn.checker.state import flow
+from typed_nn.checker.state.process import WORKING_FOLDER
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import MISSING, Instance, Keywords, Marker, Value
 from typed_nn.checker.values.tuples import as_items, is_tuple
@@ -30,17 +31,17 @@ def _is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
 
 
-def _spellings(run: Run, command: Command, name: Value) -> list[str]:
+def _spellings(run: Run, name: Value) -> list[str]:
     """The absolute paths that a name may stand for."""
     path = paths.absolute(run, name)
     if not isinstance(path, str):
         return []
     text = paths.text_of(run, name) or ""
-    if _is_within(path, paths.WORKING_FOLDER):
-        text = os.path.relpath(path, paths.WORKING_FOLDER)
-    elif os.path.isabs(text) or paths.working_folder(run) != paths.WORKING_FOLDER:
+    if _is_within(path, WORKING_FOLDER):
+        text = os.path.relpath(path, WORKING_FOLDER)
+    elif os.path.isabs(text) or paths.working_folder(run) != WORKING_FOLDER:
         return [path]
-    folders = filter(None, (command.folder, os.path.dirname(command.script), run.importer.process.root))
+    folders = run.importer.process.start_folders()
     return list(dict.fromkeys(os.path.normpath(os.path.join(folder, text)) for folder in folders))
 
 
@@ -69,7 +70,7 @@ def _entry(run: Run, spellings: Sequence[str]) -> Value:
 def written(run: Run, name: Value) -> Value:
     """What the run saved under this name, an unknown if it may have written there, or else MISSING."""
     command = asking.command_of(run)
-    return _entry(run, _spellings(run, command, name)) if command else MISSING
+    return _entry(run, _spellings(run, name)) if command else MISSING
 
 
 def write(run: Run, name: Value, content: Value = MISSING) -> None:
@@ -78,7 +79,7 @@ def write(run: Run, name: Value, content: Value = MISSING) -> None:
     command = asking.command_if_any(run)
     if command is None:
         return
-    spellings = _spellings(run, command, name)
+    spellings = _spellings(run, name)
     for key, old in list(process.store.items()):
         is_saved = is_tuple(key) and key[0] is _WRITTEN and not isinstance(old, Unknown)
         if is_saved and (not spellings or any(_is_within(str(as_items(key)[1]), one) for one in spellings)):
@@ -91,7 +92,7 @@ def write(run: Run, name: Value, content: Value = MISSING) -> None:
 def locate(run: Run, name: Value) -> str | None:
     """The one file or folder on disk that a name stands for, unless the run may have changed it."""
     command = asking.command_of(run)
-    spellings = _spellings(run, command, name) if command else []
+    spellings = _spellings(run, name) if command else []
     if not command or _entry(run, spellings) is not MISSING:
         return None
     found = [path for path in spellings if is_there(run, path)]
@@ -103,7 +104,7 @@ def locate(run: Run, name: Value) -> str | None:
 def is_absent(run: Run, name: Value) -> bool:
     """Whether a name stands for a place in the project where nothing is, nor was written."""
     command = asking.command_of(run)
-    spellings = _spellings(run, command, name) if command else []
+    spellings = _spellings(run, name) if command else []
     inside = [path for path in spellings if _may_read(run, path)]
     return (
         bool(inside) and _entry(run, spellings) is MISSING and not any(is_there(run, one) for one in inside)
@@ -157,7 +158,7 @@ def _may_write(run: Run, args: Sequence[Value], reason: Reason) -> None:
         if not command or not text or not any(map(str.isalnum, text)):
             continue
         if isinstance(value, Instance) or "." in text or os.sep in text:
-            spellings = _spellings(run, command, value)
+            spellings = _spellings(run, value)
             is_there = any(_may_read(run, path) and os.path.exists(path) for path in spellings)
             if is_there or _entry(run, spellings) is not MISSING:
                 write(run, value)

@@ -15,6 +15,7 @@ from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.outside import asking, disk, paths
 from typed_nn.checker.state import raising
+from typed_nn.checker.state.process import WORKING_FOLDER
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import MISSING, Keywords, Marker, Value
 from typed_nn.checker.values.tuples import unknown_items
@@ -79,7 +80,7 @@ def _refuse_if_missing(run: Run, name: Value) -> None:
     named = {os.path.normpath(word.rpartition("=")[2]) for word in command.arguments}
     is_named = any(f"{os.sep}{os.path.normpath(text)}".endswith(f"{os.sep}{one}") for one in named)
     if is_named and disk.is_absent(run, name) and not raising.handler_for(run, FileNotFoundError):
-        asking.refuse(run, f"there is no file {text.removeprefix(paths.WORKING_FOLDER + os.sep)}")
+        asking.refuse(run, f"there is no file {text.removeprefix(WORKING_FOLDER + os.sep)}")
 
 
 def _unseen(run: Run) -> Unknown:

@@ -10,14 +10,14 @@ from pathlib import PurePath
 from typed_nn.checker import limits
 from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.registry import native
+from typed_nn.checker.library.outside import asking
 from typed_nn.checker.state import flow
+from typed_nn.checker.state.process import IMPORT_PATH, WORKING_FOLDER
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Instance, Keywords, Marker, Native, Value
 from typed_nn.checker.values.tuples import is_tuple
 from typed_nn.rules.reasons import Cause
 
-# Folders whose real names are not known. They stand outside every project, so no file is found in them.
-WORKING_FOLDER = os.path.join(os.sep, "<working folder>")
 _TEMPORARY_FOLDER = os.path.join(os.sep, "<temporary>")
 MOVED_TO = Marker("MOVED_TO")  # In the process: the folder that `os.chdir` went to.
 
@@ -81,6 +81,12 @@ def absolute(run: Run, path: Value) -> Value:
     if text is None or not isinstance(folder, str):
         return _unknown_path(run)
     return os.path.normpath(os.path.join(folder, text))
+
+
+@registry.reading("sys.path")
+def _import_path(run: Run) -> Value:
+    found = run.importer.process.store.get(IMPORT_PATH) if asking.command_of(run) else None
+    return found or run.unknown(Cause.RUN_TIME, "the folders that Python imports from")
 
 
 @native("os.chdir")
