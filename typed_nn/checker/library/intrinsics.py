@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import havoc
-from typed_nn.checker.evaluator.operations import mappings, sequences, truth
+from typed_nn.checker.evaluator.operations import mappings, sequences, subscripts, truth
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
@@ -44,6 +44,26 @@ def _reaching(run: Run, tensor: Value, top: Value) -> Value:
     if not isinstance(tensor, Tensor) or not isinstance(top, int):
         return tensor
     return Tensor(tensor.shape, tensor.dtype, tensor.device, tensor.library, peak=Drawn(top))
+
+
+@native("_checker.each_below")
+def _each_below(run: Run, stop: Value) -> Value:
+    """An index or a label that takes each value of `range(stop)`. Collation keeps its range."""
+    return subscripts.sweeping(stop) if is_size(stop) else unknown_size()
+
+
+@native("_checker.sweeps")
+def _sweeps(run: Run, index: Value, count: Value) -> bool:
+    """Whether the index comes from `each_below(count)`, so that no item is left out."""
+    return is_size(count) and subscripts.swept_range(index) == count
+
+
+@native("_checker.as_label")
+def _as_label(run: Run, element: Value) -> Value:
+    """`int(element)`, with the range that it has."""
+    if isinstance(element, Tensor) and type(element.peak) is Drawn:
+        return subscripts.sweeping(element.peak + 1)
+    return element if is_size(element) else unknown_size(axis=False)
 
 
 @native("_checker.repeated")
@@ -91,6 +111,8 @@ def _collated(run: Run, item: Value, count: Value) -> Value:
         return Tensor(
             (size, *item.shape), item.dtype, device, peak=item.peak if type(item.peak) is Drawn else None
         )
+    if isinstance(stop := subscripts.swept_range(item), int):
+        return Tensor((size,), INT64, CPU, peak=Drawn(stop - 1))
     if isinstance(item, bool) or is_size(item) or isinstance(item, float | UnknownFloat):
         # numpy's scalars stand as plain numbers, and may be narrower than Python's.
         return Tensor(

@@ -1,4 +1,15 @@
-from _checker import collated, is_constant, is_known, some_integer, summarised, surely, unknown, unknown_size
+from _checker import (
+    collated,
+    each_below,
+    is_constant,
+    is_known,
+    some_integer,
+    summarised,
+    surely,
+    sweeps,
+    unknown,
+    unknown_size,
+)
 
 class Dataset:
     def __add__(self, other):
@@ -6,10 +17,11 @@ class Dataset:
 
 class IterableDataset(Dataset): ...
 
-def _any_item(dataset):
+def _any_item(dataset, is_each=True):
+    """Labels keep their range only if each item may be read. A filter may have left some classes out."""
     if surely(hasattr(dataset, "__getitems__")):
         return unknown("the items of a dataset that fetches whole batches")
-    return dataset[some_integer(0, len(dataset))]
+    return dataset[each_below(len(dataset)) if is_each else some_integer(0, len(dataset))]
 
 class ConcatDataset(Dataset):
     def __init__(self, datasets):
@@ -17,7 +29,7 @@ class ConcatDataset(Dataset):
     def __len__(self):
         return sum(len(dataset) for dataset in self.datasets)
     def __getitem__(self, index):
-        return [_any_item(dataset) for dataset in self.datasets][unknown_size()]
+        return [_any_item(dataset, False) for dataset in self.datasets][unknown_size()]
 
 class TensorDataset(Dataset):
     def __init__(self, *tensors):
@@ -30,12 +42,13 @@ class TensorDataset(Dataset):
         return tuple(tensor[index] for tensor in self.tensors)
 
 class Subset(Dataset):
+    _is_random = False
     def __init__(self, dataset, indices):
         self.dataset, self.indices = dataset, indices
     def __len__(self):
         return len(self.indices)
     def __getitem__(self, index):
-        return _any_item(self.dataset) if isinstance(index, int) else unknown()
+        return _any_item(self.dataset, self._is_random and sweeps(index, len(self))) if isinstance(index, int) else unknown()
 
 def random_split(dataset, lengths, generator=None):
     if is_constant(len(dataset)) and surely(all(is_constant(length) for length in lengths) and sum(lengths) <= 1):
@@ -44,10 +57,13 @@ def random_split(dataset, lengths, generator=None):
     sizes = [length if isinstance(length, int) else unknown_size() for length in lengths]
     if surely(all(is_constant(size) for size in sizes)):
         assert sum(sizes) == len(dataset), f"splits off {sum(sizes)} items, but the dataset has {len(dataset)}"
-    return [Subset(dataset, summarised(unknown_size(), size)) for size in sizes]
+    parts = [Subset(dataset, summarised(unknown_size(), size)) for size in sizes]
+    for part in parts:
+        part._is_random = True
+    return parts
 
 def default_collate(batch):
-    return collated(batch[unknown_size()], len(batch))
+    return collated(batch[each_below(len(batch))], len(batch))
 
 class DataLoader:
     def __init__(self, dataset, batch_size=1, shuffle=None, sampler=None, batch_sampler=None, num_workers=0, collate_fn=None, pin_memory=False, drop_last=False, *args, **kwargs):

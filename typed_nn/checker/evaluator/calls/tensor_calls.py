@@ -29,6 +29,7 @@ from typed_nn.checker.values.objects import (
     Collection,
     Constant,
     Dict,
+    Function,
     Instance,
     Keywords,
     Marker,
@@ -88,6 +89,8 @@ def _plain(run: Run, value: Value, depth: int = _NESTING) -> object:
             value if OPEN in entries else {key: _plain(run, item, depth - 1) for key, item in entries.items()}
         )
     if isinstance(value, Instance):
+        if isinstance(convert := value.cls.find("__array__"), Function) and convert.module.stub:
+            return _plain(run, calls.call(run, convert, [value], {}), depth - 1)
         return mappings.plain_key(value)
     if not isinstance(value, (Atom, Routine)):
         assert_never(value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from typing import NamedTuple
 
 from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator.annotations import hints
@@ -24,12 +25,31 @@ from typed_nn.checker.values.objects import (
     Instance,
     Value,
 )
-from typed_nn.checker.values.tuples import Size, as_shape, has_many, is_tuple
+from typed_nn.checker.values.tuples import Size, as_shape, has_many, is_tuple, tuple_like
 from typed_nn.checker.values.unknowns import OneOf
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Drawn, Many, Tensor, Unknown
-from typed_nn.shapes.sizes import unknown_size
+from typed_nn.shapes.sizes import Dim, minimum, origin_of, unknown_size, with_origin
+
+
+class Sweep(NamedTuple):
+    """The origin of an integer that takes each value of `range(stop)`: a loader's index, or a label.
+
+    What is computed from it, joined with it or picked out of a list has no origin, and so no range.
+    """
+
+    stop: Dim
+
+
+def sweeping(stop: Dim) -> Dim:
+    some = minimum(unknown_size(), stop - 1) if isinstance(stop, int) and stop > 0 else unknown_size()
+    return with_origin(some, Sweep(stop))
+
+
+def swept_range(value: Value) -> Dim | None:
+    origin = origin_of(value) if is_size(value) else None
+    return origin.stop if isinstance(origin, Sweep) else None
 
 
 def get(run: Run, owner: Value, index: Value) -> Value:
@@ -83,15 +103,16 @@ def get(run: Run, owner: Value, index: Value) -> Value:
 def _still_drawn(run: Run, whole: Tensor, index: Value, part: Value) -> Value:
     """A part of random integers that is picked by position has their range.
 
-    A single one may be tested before it is used, so it keeps the range only as a dataset's item.
+    A single one may be tested before it is used, so it keeps the range only if each is picked in turn.
     """
     by_position = all(
         is_size(one) or isinstance(one, slice) for one in (index if type(index) is tuple else (index,))
     )
-    is_item = run.frame.function is not None and run.frame.function.code.name == "__getitem__"
+    is_item = bool(whole.shape) and swept_range(index) == whole.shape[0]
     if not (by_position and isinstance(part, Tensor) and (part.shape or is_item)):
         return part
-    return Tensor(part.shape, part.dtype, part.device, part.library, content=part.content, peak=whole.peak)
+    peak = run.versions.current(whole).peak
+    return Tensor(part.shape, part.dtype, part.device, part.library, content=part.content, peak=peak)
 
 
 def _from_dict(run: Run, mapping: Dict, key: Value) -> Value:
@@ -118,11 +139,21 @@ def _from_sequence(run: Run, sequence: Value, index: Value) -> Value:
     if not isinstance(index, int | Tensor) and not is_size(index) and type(index) is not Unknown:
         return run.unknown(Cause.NOT_FOLLOWED, "an index that is not followed")
     item = sequences.item_at(run, items, index)
+    if len(items) == 1 and isinstance(only := items[0], Many) and isinstance(only.count, int):
+        item = _with_ranges(item, only.item) if swept_range(index) == only.count else item
     if item is not MISSING:
         return flow.resolve(run, item)
     if isinstance(sequence, Size) and isinstance(index, int):
         return findings.fail(run, Violation(Fault(f"asks for axis {index} of {Tensor(as_shape(items))}")))
     return raising.throw(run, IndexError)
+
+
+def _with_ranges(item: Value, model: Value) -> Value:
+    """An item of a run, with the ranges of the labels that the run's items have."""
+    if is_tuple(item) and is_tuple(model):
+        return tuple_like(item, [_with_ranges(*pair) for pair in zip(item, model, strict=True)])
+    stop = swept_range(model)
+    return item if stop is None else sweeping(stop)
 
 
 def put(run: Run, owner: Value, index: Value, value: Value) -> None:

@@ -1,0 +1,1 @@
+"""The models come from the installed source. The data side is described here, and needs no installation."""

@@ -1,0 +1,3 @@
+from .transforms import *
+
+__hides_source__ = True
