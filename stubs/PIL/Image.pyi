@@ -4,7 +4,8 @@ That is sound because a method that changes them in place only makes them unknow
 """
 
 import numpy as np
-from _checker import is_constant, surely, unknown, unknown_size
+from _checker import image_header, is_constant, surely, unknown, unknown_size, write_image
+from _files import File
 
 _BANDS = {
     "1": "1", "L": "L", "P": "P", "I": "I", "F": "F", "I;16": "I", "LA": "LA", "PA": "PA", "RGB": "RGB",
@@ -23,7 +24,26 @@ def _made(mode, width=None, height=None):
 def _some_mode():
     return unknown("the mode of an image")
 
+class Transpose:
+    FLIP_LEFT_RIGHT, FLIP_TOP_BOTTOM, ROTATE_90, ROTATE_180, ROTATE_270, TRANSPOSE, TRANSVERSE = 0, 1, 2, 3, 4, 5, 6
+
+FLIP_LEFT_RIGHT = 0
+FLIP_TOP_BOTTOM = 1
+ROTATE_90 = 2
+ROTATE_180 = 3
+ROTATE_270 = 4
+TRANSPOSE = 5
+TRANSVERSE = 6
+
 class Image:
+    def __getattr__(self, name):
+        return unknown(f"no rule for `Image.{name}`")
+    @property
+    def __array_interface__(self):
+        return unknown()
+    def __enter__(self):
+        return self
+    def __exit__(self, *error) -> None: ...
     @property
     def size(self):
         return self.width, self.height
@@ -42,6 +62,56 @@ class Image:
         return _made(_some_mode() if mode is None else mode, self.width, self.height)
     def resize(self, size, *args, **kwargs):
         return _made(self.mode, size[0], size[1])
+    transform = resize
+    def crop(self, box=None):
+        return self if box is None else _made(self.mode, box[2] - box[0], box[3] - box[1])
+    def rotate(self, angle, resample=0, expand=False, *args, **kwargs):
+        return self if surely(not expand) else _made(self.mode)
+    def transpose(self, method):
+        if surely(method in (0, 1, 3)) or surely(self.width == self.height):
+            return self
+        return _made(self.mode, self.height, self.width) if is_constant(method) else _made(self.mode)
+    def copy(self):
+        return _made(self.mode, self.width, self.height)
+    def filter(self, filter):
+        return self
+    def point(self, lut, mode=None):
+        return self if mode is None else self.convert(mode)
+    def quantize(self, *args, **kwargs):
+        return self.convert("P")
+    def getbands(self):
+        return tuple(_BANDS[self.mode]) if self._has_mode() else _some_mode()
+    def getchannel(self, channel):
+        return self if surely(self._channels() == 1) else self.convert("L" if self._has_mode() else _some_mode())
+    def split(self):
+        return tuple(self.getchannel(band) for band in self.getbands())
+    def save(self, fp, *args, **kwargs):
+        write_image(fp)
+    def thumbnail(self, *args, **kwargs):
+        self.width, self.height = unknown_size(), unknown_size()
+    def putalpha(self, *args, **kwargs):
+        self.mode = _some_mode()
+    putpalette = putalpha
+    def seek(self, *args, **kwargs):
+        self.mode, self.width, self.height = _some_mode(), unknown_size(), unknown_size()
+        return unknown()
+    draft = seek
+
+def open(fp, mode="r", formats=None):
+    mode, width, height = image_header(fp.name if surely(isinstance(fp, File)) else fp)
+    return _made(mode or _some_mode(), width, height)
+
+def new(mode, size, color=0):
+    return _made(mode, size[0], size[1])
+
+def frombytes(mode, size, *args, **kwargs):
+    return new(mode, size)
+
+def merge(mode, bands):
+    return new(mode, bands[0].size)
+
+def blend(im1, im2, alpha):
+    return im1
 
 def fromarray(obj, mode=None):
     if not surely(isinstance(obj, np.ndarray)) or not surely(obj.ndim in (2, 3)):

@@ -5,17 +5,15 @@ import torch
 from _checker import (
     as_label,
     each_below,
-    is_constant,
     reaching,
     replaces,
     set_as,
     summarised,
     surely,
-    unknown,
     unknown_size,
 )
 from PIL.Image import _made, fromarray
-from torchvision.datasets.vision import _Described, _transformed
+from torchvision.datasets.vision import _Described, _either, _for, _names, _transformed
 
 __hides_source__ = True
 
@@ -25,16 +23,8 @@ _SOURCES = (
     *("base_folder", "filename", "train_list", "test_list", "split_list", "meta"),
 )
 
-def _for(key, table):
-    return table[key] if is_constant(key) and key in table else unknown_size()
-
-def _either(flag, if_true, if_false):
-    return if_true if surely(flag) else if_false if surely(not flag) else unknown_size()
-
-def _names(count):
-    return summarised(unknown("the name of a class"), count)
-
 class _InMemory(_Described):
+    _mixed_within = None
     def _facts(self, count, side, classes):
         if replaces(self, _SOURCES):
             return unknown_size(), unknown_size(), unknown_size(), unknown_size()
@@ -43,14 +33,14 @@ class _InMemory(_Described):
     def __len__(self):
         return len(self.data)
     def __getitem__(self, index):
-        return _transformed(self, self._image(self.data[index]), self._label(index))
-    def _image(self, pixels):
+        return _transformed(self, self._image_of(self.data[index]), self._target_at(index))
+    def _image_of(self, pixels):
         return fromarray(pixels)
-    def _label(self, index):
+    def _target_at(self, index):
         return self.targets[index]
 
 class MNIST(_InMemory):
-    classes = _names(10)
+    classes, _mixed_within = _names(10), 100
     def __init__(self, root, train=True, transform=None, target_transform=None, download=False):
         super().__init__(root, transform=transform, target_transform=target_transform)
         self.train = train
@@ -60,9 +50,9 @@ class MNIST(_InMemory):
         self.targets = reaching(torch.empty(count, dtype=torch.int64, device="cpu"), classes - 1)
     def _extent(self):
         return _either(self.train, 60000, 10000), 10
-    def _image(self, pixels):
+    def _image_of(self, pixels):
         return _made("L", pixels.shape[1], pixels.shape[0]) if surely(pixels.ndim == 2) else _made("L")
-    def _label(self, index):
+    def _target_at(self, index):
         return as_label(self.targets[index])
     @property
     def train_data(self):
@@ -77,6 +67,7 @@ class FashionMNIST(MNIST): ...
 class KMNIST(MNIST): ...
 
 class EMNIST(MNIST):
+    _mixed_within = None
     def __init__(self, root, split, **kwargs):
         self.split = split
         super().__init__(root, **kwargs)
@@ -94,7 +85,7 @@ class QMNIST(MNIST):
         self.targets = torch.empty((len(self.data), 8), dtype=torch.int64, device="cpu")
     def _extent(self):
         return _for(self.what, {"train": 60000, "test": 60000, "test10k": 10000, "test50k": 50000, "nist": 402953}), 10
-    def _label(self, index):
+    def _target_at(self, index):
         return unknown_size() if self.compat else self.targets[index]
 
 class USPS(_InMemory):
@@ -102,11 +93,11 @@ class USPS(_InMemory):
         super().__init__(root, transform=transform, target_transform=target_transform)
         count, height, width, classes = self._facts(_either(train, 7291, 2007), 16, 10)
         self.data, self.targets = np.empty((count, height, width), "uint8"), summarised(each_below(classes), count)
-    def _label(self, index):
+    def _target_at(self, index):
         return as_label(self.targets[index])
 
 class CIFAR10(_InMemory):
-    _class_count = 10
+    _class_count, _mixed_within = 10, 100
     def __init__(self, root, train=True, transform=None, target_transform=None, download=False):
         super().__init__(root, transform=transform, target_transform=target_transform)
         count, _, _, classes = self._facts(_either(train, 50000, 10000), 32, self._class_count)
@@ -115,29 +106,29 @@ class CIFAR10(_InMemory):
         self.data, self.targets = np.empty((count, side, side, 3), "uint8"), summarised(each_below(classes), count)
 
 class CIFAR100(CIFAR10):
-    _class_count = 100
+    _class_count, _mixed_within = 100, 1000
 
 class _ChannelsFirst(_InMemory):
-    def _fill(self, count, side):
+    def _make_arrays(self, count, side):
         count, height, width, classes = self._facts(count, side, 10)
         self.data, self.labels = np.empty((count, 3, height, width), "uint8"), reaching(np.empty(count, "int64"), classes - 1)
-    def _image(self, pixels):
+    def _image_of(self, pixels):
         return fromarray(np.transpose(pixels, (1, 2, 0)))
-    def _label(self, index):
+    def _target_at(self, index):
         return as_label(self.labels[index])
 
 class SVHN(_ChannelsFirst):
     def __init__(self, root, split="train", transform=None, target_transform=None, download=False):
         super().__init__(root, transform=transform, target_transform=target_transform)
         self.split = split
-        self._fill(_for(split, {"train": 73257, "test": 26032, "extra": 531131}), 32)
+        self._make_arrays(_for(split, {"train": 73257, "test": 26032, "extra": 531131}), 32)
 
 class STL10(_ChannelsFirst):
     def __init__(self, root, split="train", folds=None, transform=None, target_transform=None, download=False):
         super().__init__(root, transform=transform, target_transform=target_transform)
         self.split, self.classes = split, _names(10)
         labelled = _either(folds is None, 5000, 1000)
-        self._fill(_for(split, {"train": labelled, "test": 8000, "unlabeled": 100000, "train+unlabeled": labelled + 100000}), 96)
+        self._make_arrays(_for(split, {"train": labelled, "test": 8000, "unlabeled": 100000, "train+unlabeled": labelled + 100000}), 96)
         if surely(split in ("train", "test")):
             self.labels = reaching(self.labels.astype("uint8"), 9)
         else:

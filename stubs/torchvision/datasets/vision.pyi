@@ -1,4 +1,4 @@
-from _checker import unknown
+from _checker import is_constant, summarised, surely, unknown, unknown_size
 from torch.utils.data import Dataset
 
 __hides_source__ = True
@@ -22,3 +22,12 @@ class VisionDataset(Dataset):
 class _Described(VisionDataset):
     def __getattr__(self, name):
         return unknown(f"no rule for a dataset's `{name}`")
+
+def _for(key, table):
+    return table[key] if is_constant(key) and key in table else unknown_size()
+
+def _either(flag, if_true, if_false):
+    return if_true if surely(flag) else if_false if surely(not flag) else unknown_size()
+
+def _names(count):
+    return summarised(unknown("the name of a class"), count)

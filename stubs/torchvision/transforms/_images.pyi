@@ -41,7 +41,7 @@ def sized(image, height, width):
     if is_tensor(image):
         assert not surely(image.ndim < 2), f"takes an image, but gets {image}"
         return image.new_empty((*image.shape[:-2], _side(height), _side(width)))
-    assert not is_array(image), f"takes a PIL image or a tensor, but gets {image}"
+    assert not is_array(image), f"transforms a PIL image or a tensor, but gets {image}"
     return with_sides(image, (_side(height), _side(width)))
 
 def alike(image):
@@ -113,16 +113,16 @@ def per_channel(values):
 
 def normalized(image, mean, std, may_spread=False):
     """With `may_spread`, one channel becomes as many as there are means."""
-    assert not is_pil(image), "takes a tensor, but gets a PIL image"
+    assert not is_pil(image), "normalizes tensors, but gets a PIL image"
     if not is_tensor(image):
         return with_sides(image, sides_of(image))
-    assert not surely(image.ndim < 3), f"takes [..., channels, height, width], but gets {image}"
-    assert not surely(not image.is_floating_point()), f"takes floats, but gets {image.dtype}"
+    assert not surely(image.ndim < 3), f"normalizes [..., channels, height, width], but gets {image}"
+    assert not surely(not image.is_floating_point()), f"normalizes floats, but gets {image.dtype}"
     channels = image.shape[-3]
     for count in (per_channel(mean), per_channel(std)):
         if surely(count > 1):
             if not (may_spread and not surely(channels > 1)):
-                assert channels == count, f"has values for {count} channels, but gets {image}"
+                assert channels == count, f"normalizes {count} channels, but gets {image}"
             channels = count
         elif may_spread and not surely(count == 1) and not surely(channels > 1):
             channels = unknown_size()

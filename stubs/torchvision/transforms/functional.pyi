@@ -39,7 +39,7 @@ def get_image_num_channels(img):
     return channels_of(img)
 
 def to_tensor(pic):
-    assert not is_tensor(pic), f"takes a PIL image or an array, but gets {pic}"
+    assert not is_tensor(pic), f"makes a tensor of a PIL image or an array, but gets {pic}"
     if is_pil(pic) and pic._has_mode():
         wide = {"I": torch.int32, "I;16": torch.int16, "F": torch.float32}
         return channels_first(pic, wide.get(pic.mode, torch.get_default_dtype()))
@@ -48,7 +48,7 @@ def to_tensor(pic):
         return tensor.to(torch.get_default_dtype())
     return tensor if surely(tensor.dtype != torch.uint8) else tensor.to(dtype=unknown())
 def pil_to_tensor(pic):
-    assert not is_tensor(pic) and not is_array(pic), f"takes a PIL image, but gets {pic}"
+    assert not is_tensor(pic) and not is_array(pic), f"makes a tensor of a PIL image, but gets {pic}"
     return channels_first(pic, None)
 def convert_image_dtype(image, dtype=torch.float32):
     assert not is_pil(image), "takes a tensor, but gets a PIL image"

@@ -42,13 +42,18 @@ class TensorDataset(Dataset):
         return tuple(tensor[index] for tensor in self.tensors)
 
 class Subset(Dataset):
-    _is_random = False
+    _drawn = None
     def __init__(self, dataset, indices):
         self.dataset, self.indices = dataset, indices
     def __len__(self):
         return len(self.indices)
     def __getitem__(self, index):
-        return _any_item(self.dataset, self._is_random and sweeps(index, len(self))) if isinstance(index, int) else unknown()
+        return _any_item(self.dataset, sweeps(index, len(self)) and self._has_each_class()) if isinstance(index, int) else unknown()
+    def _has_each_class(self):
+        """A random part is taken to, and so is a long enough stretch of a dataset that is published shuffled."""
+        least = getattr(self.dataset, "_mixed_within", None)
+        is_long = is_constant(least) and least is not None and surely(isinstance(self.indices, range) and len(self) >= least)
+        return is_long or surely(self.indices is self._drawn)
 
 def random_split(dataset, lengths, generator=None):
     if is_constant(len(dataset)) and surely(all(is_constant(length) for length in lengths) and sum(lengths) <= 1):
@@ -59,7 +64,7 @@ def random_split(dataset, lengths, generator=None):
         assert sum(sizes) == len(dataset), f"splits off {sum(sizes)} items, but the dataset has {len(dataset)}"
     parts = [Subset(dataset, summarised(unknown_size(), size)) for size in sizes]
     for part in parts:
-        part._is_random = True
+        part._drawn = part.indices
     return parts
 
 def default_collate(batch):

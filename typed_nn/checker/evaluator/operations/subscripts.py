@@ -9,7 +9,7 @@ from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator.annotations import hints
 from typed_nn.checker.evaluator.calls import calls, havoc, tensor_calls
 from typed_nn.checker.evaluator.modules import imports
-from typed_nn.checker.evaluator.operations import mappings, sequences, strings
+from typed_nn.checker.evaluator.operations import attributes, mappings, sequences, strings
 from typed_nn.checker.evaluator.syntax import expressions
 from typed_nn.checker.state import flow, raising
 from typed_nn.checker.state.run import Run
@@ -23,6 +23,8 @@ from typed_nn.checker.values.objects import (
     Collection,
     Dict,
     Instance,
+    Marker,
+    Module,
     Value,
 )
 from typed_nn.checker.values.tuples import Size, as_shape, has_many, is_tuple, tuple_like
@@ -31,6 +33,8 @@ from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Drawn, Many, Tensor, Unknown
 from typed_nn.shapes.sizes import Dim, minimum, origin_of, unknown_size, with_origin
+
+_NAMESPACE = Marker("NAMESPACE")
 
 
 class Sweep(NamedTuple):
@@ -50,6 +54,12 @@ def sweeping(stop: Dim) -> Dim:
 def swept_range(value: Value) -> Dim | None:
     origin = origin_of(value) if is_size(value) else None
     return origin.stop if isinstance(origin, Sweep) else None
+
+
+def namespace_of(run: Run, module: Module) -> Unknown:
+    """`module.__dict__`. Its names are resolved one at a time, so it can be looked into but not listed."""
+    reason = run.reason(Cause.NOT_FOLLOWED, f"`{module.name}.__dict__` is not followed")
+    return Unknown(reason, known={_NAMESPACE: module})
 
 
 def get(run: Run, owner: Value, index: Value) -> Value:
@@ -95,6 +105,10 @@ def get(run: Run, owner: Value, index: Value) -> Value:
     if isinstance(owner, Unknown):
         if not isinstance(index, int | str):
             return Unknown(owner.reason)
+        if isinstance(index, str) and isinstance(
+            module := run.versions.known_part(owner, _NAMESPACE), Module
+        ):
+            return attributes.get(run, module, index)
         known = run.versions.known_part(owner, ("item", index))
         return run.versions.part(owner, ("item", index)) if known is MISSING else known
     return run.unknown(Cause.NOT_FOLLOWED, "a subscript that is not followed")

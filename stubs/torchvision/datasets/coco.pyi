@@ -1,0 +1,3 @@
+from torchvision.datasets import *
+
+__hides_source__ = True

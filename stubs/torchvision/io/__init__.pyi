@@ -1,0 +1,3 @@
+from .image import *
+
+__hides_source__ = True
