@@ -1,5 +1,17 @@
-import torchvision
-from _checker import unknown
+"""The registry fills only as each model's module is run, so names are looked up in the packages instead."""
+
+from _checker import is_constant, unknown
+from torchvision import models
+
+def _find(name):
+    for package in ("", "segmentation", "video", "detection") if is_constant(name) else ():
+        found = getattr(getattr(models, package) if package else models, name, None)
+        if found is not None:
+            return found
+    return unknown("a model that is not known")
+
+def get_model_builder(name):
+    return _find(name.lower())
 
 def _get_enum_from_fn(fn):
     default = getattr(fn, "_default_weights", None)
@@ -7,4 +19,4 @@ def _get_enum_from_fn(fn):
 
 def get_weight(name):
     family, _, member = name.partition(".")
-    return getattr(torchvision.models, family, unknown("the weights of a model"))[member]
+    return _find(family)[member]

@@ -92,6 +92,8 @@ def ten_crop(img, size, vertical_flip=False):
 def rotate(img, angle, interpolation=None, expand=False, center=None, fill=None):
     return alike(img) if surely(not expand) else sized(img, None, None)
 def rgb_to_grayscale(img, num_output_channels=1):
+    if is_tensor(img) and not surely(num_output_channels == 1):
+        return alike(img) if surely(num_output_channels == 3) else with_channels(img, unknown_size())
     return with_channels(img, num_output_channels)
 to_grayscale = rgb_to_grayscale
 

@@ -102,16 +102,18 @@ def _is_constant(run: Run, value: Value) -> bool:
 
 @native("_checker.collated")
 def _collated(run: Run, item: Value, count: Value) -> Value:
-    """What torch's default collation makes of `count` such items."""
+    """What torch's default collation makes of `count` such items.
+
+    Labels keep their range, but for a single one, which may be tested before it is used.
+    """
     item, size = flow.collapse(run, item), size_of(count)
     if isinstance(item, OneOf):
         item = mappings.covering(run, item.dicts) or item
     if isinstance(item, Tensor):
         device = item.device if item.library == "torch" else CPU
-        return Tensor(
-            (size, *item.shape), item.dtype, device, peak=item.peak if type(item.peak) is Drawn else None
-        )
-    if isinstance(stop := subscripts.swept_range(item), int):
+        is_drawn = type(item.peak) is Drawn and (size != 1 or bool(item.shape))
+        return Tensor((size, *item.shape), item.dtype, device, peak=item.peak if is_drawn else None)
+    if isinstance(stop := subscripts.swept_range(item), int) and size != 1:
         return Tensor((size,), INT64, CPU, peak=Drawn(stop - 1))
     if isinstance(item, bool) or is_size(item) or isinstance(item, float | UnknownFloat):
         # numpy's scalars stand as plain numbers, and may be narrower than Python's.

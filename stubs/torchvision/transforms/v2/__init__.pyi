@@ -63,8 +63,10 @@ class RandomRotation(_AsBefore, v1.RandomRotation): ...
 class FiveCrop(_AsBefore, v1.FiveCrop): ...
 class TenCrop(_AsBefore, v1.TenCrop): ...
 
-class Grayscale(_AsBefore, v1.Grayscale):
+class Grayscale(_Builtin, v1.Grayscale):
     _kinds = ("pil", "image")
+    def transform(self, inpt, params):
+        return functional.rgb_to_grayscale(inpt, self.num_output_channels)
 
 class RGB(_Builtin):
     _kinds = ("pil", "image")

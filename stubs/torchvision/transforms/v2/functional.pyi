@@ -25,6 +25,9 @@ def get_size(inpt):
     return list(sides_of(inpt))
 def get_num_channels(inpt):
     return channels_of(inpt)
+def rgb_to_grayscale(inpt, num_output_channels=1):
+    return with_channels(inpt, num_output_channels)
+to_grayscale = rgb_to_grayscale
 def grayscale_to_rgb(inpt):
     if not is_tensor(inpt) or surely(channels_of(inpt) < 3):
         return with_channels(inpt, 3)
