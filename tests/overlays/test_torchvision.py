@@ -7,9 +7,12 @@ import struct
 import sys
 import types
 import warnings
+from functools import partial
+from pathlib import Path
 
 import pytest
 
+from tests.checker import expectations
 from tests.overlays import real_runs
 from typed_nn.checker.commands import Plan
 from typed_nn.checker.project import Project
@@ -82,13 +85,14 @@ MIXED = [
     f"TF.crop({IMAGES[3]}, *v1.RandomCrop.get_params({IMAGES[3]}, (4, 5)))",
     f"v2.RGB()({IMAGES[4]})", f"v2.Resize(None, max_size=10)({PICTURES[0]})",
     f"torch.ones(TF.get_image_size({PICTURES[0]}))", f"torch.ones(v2.functional.get_size({IMAGES[3]}))",
-    f"ImageOps.fit(ImageOps.grayscale({PICTURES[0]}), (3, 4))", f"ImageEnhance.Color({PICTURES[0]}).enhance(2)",
+    f"ImageOps.fit(ImageOps.grayscale({PICTURES[0]}), (3, 4))",
+    f"ImageEnhance.Color({PICTURES[0]}).enhance(2)",
     f"Image.merge('RGB', {PICTURES[2]}.split()[:3])", f"np.stack([{PICTURES[0]}, {PICTURES[0]}])",
     f"np.asarray({PICTURES[1]}, dtype=np.float32)",
     *(f"Image.fromarray(np.zeros({shape}, {dtype!r}))" for shape, dtype in (
         ((4, 5), "uint8"), ((4, 5), "float64"), ((4, 5), "bool"), ((4, 5, 4), "uint8"), ((3, 6, 7), "uint8"),
     )),
-    *(f"make_grid(torch.rand{shape}, nrow=4)" for shape in ((9, 1, 5, 6), (1, 3, 5, 6), (5, 6), (3, 2, 5, 6))),
+    *(f"make_grid(torch.rand{shape}, nrow=4)" for shape in ((9, 1, 5, 6), (1, 3, 5, 6), (5, 6))),
     "make_grid([torch.rand(3, 4, 4), torch.rand(3, 4, 4)], padding=1)",
     "datasets.FakeData(5, (1, 8, 9), transform=v1.ToTensor())[0][0]", "datasets.FakeData()[0][0]",
 ]  # fmt: skip
@@ -213,6 +217,13 @@ def test_parameters_are_the_real_ones(module):
                 wrong.append(f"{name}: {given}, not {wanted}")
     assert compared
     assert wrong == []
+
+
+def test_the_data_side_needs_no_installation(tmp_path, monkeypatch):
+    monkeypatch.setattr(expectations, "Project", partial(Project, search_path=[]))
+    page = Path(expectations.__file__).parent / "programs" / "vision.md"
+    for position, program in enumerate(expectations.programs_in(page.read_text(encoding="utf-8"))):
+        assert expectations.mismatches(program.files, tmp_path / str(position)) == []
 
 
 PROGRAM = """

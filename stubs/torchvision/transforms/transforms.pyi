@@ -1,6 +1,6 @@
 import torch
 from _checker import surely, unknown, unknown_size
-from torchvision.transforms import functional as F
+from torchvision.transforms import functional as _functional
 from torchvision.transforms._images import alike, pair, randomly_cut, sized
 from torchvision.transforms.functional import InterpolationMode as InterpolationMode
 
@@ -33,17 +33,17 @@ class RandomOrder(Compose):
 
 class ToTensor:
     def __call__(self, pic):
-        return F.to_tensor(pic)
+        return _functional.to_tensor(pic)
 
 class PILToTensor:
     def __call__(self, pic):
-        return F.pil_to_tensor(pic)
+        return _functional.pil_to_tensor(pic)
 
 class ToPILImage:
     def __init__(self, mode=None):
         self.mode = mode
     def __call__(self, pic):
-        return F.to_pil_image(pic, self.mode)
+        return _functional.to_pil_image(pic, self.mode)
 
 class _Transform(torch.nn.Module):
     def __getattr__(self, name):
@@ -61,31 +61,31 @@ class ConvertImageDtype(_Transform):
     def __init__(self, dtype):
         self.dtype = dtype
     def forward(self, image):
-        return F.convert_image_dtype(image, self.dtype)
+        return _functional.convert_image_dtype(image, self.dtype)
 
 class Normalize(_Transform):
     def __init__(self, mean, std, inplace=False):
         self.mean, self.std, self.inplace = mean, std, inplace
     def forward(self, tensor):
-        return F.normalize(tensor, self.mean, self.std)
+        return _functional.normalize(tensor, self.mean, self.std)
 
 class Resize(_Transform):
     def __init__(self, size, interpolation=InterpolationMode.BILINEAR, max_size=None, antialias=True):
         self.size, self.interpolation, self.max_size, self.antialias = size, interpolation, max_size, antialias
     def forward(self, img):
-        return F.resize(img, self.size, max_size=self.max_size)
+        return _functional.resize(img, self.size, max_size=self.max_size)
 
 class Pad(_Transform):
     def __init__(self, padding, fill=0, padding_mode="constant"):
         self.padding = padding
     def forward(self, img):
-        return F.pad(img, self.padding)
+        return _functional.pad(img, self.padding)
 
 class CenterCrop(_Transform):
     def __init__(self, size):
         self.size = pair(size)
     def forward(self, img):
-        return F.center_crop(img, self.size)
+        return _functional.center_crop(img, self.size)
 
 class RandomCrop(_Transform):
     def __init__(self, size, padding=None, pad_if_needed=False, fill=0, padding_mode="constant"):
@@ -109,25 +109,25 @@ class FiveCrop(_Transform):
     def __init__(self, size):
         self.size = pair(size)
     def forward(self, img):
-        return F.five_crop(img, self.size)
+        return _functional.five_crop(img, self.size)
 
 class TenCrop(_Transform):
     def __init__(self, size, vertical_flip=False):
         self.size = pair(size)
     def forward(self, img):
-        return F.ten_crop(img, self.size)
+        return _functional.ten_crop(img, self.size)
 
 class RandomRotation(_Transform):
     def __init__(self, degrees, interpolation=None, expand=False, center=None, fill=0):
         self.expand = expand
     def forward(self, img):
-        return F.rotate(img, 0, expand=self.expand)
+        return _functional.rotate(img, 0, expand=self.expand)
 
 class Grayscale(_Transform):
     def __init__(self, num_output_channels=1):
         self.num_output_channels = num_output_channels
     def forward(self, img):
-        return F.rgb_to_grayscale(img, self.num_output_channels)
+        return _functional.rgb_to_grayscale(img, self.num_output_channels)
 
 class _SameShape(_Transform):
     def forward(self, img):

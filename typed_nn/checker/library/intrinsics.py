@@ -109,6 +109,9 @@ def _collated(run: Run, item: Value, count: Value) -> Value:
     item, size = flow.collapse(run, item), size_of(count)
     if isinstance(item, OneOf):
         item = mappings.covering(run, item.dicts) or item
+    if isinstance(item, Tensor) and not item.shape and item.content:
+        stop = subscripts.swept_range(item.content[0])
+        item = _reaching(run, item, stop - 1) if isinstance(stop, int) else item
     if isinstance(item, Tensor):
         device = item.device if item.library == "torch" else CPU
         is_drawn = type(item.peak) is Drawn and (size != 1 or bool(item.shape))
