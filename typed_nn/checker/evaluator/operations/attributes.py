@@ -8,7 +8,7 @@ from typed_nn.checker.evaluator import hooks, registry
 from typed_nn.checker.evaluator.annotations import declarations
 from typed_nn.checker.evaluator.calls import calls, havoc, tensor_calls
 from typed_nn.checker.evaluator.modules import imports
-from typed_nn.checker.evaluator.operations import builtin_members, classes, mappings
+from typed_nn.checker.evaluator.operations import builtin_members, classes, mappings, subscripts
 from typed_nn.checker.state import flow, raising
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import any_of_values
@@ -63,6 +63,8 @@ def find(run: Run, owner: Value, name: str) -> Value:
     if type(owner) is Instance:
         return _of_instance(run, owner, name)
     if type(owner) is Module:
+        if name == "__dict__":
+            return subscripts.namespace_of(run, owner)
         return imports.member(run, owner, name)
     if type(owner) is Tensor:
         return tensor_calls.attribute(run, owner, name)

@@ -117,6 +117,7 @@ def _pass(run: Run, body: list[ast.stmt], exits: JoinPoint) -> bool:
 
 def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
     iterable = expressions.evaluate(run, node.iter)
+    run.frame.node = node.iter  # A fault in making the items is placed here.
     lists = sequences.lists_read(iterable)
     items = sequences.consume(run, iterable)
     exits, positions = JoinPoint(run, forks=False), itertools.count()
