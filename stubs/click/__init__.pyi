@@ -1,0 +1,5 @@
+from .core import *
+from .decorators import *
+from .types import *
+
+__hides_source__ = True

@@ -1,0 +1,5 @@
+"""What is known of typer beyond its stubs."""
+
+from typed_nn.checker.library.outside import declared_options
+
+__all__ = ["declared_options"]
