@@ -1,0 +1,1 @@
+from pandas import Series as Series

@@ -1,0 +1,1 @@
+__hides_source__ = True
