@@ -4,13 +4,39 @@ A kind is a dtype with the largest label, or None where cells may hold anything,
 """
 
 import numpy as np
-from _checker import is_constant, is_known, summarised, surely, unknown, unknown_size, write_file
+from _checker import (
+    is_constant,
+    is_known,
+    is_made_an_array,
+    summarised,
+    surely,
+    unknown,
+    unknown_size,
+    write_file,
+)
 from _labels import largest, shuffled, up_to
 
 _MOST_COLUMNS = 1000
 # They may change their object: the first always, the others with `inplace`.
 _CHANGING = ("insert", "pop", "update", "pipe", "isetitem")
 _WITH_INPLACE = ("drop_duplicates", "set_index", "replace", "sort_index", "query", "eval", "interpolate", "ffill", "bfill", "clip", "mask", "where", "rename_axis", "set_axis", "rename", "drop")
+
+# As attributes, these hide columns. So do those that start with `to_` or `from_`.
+_MEMBERS = (
+    "T", "abs", "add", "add_prefix", "add_suffix", "agg", "aggregate", "align", "all", "any", "append", "apply", "applymap", "asfreq", "asof", "assign", "astype",
+    "at", "at_time", "attrs", "axes", "backfill", "between_time", "bfill", "bool", "boxplot", "clip", "columns", "combine", "combine_first", "compare",
+    "convert_dtypes", "copy", "corr", "corrwith", "count", "cov", "cummax", "cummin", "cumprod", "cumsum", "describe", "diff", "div", "divide", "dot", "drop",
+    "drop_duplicates", "droplevel", "dropna", "dtypes", "duplicated", "empty", "eq", "equals", "eval", "ewm", "expanding", "explode", "ffill", "fillna", "filter",
+    "first", "first_valid_index", "flags", "floordiv", "ge", "get", "groupby", "gt", "head", "hist", "iat", "idxmax", "idxmin", "iloc", "index", "infer_objects",
+    "info", "insert", "interpolate", "isetitem", "isin", "isna", "isnull", "items", "iteritems", "iterrows", "itertuples", "join", "keys", "kurt", "kurtosis",
+    "last", "last_valid_index", "le", "loc", "lookup", "lt", "mad", "map", "mask", "max", "mean", "median", "melt", "memory_usage", "merge", "min", "mod", "mode",
+    "mul", "multiply", "ndim", "ne", "nlargest", "notna", "notnull", "nsmallest", "nunique", "pad", "pct_change", "pipe", "pivot", "pivot_table", "plot", "pop",
+    "pow", "prod", "product", "quantile", "query", "radd", "rank", "rdiv", "reindex", "reindex_like", "rename", "rename_axis", "reorder_levels", "replace",
+    "resample", "reset_index", "rfloordiv", "rmod", "rmul", "rolling", "round", "rpow", "rsub", "rtruediv", "sample", "select", "select_dtypes", "sem", "set_axis",
+    "set_flags", "set_index", "shape", "shift", "size", "skew", "sort_index", "sort_values", "sparse", "squeeze", "stack", "std", "style", "sub", "subtract", "sum",
+    "swapaxes", "swaplevel", "tail", "take", "transform", "transpose", "truediv", "truncate", "tz_convert", "tz_localize", "unstack", "update", "value_counts",
+    "values", "var", "where", "xs",
+)
 
 def _lost():
     return unknown("a part of a table that is not followed")
@@ -62,7 +88,8 @@ class _Table:
     def __contains__(self, key):
         return _lost()
     def __array__(self, dtype=None, copy=None):
-        return self.to_numpy(dtype)
+        # Most of numpy's functions give a table again.
+        return self.to_numpy(dtype) if is_made_an_array() else _lost()
     @property
     def values(self):
         return self.to_numpy()
@@ -159,11 +186,22 @@ class Series(_Table):
         return self._mapped(lambda kind: kind if kind and _cast(dtype) and surely(kind[0] == _cast(dtype)[0]) else _cast(dtype))
     def _is_numeric(self):
         return surely(self._kind is not None and self._kind[0] in (np.float64, np.float32, np.int64, np.int32))
+    def mean(self, *args, **settings):
+        return float(_lost()) if self._is_numeric() else _lost()
+    std = median = mean
+    def min(self, *args, **settings):
+        return np.empty((), self._kind[0]) if self._is_numeric() else _lost()
+    max = min
+    def map(self, arg=None, *args, **settings):
+        is_lookup = surely(isinstance(arg, dict) and all(is_constant(value) for value in arg.values()))
+        if not is_lookup:
+            forget(arg)
+        return self._mapped(lambda kind: _scalars() if is_lookup else None)
     def tolist(self):
         return self.to_numpy().tolist() if self._is_numeric() else summarised(_lost(), len(self))
     to_list = __iter__ = tolist
     def __getitem__(self, key):
-        return self._with(_Rows(unknown_size())) if _is_mask(key) or surely(isinstance(key, slice)) else _lost()
+        return self._pick(key, True) if is_known(self._rows) and (_is_mask(key) or surely(isinstance(key, slice))) else _lost()
     def __setitem__(self, key, value):
         self._forget()
     def _pick(self, key, by_position):
@@ -239,8 +277,21 @@ class DataFrame(_Table):
             return dtypes[0], None
         return (np.float64, None) if surely(all(dtype in (np.float64, np.int64) for dtype in dtypes)) else _scalars()
     def to_numpy(self, dtype=None, copy=False, **settings):
-        kind = self._shared_kind() if self._is_followed() and dtype is None else None
-        return _lost() if dtype is None and kind is None else np.empty(self.shape, kind[0] if dtype is None else dtype)
+        if not surely(dtype is None):
+            return np.empty(self.shape, dtype)
+        kind = self._shared_kind() if self._is_followed() else None
+        return _lost() if kind is None else np.empty(self.shape, kind[0])
+    def _with_number(self, number, combine):
+        if not surely(isinstance(number, (int, float))) or not self._is_followed() or (kind := self._shared_kind()) is None:
+            return _lost()
+        is_uniform = is_known(kind[0]) and surely(all(one[0] == kind[0] for one in self._columns.values()))
+        made = (combine(np.empty(1, kind[0]), number).dtype, None) if is_uniform else _scalars()
+        return _frame(dict.fromkeys(self._columns, made), self._rows, self._is_open)
+    def __add__(self, other):
+        return self._with_number(other, np.add)
+    __radd__ = __sub__ = __mul__ = __rmul__ = __add__
+    def __truediv__(self, other):
+        return self._with_number(other, np.divide)
     def astype(self, dtype, **settings):
         return self._mapped(lambda kind: _cast(dtype))
     def _select(self, names):
@@ -309,9 +360,7 @@ class DataFrame(_Table):
     def __eq__(self, other):
         return _lost()
     def __getattr__(self, name):
-        # A method hides a column of its name, so only names that no method has are taken for columns.
-        is_column = name in ("target", "label", "labels", "y") or (name[:1] != name[:1].lower() and name != "T")
-        return self._select(name) if is_column else self._unmodelled(name)
+        return self._unmodelled(name) if name in _MEMBERS or name.startswith(("_", "to_", "from_")) else self._select(name)
 
 class _Names:
     __immutable__ = True

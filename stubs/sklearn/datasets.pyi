@@ -87,5 +87,5 @@ def make_blobs(n_samples=100, n_features=2, *, centers=None, shuffle=True, retur
     return (*made, np.empty((centers, n_features))) if return_centers else made
 
 def make_regression(n_samples=100, n_features=100, *, n_targets=1, coef=False, **settings):
-    made = np.empty((n_samples, n_features)), np.empty((n_samples, n_targets)).squeeze() if is_constant(n_samples) or n_targets != 1 else np.empty(n_samples)
+    made = np.empty((n_samples, n_features)), np.empty((n_samples, n_targets)).squeeze() if is_constant(n_samples) or n_targets != 1 else np.empty((n_samples,))
     return (*made, np.empty((n_features, n_targets)).squeeze()) if coef else made

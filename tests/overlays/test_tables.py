@@ -3,12 +3,14 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.overlays.real_runs import agree, claims
+from typed_nn.installation import STUBS
 
-pytest.importorskip("pandas")
+pandas = pytest.importorskip("pandas")
 pytest.importorskip("sklearn")
 
 START = """
@@ -74,6 +76,11 @@ a = pd.read_csv("table.csv", header=0, names=list("abcd"))[["b", "c"]].values
 a = pd.DataFrame({"a": [1, 2], "b": np.ones(2)}).values
 a = pd.DataFrame(X, columns=list("abcd")).drop(columns="a").values
 a = pd.Series(y).values
+wine = datasets.load_wine(as_frame=True).frame
+wine["ash"] = (wine.ash - wine.ash.mean()) / wine.ash.max()
+wine["kind"] = wine.target.map({0: "a", 1: "b", 2: "c"})
+a, b = wine.values, wine.iloc[0][:-1].values
+a = (wine[["ash", "hue"]] / 255).values
 """
 
 # Each may be unknown, but must not be wrong.
@@ -88,6 +95,7 @@ CHANGES = (
     'df = df[(df["label"] > 0) & (df["size"] < 9)]',
     'df = df.loc[df["label"] == 0, ["size"]]',
     "df = df.loc[2:5]",
+    'df = np.sum(df[["size", "label"]], axis=0); a = np.asarray(df["label"] * df.size)',
     "df = df.drop([1, 2])",
     "df = df.dropna(axis=1).T",
     'df = df[["size", "size"]]["size"]',
@@ -125,10 +133,16 @@ def test_data_sets_and_frames_have_their_real_shapes(folder):
     agree(START + DATA + FRAMES, folder)
 
 
+def test_no_member_of_a_frame_is_taken_for_a_column():
+    text = Path(STUBS, "pandas", "_tables.pyi").read_text(encoding="utf-8")
+    listed = set(re.findall(r"\w+", text.partition("_MEMBERS = (")[2].partition(")")[0]))
+    assert {name for name in dir(pandas.DataFrame) if not name.startswith(("_", "to_", "from_"))} <= listed
+
+
 @pytest.mark.sweep
 def test_what_is_not_followed_is_not_wrong(folder):
     changes = (f'df = pd.read_csv("table.csv")\n{change}\na = df.values\n' for change in CHANGES)
-    agree(START + "".join(changes), folder, unknown=len(CHANGES))
+    agree(START + "".join(changes), folder, unknown=len(CHANGES) + 1)
 
 
 @pytest.mark.sweep

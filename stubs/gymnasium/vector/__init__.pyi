@@ -28,7 +28,7 @@ class _Copies(VectorEnv):
     def reset(self, *, seed=None, options=None):
         return self._observed(), unknown("an environment's info")
     def step(self, actions):
-        count = self.num_envs
+        count = (self.num_envs,)
         return self._observed(), np.empty(count, self._reward_type), np.empty(count, bool), np.empty(count, bool), unknown("an environment's info")
     def __getattr__(self, name):
         return unknown("a part of a vector environment")

@@ -1,7 +1,8 @@
-"""The rows and columns of a CSV file in the project, as `pandas.read_csv` takes them."""
+"""What is known of pandas beyond its stubs: above all, the rows and columns of a CSV file in the project."""
 
 from __future__ import annotations
 
+import ast
 import csv
 import io
 import re
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.outside import disk, files
+from typed_nn.checker.source.parsing import last_name
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Value
 from typed_nn.rules.reasons import Cause
@@ -18,6 +20,14 @@ _MOST_COLUMNS = 1000
 _LEAST_WITH_TOP_LABEL = 5  # A rarer one may be missing from a random part of the rows.
 _INTEGER = re.compile(r" *[+-]?[0-9]{1,18} *")
 _FLOAT = re.compile(r" *[+-]?([0-9]{1,18}(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})? *|NA|NaN|nan|N/A|null|")
+_MAKE_ARRAYS = ("array", "asarray", "ascontiguousarray", "tensor", "as_tensor")
+
+
+@native("_checker.is_made_an_array")
+def _is_made_an_array(run: Run) -> bool:
+    """Whether the call under way in the user's code is one that gives no table for a table."""
+    node = run.user_frame().node
+    return isinstance(node, ast.Call) and last_name(node.func) in _MAKE_ARRAYS
 
 
 @native("_checker.read_table")
