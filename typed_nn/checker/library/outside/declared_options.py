@@ -94,7 +94,7 @@ def _metadata(run: Run, module: Module, scope: Scope, node: ast.expr) -> Value:
             )
     if dotted_name(node) or isinstance(node, ast.Constant):
         hint = hints.evaluate(run, module, scope, node)
-        name = hint.__name__ if isinstance(hint, type) else hint.name if isinstance(hint, Class) else None
-        if isinstance(hint, Applied) or name not in (None, last_name(node), getattr(node, "value", None)):
+        own = hint.__name__ if isinstance(hint, type) else hint.name if isinstance(hint, Class) else None
+        if isinstance(hint, Applied) or own not in (None, last_name(node), getattr(node, "value", None)):
             return (run.unknown(Cause.NOT_FOLLOWED, "what an alias adds to a type"),)
     return ()
