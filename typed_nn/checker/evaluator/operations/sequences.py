@@ -44,9 +44,11 @@ from typed_nn.checker.values.unknowns import OneOf
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.shapes.dtypes import ANY_DTYPE
 from typed_nn.shapes.sizes import Dim, unknown_size
 
 CLASS = Marker("CLASS")  # Of a collection that acts as a list but is none, such as a range.
+WITH_LATE_ITEM = Marker("WITH_LATE_ITEM")  # A long range's items, with a round one near the end spelled out.
 MOST_KEPT = Marker("MOST_KEPT")  # A deque's `maxlen`.
 _READS = Marker("READS")  # Of an iterator: the lists that it goes along, each with its items at the start.
 _ROWS_SPELLED_OUT = 16
@@ -188,6 +190,8 @@ def _rows(run: Run, tensor: Tensor) -> tuple[Value, ...]:
         return tuple(
             tensor_calls.call_method(run, tensor, "__getitem__", [i], {}) for i in range(len(tensor.content))
         )
+    if len(tensor.shape) == 1 and tensor.library == "numpy" and tensor.dtype == ANY_DTYPE:
+        return (Many(run.unknown(Cause.RUN_TIME, "an element of an array that may hold objects"), count),)
     run.versions.havoc_elements(tensor)  # A row is a view, which may be written to.
     if isinstance(count, int) and count <= _ROWS_SPELLED_OUT:
         return tuple(tensor.with_shape(tensor.shape[1:]) for _ in range(count))

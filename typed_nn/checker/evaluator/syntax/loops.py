@@ -22,6 +22,7 @@ from typed_nn.checker.state.run import Run
 from typed_nn.checker.state.widening import Widening
 from typed_nn.checker.values.joining import any_item, fresh_like
 from typed_nn.checker.values.objects import Collection, Scope, Value
+from typed_nn.checker.values.tuples import is_tuple
 from typed_nn.rules.values import Many
 from typed_nn.shapes.sizes import Dim, maximum, unknown_size
 
@@ -79,7 +80,7 @@ def for_each(run: Run, items: tuple[Value, ...], body: Callable[[Value], bool]) 
         due = spent * len(items) // position if is_long else spent
         costly = due > limits.LOOP_STEPS or len(run.path.exits) - waiting > _PENDING_EXITS
         if (
-            costly and isinstance(item, int)
+            costly and isinstance(item, int) and not (position and isinstance(items[position - 1], Many))
         ) or budget.steps > budget.allowance + limits.UNKNOWN_INPUTS.allowance:
             rest = items[position:]
             return _for_many(run, Many(any_item(rest), sequences.length(rest)), body)
@@ -115,12 +116,27 @@ def _pass(run: Run, body: list[ast.stmt], exits: JoinPoint) -> bool:
     return again.close(None if completed else DEAD) is not DEAD
 
 
+def _waits_for_counter(node: ast.For | ast.AsyncFor) -> bool:
+    """Whether the body has a part like `if step > warm_up:`, which an unknown counter would hide."""
+    for statement in node.body:
+        match statement, node.target:
+            case ast.If(test), ast.Name(counter):
+                for one in ast.walk(test):
+                    match one:
+                        case ast.Compare(ast.Name(name), [ast.Gt() | ast.GtE()]) if name == counter:
+                            return True
+    return False
+
+
 def execute_for(run: Run, node: ast.For | ast.AsyncFor) -> bool:
     iterable = expressions.evaluate(run, node.iter)
     run.frame.node = node.iter  # A fault in making the items is placed here.
     lists = sequences.lists_read(iterable)
     items = sequences.consume(run, iterable)
     exits, positions = JoinPoint(run, forks=False), itertools.count()
+    parts = iterable.store.get(sequences.WITH_LATE_ITEM) if isinstance(iterable, Collection) else None
+    if is_tuple(parts) and _waits_for_counter(node):
+        items = parts
 
     def every_item() -> bool:
         if not for_each(run, items, body):

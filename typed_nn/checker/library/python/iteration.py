@@ -40,7 +40,14 @@ def _range(run: Run, first: Value, stop: Value = None, step: Value = 1) -> Value
     else:
         count = run.judge.simplify(maximum(ceil_div(stop - start, step), 0)) if step != 0 else unknown_size()
     is_natural = run.judge.decide(start >= 0) and run.judge.decide(step > 0)
-    return sequences.list_like(run, range, (Many(unknown_size(axis=bool(is_natural)), count),))
+    made = sequences.list_like(run, range, (Many(unknown_size(axis=bool(is_natural)), count),))
+    if isinstance(start, int) and isinstance(stop, int) and step == 1 and start < stop:
+        roundest = (stop - 1) // 1000 * 1000 or (stop - 1) // 100 * 100
+        if roundest > start:
+            some = unknown_size(axis=start >= 0)
+            parts = (Many(some, roundest - start), roundest, Many(some, stop - roundest - 1))
+            made.store[sequences.WITH_LATE_ITEM] = parts
+    return made
 
 
 @constructor(zip, raw=True)
