@@ -1,0 +1,1 @@
+_USE_NAFLEX_DEFAULT = False  # As it is unless the environment says otherwise.
