@@ -1,7 +1,15 @@
 """Regular expressions, which builders use to read descriptions of layers, and scripts to rename keys."""
 
-from _checker import forget, is_constant, is_known, regex_matches, regex_pieces, regex_replaced, surely, unknown
-from _checker import regex_escaped as escape
+from _checker import (
+    forget,
+    is_constant,
+    is_known,
+    regex_matches,
+    regex_pieces,
+    regex_replaced,
+    surely,
+    unknown,
+)
 
 NOFLAG = 0
 IGNORECASE = 2

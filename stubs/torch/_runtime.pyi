@@ -1,7 +1,17 @@
 """The parts of `torch` that are about the program, not about a tensor's shape."""
 
 import torch
-from _checker import begin_autocast, is_given_false, new_device, new_size, surely, unchanged, unknown
+from _checker import (
+    begin_autocast,
+    compiled,
+    is_given_false,
+    load_value,
+    new_device,
+    new_size,
+    save_value,
+    surely,
+    unknown,
+)
 from _checker import get_default_dtype as get_default_dtype
 from _checker import set_default_device as set_default_device
 from _checker import set_default_dtype as set_default_dtype
@@ -41,7 +51,7 @@ class autocast:
                 return function(*args, **kwargs)
         return under_autocast
 
-compile = unchanged
+compile = compiled
 
 def is_tensor(obj):
     return isinstance(obj, torch.Tensor)
@@ -61,6 +71,8 @@ def set_default_tensor_type(t):
     set_default_device(unknown())
 
 def manual_seed(seed): ...
-def save(obj, f, *args, **kwargs) -> None: ...
-def load(f, *args, **kwargs):
-    return unknown("what a file holds is not known")
+def save(obj, f, *args, **kwargs):
+    save_value(f, "torch", obj)
+
+def load(f, map_location=None, *args, **kwargs):
+    return load_value(f, "torch", map_location)

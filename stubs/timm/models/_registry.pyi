@@ -1,6 +1,15 @@
 """The registry, without running the file of every model. The models themselves are timm's own source."""
 
-from _checker import is_known, surely, timm_building, timm_configs, timm_entry, timm_register, timm_rename, unknown
+from _checker import (
+    is_known,
+    surely,
+    timm_building,
+    timm_configs,
+    timm_entry,
+    timm_register,
+    timm_rename,
+    unknown,
+)
 from timm.models._pretrained import PretrainedCfg
 
 register_model = timm_register

@@ -8,7 +8,10 @@ from _checker import (
     load_state,
     new_buffer,
     note_buffer,
+    only_initialises,
+    renames_state,
     state_of,
+    surely,
     train_all,
     unknown,
 )
@@ -64,16 +67,16 @@ class Module:
     register_full_backward_hook = register_backward_hook
     register_full_backward_pre_hook = register_backward_hook
     def register_load_state_dict_pre_hook(self, hook, with_module=False):
-        self._adapts_state = True
+        renames_state(self)
         return unknown()
-    def register_load_state_dict_post_hook(self, hook): ...
-    def register_state_dict_pre_hook(self, hook): ...
-    def register_state_dict_post_hook(self, hook): ...
+    register_load_state_dict_post_hook = register_load_state_dict_pre_hook
+    register_state_dict_pre_hook = register_load_state_dict_pre_hook
+    register_state_dict_post_hook = register_load_state_dict_pre_hook
+    _register_state_dict_hook = register_load_state_dict_pre_hook
     _register_load_state_dict_pre_hook = register_load_state_dict_pre_hook
     def register_buffer(self, name, tensor, persistent=True):
         setattr(self, name, new_buffer(None, tensor))
-        if tensor is None:
-            note_buffer(self, name)
+        note_buffer(self, name, persistent)
     def register_parameter(self, name, param):
         setattr(self, name, param)
     def add_module(self, name, module):
@@ -121,7 +124,7 @@ class Module:
     def named_buffers(self, prefix="", recurse=True, remove_duplicate=True):
         return listed(self, "buffer", -1 if recurse else 1, True) if prefix == "" else unknown()
     def apply(self, fn):
-        for module in reversed(list(self.modules())):
+        for module in () if only_initialises(fn) else reversed(list(self.modules())):
             fn(module)
         return self
     def eval(self):
@@ -144,8 +147,11 @@ class Module:
         return self
     def zero_grad(self, set_to_none=True) -> None: ...
     def compile(self, *args, **kwargs) -> None: ...
-    def state_dict(self, *args, **kwargs):
-        return unknown() if args or kwargs else state_of(self)
+    def state_dict(self, destination=None, prefix="", keep_vars=False):
+        if surely(destination is None and prefix == ""):
+            return state_of(self)
+        forget(destination)
+        return unknown("a state dict with a prefix")
     def load_state_dict(self, state_dict, strict=True, assign=False):
-        return load_state(self, state_dict, assign)
+        return load_state(self, state_dict, strict, assign)
     def extra_repr(self): ...

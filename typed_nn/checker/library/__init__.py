@@ -10,7 +10,7 @@ _MODULES = (
     *("python.reflection", "python.record_functions", "python.typing_forms", "python.copying"),
     "python.regular_expressions",
     *("torch.subclasses", "torch.tensors", "torch.nn_module", "torch.nn_containers", "torch.suspects"),
-    *("torch.buffers", "torch.effects", "torch.evidence"),
+    *("torch.buffers", "torch.effects", "torch.evidence", "torch.state_dicts", "outside.saving"),
     *("outside.command_line", "outside.environment", "outside.files", "outside.configs", "outside.execution"),
     *("annotation_forms", "harmless", "intrinsics", "numpy_arrays", "testing"),
 )

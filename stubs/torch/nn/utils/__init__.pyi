@@ -1,10 +1,11 @@
 import torch
+from _checker import renames_state
 
 def weight_norm(module, *args, **kwargs):
-    return module
+    return renames_state(module)
 
 def spectral_norm(module, *args, **kwargs):
-    return module
+    return renames_state(module)
 
 def remove_weight_norm(module, *args, **kwargs):
     return module

@@ -1,5 +1,7 @@
+from _checker import renames_state
+
 from . import spectral_norm as spectral_norm
 from . import weight_norm as weight_norm
 
 def orthogonal(module, *args, **kwargs):
-    return module
+    return renames_state(module)

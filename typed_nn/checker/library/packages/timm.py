@@ -8,12 +8,21 @@ models are noted as they are registered, and take the place of timm's.
 from __future__ import annotations
 
 from typed_nn.checker.evaluator.modules import imports
-from typed_nn.checker.evaluator.operations import mappings, sequences, truth
+from typed_nn.checker.evaluator.operations import mappings, sequences
 from typed_nn.checker.evaluator.registry import native
-from typed_nn.checker.evaluator.syntax import import_statements
 from typed_nn.checker.source.parsing import SourceError
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import MISSING, OPEN, Collection, Dict, Function, Instance, Marker, Module, Value
+from typed_nn.checker.values.objects import (
+    MISSING,
+    OPEN,
+    Collection,
+    Dict,
+    Function,
+    Instance,
+    Marker,
+    Module,
+    Value,
+)
 from typed_nn.rules.reasons import Cause
 
 _REGISTERED = Marker("REGISTERED")  # With a name, the key in `timm.models` of a model from outside timm.
@@ -61,7 +70,10 @@ def _entry(run: Run, name: Value) -> Value:
         if (_REGISTERED, name) in package.store:
             return package.store[_REGISTERED, name]
         files = [one for one in reversed(package.stars) if isinstance(one, Module)]
-        for spelling, key in ((f"\n@register_model\ndef {name}(", name), (f"    '{name}': '", (_RENAMED, name))):
+        for spelling, key in (
+            (f"\n@register_model\ndef {name}(", name),
+            (f"    '{name}': '", (_RENAMED, name)),
+        ):
             for file in files:
                 if spelling in _text(run, file):
                     imports.ensure_all_imported(run, [file])

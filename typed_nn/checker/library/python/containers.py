@@ -158,6 +158,14 @@ def _add(run: Run, target: Collection, item: Value) -> None:
     run.heap.write(target, ITEMS, sequences.bounded(sequences.distinct((*target.items, item))))
 
 
+@native("set.discard", "set.remove")
+def _discard(run: Run, target: Collection, item: Value) -> None:
+    if mappings.is_key(item) and all(map(mappings.is_key, target.items)):
+        run.heap.write(target, ITEMS, tuple([one for one in target.items if one != item]))
+    elif target.items:
+        run.heap.write(target, ITEMS, (Many(any_item(target.items), unknown_size()),))
+
+
 @native("set.update")
 def _add_all(run: Run, target: Collection, iterable: Value) -> None:
     added = iterable.items if isinstance(iterable, Collection) else sequences.consume(run, iterable)

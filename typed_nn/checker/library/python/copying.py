@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from typed_nn.checker.evaluator.operations import mappings
@@ -52,6 +53,13 @@ def shallow_copy(run: Run, value: Value) -> Value:
 
 @native("copy.deepcopy")
 def deep_copy(run: Run, value: Value, memo: Value = None) -> Value:
+    return duplicated(run, value, ("__deepcopy__",))
+
+
+def duplicated(
+    run: Run, value: Value, own_ways: Sequence[str], change: Callable[[Tensor], Tensor] | None = None
+) -> Value:
+    """A deep copy, with each tensor changed. An object that has one of the methods `own_ways` is unknown."""
     copies: dict[int, Value] = {}
 
     def copied(value: Value) -> Value:
@@ -71,12 +79,14 @@ def deep_copy(run: Run, value: Value, memo: Value = None) -> Value:
             assert_never(value)
         if id(value) not in copies:
             run.budget.spend()
-            own_way = _has_own_way(value, "__deepcopy__")
+            own_way = any(_has_own_way(value, method) for method in own_ways)
             duplicate = copies[id(value)] = (
                 run.unknown(Cause.NOT_FOLLOWED, "a copy that is not followed")
                 if own_way
                 else shallow_copy(run, value)
             )
+            if change and isinstance(duplicate, Tensor):
+                copies[id(value)] = change(duplicate)
             if isinstance(duplicate, Obj) and duplicate is not value:
                 duplicate.store.update({key: copied(item) for key, item in duplicate.store.items()})
         return copies[id(value)]

@@ -15,7 +15,8 @@ mutations.ATTRIBUTE_SETTERS.update(("register_buffer", "register_parameter", "ad
 mutations.MUTATING_METHODS.add("add_module")
 
 
-_BUFFER = Marker("_BUFFER")  # With a name, the key that says that a module registered it as a buffer.
+_BUFFER = Marker("_BUFFER")  # With a name, the key of whether a registered buffer is persistent.
+_RUNNING_STATISTICS = ("running_mean", "running_var", "num_batches_tracked")
 
 
 @hooks.attribute_replaced.register
@@ -34,9 +35,16 @@ def _kept_as_buffer(run: Run, module: Instance, name: str, value: Value) -> Valu
 
 
 @native("_checker.note_buffer")
-def _note_buffer(run: Run, module: Value, name: Value) -> None:
+def _note_buffer(run: Run, module: Value, name: Value, persistent: Value) -> None:
     if isinstance(module, Instance) and isinstance(name, str):
-        run.heap.write(module, (_BUFFER, name), True)
+        run.heap.write(module, (_BUFFER, name), persistent)
+
+
+def is_persistent(module: Instance, name: str, tensor: Tensor) -> bool | None:
+    """Whether a tensor that is no parameter goes into the state dict. None if that is not known."""
+    is_built_in = tensor.role == "buffer" and (bool(module.cls.module.stub) or name in _RUNNING_STATISTICS)
+    persistent = module.store.get((_BUFFER, name), is_built_in or None)
+    return persistent if isinstance(persistent, bool) else None
 
 
 @native("_checker.new_buffer")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import re
 from typing import Protocol
 
 from typed_nn.checker.diagnostics import findings
@@ -17,12 +17,14 @@ from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import CONTENTS, Bound, Dict, Function, Instance, Keywords, Value
 from typed_nn.checker.values.tuples import unknown_items
-from typed_nn.rules.needs import Fault, Violation
+from typed_nn.rules.needs import Violation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import ANY_DEVICE, Device, Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import FLOATING, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
+
+_INITIALISER = re.compile(r"_?init(ialize)?_(\w+_)?weights?(_|$)")
 
 
 class Tracer(Protocol):
@@ -114,55 +116,30 @@ def set_training(run: Run, module: Value, mode: Value) -> list[Instance]:
     return modules
 
 
-def _undo_override(run: Run, module: Instance, name: str) -> bool:
-    """Forget what a module's own version of one of torch's private methods sets. True if it has one."""
+def undo_override(run: Run, module: Instance, name: str) -> None:
+    """Forget what a module's own version of one of torch's private methods sets."""
     method = module.cls.find(name)
     if isinstance(method, Function):
         havoc.reachable(run, Bound(method, module), run.reason(Cause.HAVOC, f"it is changed by `{name}`"))
-    return isinstance(method, Function)
 
 
-def _sure_tensors(run: Run, module: Instance) -> dict[str, Tensor]:
-    return {
-        name: value
-        for name, value, certain in module_tree.walk(run, module)
-        if certain and isinstance(name, str) and type(value) is Tensor and value.role == "parameter"
-    }
+@native("_checker.only_initialises")
+def _only_initialises(run: Run, function: Value) -> bool:
+    """Whether it is a package's own way to fill weights, which takes many steps and changes no shape."""
+    if isinstance(function, Instance) and function.cls.extends_stub("partial"):
+        function = function.store.get("func")
+    function = function.function if isinstance(function, Bound) else function
+    return (
+        isinstance(function, Function)
+        and function.module.installed
+        and _INITIALISER.match(function.code.name) is not None
+    )
 
 
-@native("_checker.state_of")
-def _state_of(run: Run, module: Value) -> Value:
-    tensors = _sure_tensors(run, module) if isinstance(module, Instance) else {}
-    known: dict[Hashable, Value] = {
-        ("item", name): one.with_shape(one.shape) for name, one in tensors.items()
-    }
-    return Unknown(run.reason(Cause.NOT_FOLLOWED, "a state dict"), known=known)
-
-
-@native("_checker.load_state")
-def _load_state(run: Run, module: Value, state: Value, assign: Value) -> Value:
-    if not isinstance(module, Instance):
-        return Unknown()
-    inner = [one for _, one in module_tree.named_modules(run, module)]
-    adapts = [
-        _undo_override(run, one, "_load_from_state_dict") or "_adapts_state" in one.store for one in inner
-    ]
-    if assign is not False:
-        _convert(run, module, ANY_DEVICE, FLOATING)
-    if isinstance(state, Unknown) and not any(adapts):
-        for name, own in _sure_tensors(run, module).items():
-            given = run.versions.known_part(state, ("item", name))
-            if not isinstance(given, Tensor):
-                continue
-            if all(isinstance(size, int) for size in own.shape + given.shape) and own.shape != given.shape:
-                return findings.fail(run, Violation(Fault(f"has {name}: {own}, but gets {given}")))
-    return run.unknown(Cause.NOT_FOLLOWED, "the keys that were not loaded")
-
-
-def _convert(run: Run, module: Instance, device: Device | None, dtype: DType | None) -> None:
+def convert(run: Run, module: Instance, device: Device | None, dtype: DType | None) -> None:
     for _, tensor, _ in list(module_tree.walk(run, module)):
         if is_module(tensor) and not tensor.cls.module.stub:
-            _undo_override(run, tensor, "_apply")
+            undo_override(run, tensor, "_apply")
         if isinstance(tensor, Tensor) and tensor.role:
             moved = tensor.with_device(device) if device else tensor
             if dtype and tensor.dtype.may_be(FLOATING):
@@ -196,14 +173,14 @@ def _to(run: Run, args: list[Value], kwargs: Keywords) -> Value:
         else:
             device, dtype = ANY_DEVICE, FLOATING
     if isinstance(module, Instance):
-        _convert(run, module, device, dtype)
+        convert(run, module, device, dtype)
     return module
 
 
 def placed_anywhere(run: Run, module: Value, training: bool | None = None) -> Value:
     """A module as a caller may hand it in: on any device, in any precision, by default in either mode."""
     if is_module(module):
-        _convert(run, module, ANY_DEVICE, FLOATING)
+        convert(run, module, ANY_DEVICE, FLOATING)
         set_training(
             run, module, run.unknown(Cause.RUN_TIME, "the mode of a module") if training is None else training
         )
