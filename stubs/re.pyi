@@ -11,6 +11,8 @@ from _checker import (
     unknown,
 )
 
+escape = regex_escaped
+
 NOFLAG = 0
 IGNORECASE = 2
 MULTILINE = 8
