@@ -4,6 +4,7 @@ from _checker import (
     forget,
     is_constant,
     is_known,
+    regex_escaped,
     regex_matches,
     regex_pieces,
     regex_replaced,

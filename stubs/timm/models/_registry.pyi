@@ -3,7 +3,6 @@
 from _checker import (
     is_known,
     surely,
-    timm_building,
     timm_configs,
     timm_entry,
     timm_register,
@@ -31,13 +30,11 @@ def generate_default_cfgs(cfgs):
     return _DefaultCfgs(cfgs)
 
 def is_model(model_name):
-    # A name that is not found may be registered by code that is not followed. Its model is then unknown.
+    # A name that is not found may be registered by code that is not followed.
     return is_known(timm_entry(model_name.partition(".")[0])) or unknown("whether timm has this model")
 
 def model_entrypoint(model_name, module_filter=None):
     entry = timm_entry(model_name.partition(".")[0])
-    if is_known(entry):
-        timm_building()
     if not surely(isinstance(entry, str)):
         return entry
     name, _, tag = entry.partition(".")

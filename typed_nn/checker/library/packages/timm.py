@@ -7,6 +7,10 @@ models are noted as they are registered, and take the place of timm's.
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
+from typed_nn.checker import limits
+from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.evaluator.operations import mappings, sequences
 from typed_nn.checker.evaluator.registry import native
@@ -19,6 +23,7 @@ from typed_nn.checker.values.objects import (
     Dict,
     Function,
     Instance,
+    Keywords,
     Marker,
     Module,
     Value,
@@ -84,9 +89,13 @@ def _entry(run: Run, name: Value) -> Value:
     return run.unknown(Cause.UNRESOLVED, f"no timm model {shown} is known")
 
 
-@native("_checker.timm_building")
-def _building(run: Run) -> None:
-    run.earn(_PLANNING_STEPS)
+@native("_checker.timm_build", raw=True)
+def _build(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    """Call a model's function as any call into a package, but with a head start."""
+    budget = run.budget
+    with nullcontext() if budget.in_limited_call else budget.limited_call(limits.PACKAGE_CALL):
+        run.earn(_PLANNING_STEPS)
+        return calls.call(run, args[0] if args else run.unknown(Cause.UNRESOLVED, "no model"), [], kwargs)
 
 
 @native("_checker.timm_configs")
