@@ -15,7 +15,7 @@ from typed_nn.checker.library.torch.module_tree import is_module
 from typed_nn.checker.library.torch.tensors import as_device
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import CONTENTS, Bound, Dict, Function, Instance, Keywords, Value
+from typed_nn.checker.values.objects import CONTENTS, Bound, Dict, Function, Instance, Keywords, Marker, Value
 from typed_nn.checker.values.tuples import unknown_items
 from typed_nn.rules.needs import Violation
 from typed_nn.rules.reasons import Cause
@@ -24,6 +24,7 @@ from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import FLOATING, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
 
+HANDED_IN = Marker("HANDED_IN")  # In a module from an unseen caller, which may have added to it.
 _INITIALISER = re.compile(r"_?init(ialize)?_(\w+_)?weights?(_|$)")
 
 
@@ -180,6 +181,7 @@ def _to(run: Run, args: list[Value], kwargs: Keywords) -> Value:
 def placed_anywhere(run: Run, module: Value, training: bool | None = None) -> Value:
     """A module as a caller may hand it in: on any device, in any precision, by default in either mode."""
     if is_module(module):
+        run.heap.write(module, HANDED_IN, True)
         convert(run, module, ANY_DEVICE, FLOATING)
         set_training(
             run, module, run.unknown(Cause.RUN_TIME, "the mode of a module") if training is None else training

@@ -7,6 +7,7 @@ there is such a place. A key is missing or unexpected only if neither side leave
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator, Sequence
 
 from typed_nn.checker import limits
@@ -58,10 +59,12 @@ class _Layout:
         is_overridden = any(
             name in cls.store for cls in module.cls.mro if not _is_torch(cls) for name in own_ways
         )
-        if is_overridden or _RENAMED in module.store or module in above or len(above) > limits.CALL_DEPTH:
+        is_irregular = is_overridden or _RENAMED in module.store or any(map(_hides_members, module.cls.mro))
+        if is_irregular or module in above or len(above) > limits.CALL_DEPTH:
             self.vague.append(prefix)
             return
-        if module.cls.open or any(cls.module.stub and not _is_torch(cls) for cls in module.cls.mro):
+        may_have_more = module.cls.open or nn_module.HANDED_IN in module.store
+        if may_have_more or any(cls.module.stub and not _is_torch(cls) for cls in module.cls.mro):
             self.vague.append(prefix)
         for name, value in module.store.items():
             if isinstance(name, str) and name != "training" and _may_be_layer(value):
@@ -87,6 +90,14 @@ class _Layout:
 
 def _is_torch(cls: Class) -> bool:
     return bool(cls.module.stub) and cls.module.name.startswith(("torch.", "typed_nn."))
+
+
+def _hides_members(cls: Class) -> bool:
+    """Whether the user's class may set an attribute without registering it, which the heap does not tell."""
+    if cls.module.installed or not isinstance(cls.node, ast.ClassDef):
+        return False
+    text = "".join(cls.module.lines[cls.node.lineno - 1 : cls.node.end_lineno])
+    return any(spelling in text for spelling in ("__setattr__", "__dict__[", "_non_persistent_buffers_set"))
 
 
 def _may_be_layer(value: Value) -> bool:
