@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import IO
 
 from typed_nn.checker import limits
 from typed_nn.checker.commands import model_cache
@@ -127,6 +128,14 @@ def head(run: Run, path: str, count: int) -> bytes | None:
             run.budget.spend(len(content) // limits.BYTES_PER_STEP)
             return content
     return None
+
+
+def opened(run: Run, path: str) -> IO[bytes]:
+    """A file from `locate`, for a reader that must seek. It bounds its own work. Raises OSError."""
+    if not is_there(run, path):
+        raise FileNotFoundError(path)
+    asking.home(run).reads.add(path)
+    return open(path, "rb")
 
 
 def read(run: Run, path: str, limit: int) -> bytes | None:
