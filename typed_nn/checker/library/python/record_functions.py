@@ -108,7 +108,7 @@ def _heir_of(run: Run, cls: Class) -> Class:
 def _dataclass(run: Run, cls: Value = None, **options: Value) -> Value:
     if cls is None:
         return Native("dataclass", lambda run, cls: _dataclass(run, cls, **options))
-    if isinstance(cls, Class) and not cls.module.stub and cls.form != "opaque":
+    if isinstance(cls, Class) and not (cls.module.stub and cls.is_built) and cls.form != "opaque":
         cls = _heir_of(run, cls) if cls.is_built else cls
         cls.form = "dataclass"
         records.collect_fields(cls, options.get("kw_only") is True)

@@ -1,0 +1,3 @@
+from _checker import unchanged
+
+strict = unchanged

@@ -1,0 +1,1 @@
+from . import GenerationMixin as GenerationMixin

@@ -1,0 +1,4 @@
+from torch.nn.init import *
+
+def copy_(tensor, other):
+    return tensor

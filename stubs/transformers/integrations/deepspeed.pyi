@@ -1,0 +1,2 @@
+def is_deepspeed_zero3_enabled():
+    return False

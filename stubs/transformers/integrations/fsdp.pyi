@@ -1,0 +1,2 @@
+def is_fsdp_managed_module(module):
+    return False

@@ -1,0 +1,4 @@
+from torch import nn
+
+class GradientCheckpointingLayer(nn.Module):
+    gradient_checkpointing = False

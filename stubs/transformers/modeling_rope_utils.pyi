@@ -1,0 +1,3 @@
+from _checker import unchanged
+
+dynamic_rope_update = unchanged
