@@ -26,5 +26,8 @@ def _as_asked(tensor, return_tensors):
         return tensor
     return tensor.numpy() if surely(return_tensors == "np") else unknown("what is not returned as a tensor")
 
-def _some_of(entries, is_whole):
-    return entries if is_whole else {**unknown("the further entries of a batch"), **entries}
+def _some_of(batch, entries, is_whole):
+    if not is_whole:
+        batch.update(unknown("the further entries of a batch"))
+    batch.update(entries)
+    return batch

@@ -1,5 +1,5 @@
 import torch
-from _checker import is_constant, surely, unknown, unknown_size
+from _checker import as_read, is_constant, surely, unknown, unknown_size
 
 from ._tokenizers import _stacked
 
@@ -10,7 +10,7 @@ def _renamed(batch):
     return batch
 
 def default_data_collator(features, return_tensors="pt"):
-    item = features[unknown_size()]
+    item = as_read(features[0])
     if not surely(return_tensors == "pt" and isinstance(item, dict)) or not is_constant(len(item)):
         return unknown("a batch whose items are not known")
     batch = {key: _stacked(features, key) for key, value in item.items() if not surely(value is None or isinstance(value, str))}
@@ -31,9 +31,9 @@ class DataCollatorWithPadding:
     def _padded(self, features):
         return self.tokenizer.pad(features, padding=self.padding, max_length=self.max_length, pad_to_multiple_of=self.pad_to_multiple_of, return_tensors=self.return_tensors)
     def _without_labels(self, features):
-        if not surely(isinstance(features[unknown_size()], dict)):
+        if not surely(isinstance(as_read(features[0]), dict)):
             return unknown("a batch whose items are not known")
-        return self._padded([{key: value for key, value in feature.items() if key not in ("label", "labels")} for feature in features])
+        return self._padded([{key: value for key, value in as_read(feature).items() if key not in ("label", "labels")} for feature in features])
     def __call__(self, features):
         return _renamed(self._padded(features))
 
@@ -43,7 +43,7 @@ class DataCollatorForTokenClassification(DataCollatorWithPadding):
     def __call__(self, features):
         batch = self._without_labels(features)
         for key in ("label", "labels"):
-            if surely(key in features[unknown_size()]):
+            if surely(key in as_read(features[0])):
                 batch[key] = torch.empty_like(batch["input_ids"])
         return batch
 
@@ -62,7 +62,7 @@ class DataCollatorForSeq2Seq(DataCollatorWithPadding):
         self.model = model
     def __call__(self, features, return_tensors=None):
         batch = self._without_labels(features)
-        if surely("labels" in features[unknown_size()]):
+        if surely("labels" in as_read(features[0])):
             batch["labels"] = torch.empty(len(features), unknown_size(), dtype=torch.long)
             if surely(hasattr(self.model, "prepare_decoder_input_ids_from_labels")):
                 batch["decoder_input_ids"] = torch.empty_like(batch["labels"])

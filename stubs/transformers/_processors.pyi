@@ -60,7 +60,7 @@ class _Images(_Preprocessor):
         else:
             rows = len(images) if _is_many(images) else 1
         pixels = torch.empty(rows, 3, *sides, dtype=torch.float32, device=unknown())
-        return BatchFeature(_some_of({"pixel_values": _as_asked(pixels, return_tensors)}, "segmentation_maps" not in kwargs))
+        return _some_of(BatchFeature(), {"pixel_values": _as_asked(pixels, return_tensors)}, "segmentation_maps" not in kwargs)
     preprocess = __call__
 
 class _Audio(_Preprocessor):
@@ -80,7 +80,7 @@ class _Mel(_Audio):
         else:
             samples = most if padding == "max_length" else min(samples, most)
         features = torch.empty(rows, self.feature_size, samples // self.hop_length, dtype=torch.float32, device="cpu")
-        return BatchFeature(_some_of({"input_features": _as_asked(features, return_tensors)}, surely(not return_attention_mask and not vars(self).get("return_attention_mask") and not kwargs.get("do_normalize"))))
+        return _some_of(BatchFeature(), {"input_features": _as_asked(features, return_tensors)}, surely(not return_attention_mask and not vars(self).get("return_attention_mask") and not kwargs.get("do_normalize")))
 
 class _Waveform(_Audio):
     def __call__(self, raw_speech, padding=False, max_length=None, truncation=False, pad_to_multiple_of=None, return_attention_mask=None, return_tensors=None, **kwargs):
@@ -90,7 +90,7 @@ class _Waveform(_Audio):
         elif not surely(pad_to_multiple_of is None and max_length is None):
             samples = unknown_size()
         values = torch.empty(rows, samples, dtype=torch.float32, device="cpu")
-        return BatchFeature(_some_of({"input_values": _as_asked(values, return_tensors)}, surely(not return_attention_mask and not self.return_attention_mask)))
+        return _some_of(BatchFeature(), {"input_values": _as_asked(values, return_tensors)}, surely(not return_attention_mask and not self.return_attention_mask))
 
 _KINDS = {"ViT": _Images, "DeiT": _Images, "Beit": _Images, "Bit": _Images, "CLIP": _Images, "ConvNext": _Images, "Whisper": _Mel, "Wav2Vec2": _Waveform}
 

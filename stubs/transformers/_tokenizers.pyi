@@ -2,6 +2,7 @@
 
 import torch
 from _checker import (
+    as_read,
     is_constant,
     is_known,
     reaching,
@@ -71,7 +72,7 @@ class PreTrainedTokenizerBase:
         width = self.model_max_length if max_length is None else max_length
         if not surely(padding == "max_length"):
             return unknown_size()
-        is_short = surely(texts and all(isinstance(text, str) and text.isascii() and len(text) + 4 <= width for text in texts))
+        is_short = surely(texts and all(isinstance(text, str) and 4 * len(text) + 4 <= width for text in texts))
         if not is_short and not surely(truncation in (True, "longest_first", "only_first", "only_second")):
             return unknown_size()
         return width if pad_to_multiple_of is None else (width + pad_to_multiple_of - 1) // pad_to_multiple_of * pad_to_multiple_of
@@ -92,16 +93,17 @@ class PreTrainedTokenizerBase:
         elif surely(is_split_into_words and isinstance(given, list) and isinstance(given[0], str)):
             rows, texts = None, ()
         elif return_tensors is None:
-            return BatchEncoding(_some_of({}, False))
+            return _some_of(BatchEncoding(), {}, False)
         else:
             rows, texts = unknown_size(), ()
         if not surely(not kwargs.get("return_overflowing_tokens")):
-            return BatchEncoding(_some_of({}, False))
+            return _some_of(BatchEncoding(), {}, False)
         is_pair = surely(text_pair is not None)
         width = self._width(texts if text_pair is None else (), padding, truncation, max_length, pad_to_multiple_of)
         entries = {"input_ids": self._tokens(rows, width, self._top, return_tensors)}
         has_types = self._has_types if return_token_type_ids is None else return_token_type_ids
-        if surely(has_types):
+        # Where it is not known whether there are types, a program that reads them is taken to be right.
+        if has_types is not False:
             entries["token_type_ids"] = self._tokens(rows, width, 1 if is_pair and self._has_types else None, return_tensors)
         if return_attention_mask is not False:
             entries["attention_mask"] = self._tokens(rows, width, None, return_tensors)
@@ -110,7 +112,7 @@ class PreTrainedTokenizerBase:
         for key in ("special_tokens_mask", "offsets_mapping", "length"):
             if kwargs.get("return_" + key):
                 entries[key.replace("offsets", "offset")] = unknown(f"the {key} of an encoding")
-        return BatchEncoding(_some_of(entries, isinstance(has_types, bool)))
+        return BatchEncoding(entries)
     def encode_plus(self, text, text_pair=None, **kwargs):
         return self(text, text_pair, _is_single=True, **kwargs)
     def batch_encode_plus(self, batch_text_or_text_pairs, **kwargs):
@@ -118,10 +120,10 @@ class PreTrainedTokenizerBase:
     def encode(self, text, text_pair=None, *args, **kwargs):
         return self(text, text_pair, _is_single=True, **kwargs)["input_ids"]
     def pad(self, encoded_inputs, padding=True, max_length=None, pad_to_multiple_of=None, return_tensors=None, **kwargs):
-        item = encoded_inputs[unknown_size()] if surely(isinstance(encoded_inputs, (list, tuple))) else unknown()
+        item = as_read(encoded_inputs[0]) if surely(isinstance(encoded_inputs, (list, tuple))) else unknown()
         if not surely(return_tensors == "pt" and isinstance(item, dict) and "input_ids" in item) or not is_constant(len(item)):
             return unknown("a batch whose items are not known")
-        rows, length = len(encoded_inputs), len(item["input_ids"])
+        rows, length = len(encoded_inputs), [len(as_read(one)["input_ids"]) for one in encoded_inputs][unknown_size()]
         if surely(pad_to_multiple_of is None and padding == "max_length" and max_length is not None and length <= max_length):
             width = max_length
         else:
@@ -130,8 +132,8 @@ class PreTrainedTokenizerBase:
         return BatchEncoding({"attention_mask": self._tokens(rows, width, None, "pt"), **entries})
 
 def _stacked(features, key):
-    values = [feature[key] for feature in features]
-    first = values[unknown_size()]
+    values = [as_read(feature)[key] for feature in features]
+    first = values[0]
     if not is_known(first) or isinstance(first, str):
         return unknown(f"`{key}` of a batch")
     return torch.stack(values) if isinstance(first, torch.Tensor) else torch.tensor(values)

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 import torch
-from _checker import forget, is_known, parameters_of, surely, unknown, unknown_size
+from _checker import as_read, forget, is_known, parameters_of, surely, unknown
 from accelerate import Accelerator, _moved
 from torch.utils.data import DataLoader
 
@@ -52,15 +52,18 @@ class Trainer:
         else:
             self.data_collator = DataCollatorWithPadding(self.processing_class) if surely(isinstance(self.processing_class, PreTrainedTokenizerBase)) else unknown("a collator")
     def _collate(self, features):
-        if not surely(not self.args.remove_unused_columns) and not surely(not isinstance(features[unknown_size()], dict)):
+        if not surely(not self.args.remove_unused_columns) and not surely(not isinstance(as_read(features[0]), dict)):
             model = self.model.get_base_model() if surely(hasattr(self.model, "get_base_model")) else self.model
             taken = parameters_of(type(model).forward)
-            if not surely(self.args.remove_unused_columns and isinstance(features[unknown_size()], dict)) or not is_known(taken):
+            if not surely(self.args.remove_unused_columns and isinstance(as_read(features[0]), dict)) or not is_known(taken):
                 return unknown("a batch whose items are not known")
             kept = (*taken, "label", "label_ids", *(self.args.label_names or ()))
-            features = [{key: value for key, value in feature.items() if key in kept or len(taken) == 1} for feature in features]
+            features = [{key: value for key, value in as_read(feature).items() if key in kept or len(taken) == 1} for feature in features]
         return self.data_collator(features)
     def _loader(self, dataset, size):
+        # A few items that are written out keep their own values, such as their labels.
+        if surely(isinstance(dataset, list) and 0 < len(dataset) <= 2 * size <= 32 and not self.args.dataloader_drop_last):
+            return [self._collate(dataset[start : start + size]) for start in range(0, len(dataset), size)]
         return DataLoader(dataset, size, collate_fn=self._collate, drop_last=self.args.dataloader_drop_last)
     def get_train_dataloader(self):
         return self._loader(self.train_dataset, self.args.per_device_train_batch_size)

@@ -33,7 +33,7 @@ class SubConfigSpec:
 class PreTrainedConfig:
     model_type = ""
     base_config_key = ""
-    attribute_map = {}
+    attribute_map = None
     sub_configs_defaults = None
     default_theta = 10000.0
     default_rope_type = "default"

@@ -9,7 +9,7 @@ class ModelOutput(dict):
         for name, value in dict(*sources, **entries).items():
             self[name] = value
     def __post_init__(self):
-        entries_of(self).update({name: value for name, value in vars(self).items() if value is not None})
+        entries_of(self).update({name: value for name, value in vars(self).items() if not surely(value is None)})
     def __getitem__(self, key):
         if isinstance(key, str):
             return entries_of(self)[key] if key in entries_of(self) else unknown(f"the output `{key}`")
@@ -17,14 +17,19 @@ class ModelOutput(dict):
     def __setitem__(self, key, value):
         entries_of(self)[key] = vars(self)[key] = value
     def __setattr__(self, name, value):
-        if value is not None and name in vars(self):
+        if not surely(value is None) and name in vars(self):
             entries_of(self)[name] = value
         vars(self)[name] = value
     @property
     def past_key_values(self):
         return self.cache
     def to_tuple(self):
-        return tuple(entries_of(self).values())
+        values = tuple(entries_of(self).values())
+        for position, value in enumerate(values):
+            # One that may be None may shift all after it.
+            if not surely(value is not None):
+                return (*values[:position], *unknown("a model's further outputs"))
+        return values
 
 def can_return_tuple(function):
     def returning(self, *args, return_dict=None, **kwargs):

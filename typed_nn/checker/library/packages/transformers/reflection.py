@@ -10,6 +10,7 @@ from typed_nn.checker.evaluator.operations import attributes, mappings
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import MISSING, OPEN, Class, Dict, Field, Instance, Value
+from typed_nn.checker.values.unknowns import OneOf
 from typed_nn.rules.values import Unknown
 
 
@@ -103,4 +104,16 @@ def _options_of(run: Run, cls: Value) -> Value:
         (name, ast.unparse(written[name]).lower(), field.default is MISSING and field.factory is MISSING)
         for name, field in records.fields_of(cls).items()
         if field.in_init and name in written
+    )
+
+
+@native("_checker.as_read")
+def _as_read(run: Run, item: Value) -> Value:
+    """One of a batch's items, for code that only reads it."""
+    if not isinstance(item, OneOf):
+        return item
+    return (
+        item.objects[0]
+        if len(set(map(id, item.objects))) == 1
+        else mappings.covering(run, item.dicts) or item
     )
