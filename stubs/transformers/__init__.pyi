@@ -1,5 +1,7 @@
 """The machinery round the models. Their own code is followed in the installed source."""
 
+from _checker import surely, unknown
+
 from ._collators import *
 from ._processors import *
 from ._tokenizers import *
@@ -17,3 +19,9 @@ from .models.auto import *
 from .utils import logging as logging
 
 def set_seed(seed, deterministic=False) -> None: ...
+
+def pipeline(task=None, model=None, *args, **kwargs):
+    """It may move the model that it is given."""
+    if surely(isinstance(model, PreTrainedModel)):
+        model.to(device=unknown())
+    return unknown("a pipeline")

@@ -21,7 +21,7 @@ class _Output(ModelOutput):
 def _outputs(head, config, like, input_ids, pixel_values, labels):
     if head == "ForImageClassification" and surely(pixel_values is not None):
         return _with_loss(sequence_loss, like.new_empty(pixel_values.shape[0], config.num_labels), labels, config)
-    if not surely(input_ids is not None and input_ids.ndim == 2):
+    if not surely(input_ids is not None and input_ids.ndim == 2 and not input_ids.is_floating_point()):
         return None
     if head == "ForSequenceClassification":
         return _with_loss(sequence_loss, like.new_empty(input_ids.shape[0], config.num_labels), labels, config)

@@ -57,8 +57,10 @@ class Trainer:
             taken = parameters_of(type(model).forward)
             if not surely(self.args.remove_unused_columns and isinstance(as_read(features[0]), dict)) or not is_known(taken):
                 return unknown("a batch whose items are not known")
+            if surely("forward" in vars(model)):
+                taken = ("input_ids", "attention_mask", "pixel_values", "labels")
             kept = (*taken, "label", "label_ids", *(self.args.label_names or ()))
-            features = [{key: value for key, value in as_read(feature).items() if key in kept or len(taken) == 1} for feature in features]
+            features = [{key: value for key, value in as_read(feature).items() if key in kept} for feature in features]
         return self.data_collator(features)
     def _loader(self, dataset, size):
         # A few items that are written out keep their own values, such as their labels.

@@ -43,6 +43,7 @@ class PreTrainedConfig:
     _attn_implementation = None
     _experts_implementation = None
     _is_vague = False
+    _label_count = 2
     architectures: list = None
     output_hidden_states: bool = False
     output_attentions: bool = False
@@ -62,11 +63,10 @@ class PreTrainedConfig:
         for key, spec in (self.sub_configs_defaults or {}).items():
             spec = spec if isinstance(spec, SubConfigSpec) else SubConfigSpec(spec)
             setattr(self, key, unknown("a backbone") if key == "backbone_config" else spec._build(getattr(self, key)))
-        self.num_labels = vars(self).get("_label_count", 2)
-        if id2label is not None:
-            self.id2label = id2label
         if num_labels is not None:
             self.num_labels = num_labels
+        if id2label is not None:
+            self.id2label = id2label
         self._attn_implementation, self.dtype = attn_implementation, self.dtype or torch_dtype
         if hasattr(self, "rope_parameters"):
             kwargs = self.convert_rope_params_to_dict(**kwargs)
@@ -154,7 +154,7 @@ class PreTrainedConfig:
                 self._attn_implementation = value
             elif key in _LOADING:
                 pass
-            elif surely(not hasattr(self, key)):
+            elif key not in ("id2label", "label2id") and surely(not hasattr(self, key)):
                 unused[key] = value
             else:
                 setattr(self, key, unknown("a part of a config") if key.endswith("_config") and isinstance(value, dict) else value)

@@ -1,3 +1,5 @@
+import copy
+
 from _checker import (
     config_class_of,
     forget,
@@ -12,6 +14,7 @@ from torch import nn
 
 from ._losses import loss_of
 from ._outline import outline
+from .generation import GenerationMixin
 
 def _attend(module, query, key, value, *args, **kwargs):
     """Keys and values may have fewer heads than the query."""
@@ -63,6 +66,13 @@ class PreTrainedModel(nn.Module):
     _can_record_outputs = None
     _supports_sdpa = False
 
+    def __new__(cls, config=None, *args, **kwargs):
+        """Following the library's code with every setting unknown would take long, and show nothing."""
+        if not is_installed_class(cls) or not surely(getattr(config, "_is_vague", False) is True):
+            return object.__new__(cls)
+        heads = [head for head in _HEADS if cls.__name__.endswith(head)]
+        is_plain = surely(cls.__name__.lower() == cls.base_model_prefix + "model")
+        return outline(_AnyModel, heads[0] if heads else "Model" if is_plain else None, config)
     def __init__(self, config, *inputs, **kwargs):
         self.config = config
         if surely(config._attn_implementation is None):
@@ -82,14 +92,9 @@ class PreTrainedModel(nn.Module):
                 return unknown("a model whose config is not known")
             config, others = loaded[0], _split(loaded[1])
         else:
+            config = copy.deepcopy(config)
             others = config._override(others) if is_known(config) else {}
-        if is_installed_class(cls) and not surely(config._is_vague is False):
-            heads = [head for head in _HEADS if cls.__name__.endswith(head)]
-            is_plain = surely(cls.__name__.lower() == cls.base_model_prefix + "model")
-            model = outline(cls, heads[0] if heads else "Model" if is_plain else None, config)
-        else:
-            model = cls(config, *model_args, **others)
-        return _as_loaded(model, config, kwargs)
+        return _as_loaded(cls(config, *model_args, **others), config, kwargs)
     def save_pretrained(self, save_directory, *args, **kwargs):
         write_file(save_directory)
     def post_init(self):
@@ -99,7 +104,7 @@ class PreTrainedModel(nn.Module):
         tied = self._tied_weights_keys
         if not tied or not getattr(self.config, "tie_word_embeddings", False):
             return
-        if not isinstance(tied, dict) or not surely(all((key + tied[key]).replace(".", "_").isidentifier() and key.endswith(("weight", "bias")) for key in tied)):
+        if not isinstance(tied, dict) or not surely(all(not any(sign in key + tied[key] for sign in "*+?([\\") and key.rpartition(".")[2] in ("weight", "bias") for key in tied)):
             self._shared = unknown("weights that are tied by a pattern")
             return
         for target, source in tied.items():
@@ -166,3 +171,5 @@ class PreTrainedModel(nn.Module):
     gradient_checkpointing_disable = warn_if_padding_and_no_attention_mask
     enable_input_require_grads = warn_if_padding_and_no_attention_mask
     _init_weights = warn_if_padding_and_no_attention_mask
+
+class _AnyModel(PreTrainedModel, GenerationMixin, unknown()): ...

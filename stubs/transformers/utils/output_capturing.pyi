@@ -36,8 +36,9 @@ def capture_outputs(func=None, *, tie_last_hidden_states=True):
                 recorded[key] = []
                 # Only eager attention gives its weights.
                 has_values = key == "hidden_states" or surely(key == "attentions" and self.config._attn_implementation == "eager")
-                if has_values and surely(asked is True) and not isinstance(recorder, list):
-                    handles += _record(self, key, recorder, recorded[key])
+                if has_values and surely(asked is True):
+                    for one in recorder if isinstance(recorder, list) else [recorder]:
+                        handles += _record(self, key, one, recorded[key])
         outputs = func(self, *args, **kwargs)
         for handle in handles:
             handle.remove()

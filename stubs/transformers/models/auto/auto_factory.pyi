@@ -1,12 +1,11 @@
+import copy
+
 import transformers
 from _checker import is_constant, is_installed_class, is_known, surely, unknown
 
 from ..._outline import outline
-from ...generation import GenerationMixin
-from ...modeling_utils import PreTrainedModel, _as_loaded, _split
+from ...modeling_utils import _AnyModel, _as_loaded, _split
 from .configuration_auto import AutoConfig, _class_named
-
-class _AnyModel(PreTrainedModel, GenerationMixin, unknown()): ...
 
 def _LazyAutoMapping(*tables):
     return unknown("a table of model classes")
@@ -38,6 +37,7 @@ class _BaseAutoModelClass:
         if config is None or surely(isinstance(config, str)):
             config, others = AutoConfig.from_pretrained(config or pretrained_model_name_or_path, True, subfolder=kwargs.get("subfolder"), **others)
         elif is_known(config):
+            config = copy.deepcopy(config)
             others = config._override(others)
         found = cls._class_for(config)
         if is_known(found):
