@@ -4,6 +4,7 @@ from _checker import surely, unknown
 
 from ._collators import *
 from ._processors import *
+from ._stand_ins import *
 from ._tokenizers import *
 from ._training import *
 from .cache_utils import Cache as Cache

@@ -13,7 +13,9 @@ def _LazyAutoMapping(*tables):
 def auto_class_update(cls, *args, **kwargs):
     return cls
 
-class _BaseAutoModelClass:
+class _BaseAutoModelClass(unknown()):
+    """It also stands in for classes that are not installed, so its base is open."""
+
     _head, _table = None, None
     @classmethod
     def _class_for(cls, config):

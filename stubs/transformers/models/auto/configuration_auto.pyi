@@ -8,7 +8,7 @@ def _class_named(table, model_type):
     name = table.get(model_type) if isinstance(model_type, str) and is_known(table) else None
     return getattr(transformers, name) if isinstance(name, str) else unknown(f"the class of the model type `{model_type}`")
 
-class AutoConfig:
+class AutoConfig(unknown()):
     @classmethod
     def for_model(cls, model_type, **kwargs):
         return _config_class(model_type)(**kwargs)

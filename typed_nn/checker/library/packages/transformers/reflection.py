@@ -99,6 +99,8 @@ def _options_of(run: Run, cls: Value) -> Value:
     """The name of each field in a dataclass's constructor, its annotation as text, and if it is required."""
     if not isinstance(cls, Class) or cls.open:
         return Unknown()
+    if any(base.node and "aliases" in ast.unparse(base.node) for base in cls.mro):
+        return Unknown()  # A field's metadata, which is not kept, gives its option other names.
     written = {name: node for base in reversed(cls.mro) for name, node in base.annotations.items()}
     return tuple(
         (name, ast.unparse(written[name]).lower(), field.default is MISSING and field.factory is MISSING)
