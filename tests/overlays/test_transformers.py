@@ -120,7 +120,9 @@ output = model({arguments}, output_hidden_states=True)
     shape = "2,3,32,32" if "images" in arguments else "2,4000" if "rand" in arguments else "2,7:int64"
     main(["summary", f"{tmp_path / 'main.py'}:build()", "--input", shape])
     count = sum(parameter.numel() for parameter in real["model"].parameters())
-    assert re.search(rf"Parameters +{count:,}\b", capsys.readouterr().out)
+    # ConvNeXt chooses layers by the elements of a tensor.
+    shown = "unknown" if "ConvNext" in name else f"{count:,}"
+    assert re.search(rf"Parameters +{shown}\b", capsys.readouterr().out)
 
 
 TRAINING = f"""{PRELUDE}
