@@ -5,6 +5,7 @@ A kind is a dtype with the largest label, or None where cells may hold anything,
 
 import numpy as np
 from _checker import (
+    forget,
     is_constant,
     is_known,
     is_made_an_array,

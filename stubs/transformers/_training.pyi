@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 import torch
-from _checker import as_read, forget, is_known, parameters_of, surely, unknown
+from _checker import as_read, forget, is_known, parameter_names, surely, unknown
 from accelerate import Accelerator, _moved
 from torch.utils.data import DataLoader
 
@@ -54,7 +54,7 @@ class Trainer:
     def _collate(self, features):
         if not surely(not self.args.remove_unused_columns) and not surely(not isinstance(as_read(features[0]), dict)):
             model = self.model.get_base_model() if surely(hasattr(self.model, "get_base_model")) else self.model
-            taken = parameters_of(type(model).forward)
+            taken = parameter_names(type(model).forward)
             if not surely(self.args.remove_unused_columns and isinstance(as_read(features[0]), dict)) or not is_known(taken):
                 return unknown("a batch whose items are not known")
             if surely("forward" in vars(model)):
@@ -88,7 +88,7 @@ class Trainer:
         return (loss, outputs) if return_outputs else loss
     def _call(self, method, *args, **kwargs):
         """Older subclasses do not take the count."""
-        return method(*args, **kwargs, **({"num_items_in_batch": unknown()} if surely("num_items_in_batch" in parameters_of(method)) else {}))
+        return method(*args, **kwargs, **({"num_items_in_batch": unknown()} if surely("num_items_in_batch" in parameter_names(method)) else {}))
     def training_step(self, model, inputs, num_items_in_batch=None):
         with self.compute_loss_context_manager():
             return self._call(self.compute_loss, model, self._prepare_inputs(inputs))

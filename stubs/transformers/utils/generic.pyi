@@ -1,6 +1,6 @@
 from contextlib import nullcontext
 
-from _checker import entries_of, is_known, parameters_of, surely, unknown
+from _checker import entries_of, is_known, parameter_names, surely, unknown
 
 class ModelOutput(dict):
     """Its entries are the fields that are not None."""
@@ -43,7 +43,7 @@ def can_return_tuple(function):
 _FROM_CONFIG = ("use_cache", "vision_feature_layer", "vision_feature_select_strategy", "vision_aspect_ratio")
 
 def merge_with_config_defaults(function):
-    names = parameters_of(function)
+    names = parameter_names(function)
     if not is_known(names):
         return function
     def merging(self, *args, **kwargs):

@@ -26,6 +26,7 @@ from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import display
 from typed_nn.checker.values.objects import (
+    CONTENTS,
     Collection,
     Dict,
     Instance,
@@ -59,8 +60,14 @@ class Trace:
             else ()
         )
         name = next((name for name in names if isinstance(name, str)), "") if parent else ""
-        kind, shown = display.show(layer) or layer.cls.name, display.show(output) or "?"
+        kind, shown = display.show(layer) or layer.cls.name, display.show(_as_tuple(output)) or "?"
         siblings.append(LayerRow(name, kind, shown, parameter_count(self.run, layer), tuple(children)))
+
+
+def _as_tuple(output: Value) -> Value:
+    """The values of a dict, or of an instance of its subclass. Any other output stays as it is."""
+    held = output.store.get(CONTENTS) if isinstance(output, Instance) else output
+    return tuple(mappings.entries(held).values()) if isinstance(held, Dict) else output
 
 
 def parameter_count(run: Run, layer: Instance) -> int | None:
@@ -136,7 +143,6 @@ def _sizes(run: Run, value: Value) -> tuple[int | str | None, ...] | None:
         return tuple(
             int(size) if isinstance(size, int) else str(size) if is_known(size) else None for size in sizes
         )
-    if isinstance(value, Dict):
-        value = tuple(mappings.entries(value).values())
+    value = _as_tuple(value)
     items = value.items if isinstance(value, Collection) else value if is_tuple(value) else ()
     return _sizes(run, items[0]) if items else None

@@ -1,7 +1,13 @@
 import torch
-from _checker import renames_state
+from _checker import is_known, renames_state, surely
+from torch.nn.parameter import Parameter
 
-def weight_norm(module, *args, **kwargs):
+def weight_norm(module, name="weight", dim=0):
+    """The weight stands for its direction, and its length is a further parameter."""
+    weight = getattr(module, name)
+    if is_known(weight) and surely(weight.ndim > 0):
+        sizes = [] if dim in (None, -1) else [size if axis == dim % weight.ndim else 1 for axis, size in enumerate(weight.shape)]
+        setattr(module, name + "_g", Parameter(weight.new_empty(sizes)))
     return renames_state(module)
 
 def spectral_norm(module, *args, **kwargs):

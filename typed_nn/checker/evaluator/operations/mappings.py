@@ -195,6 +195,14 @@ def copy(run: Run, mapping: Dict) -> Dict:
 
 def as_keywords(run: Run, source: Value) -> Keywords:
     """What `**source` passes. The key OPEN says that there may be more."""
+    source = flow.resolve(run, source)
+    if type(source) is Choice:
+        each = [as_keywords(run, one) for one in leaves(source)]
+        lost = run.unknown(Cause.JOIN, "a keyword that may not be passed")
+        return {
+            name: any_of_values([one.get(name, lost) for one in each])
+            for name in dict.fromkeys(name for one in each for name in one)
+        }
     keywords: Keywords = {}
     for pair in pairs_in(run, source):
         inner: Value = one_of(pair)

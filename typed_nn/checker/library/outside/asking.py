@@ -16,7 +16,7 @@ from typed_nn.checker.state.process import ARGUMENTS, IMPORT_PATH, Refused
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import is_size
 from typed_nn.checker.values.objects import Collection, Module, Origin, Value
-from typed_nn.checker.values.tuples import is_tuple, tuple_like, unknown_items
+from typed_nn.checker.values.tuples import is_tuple, tuple_like
 from typed_nn.shapes.sizes import origin_of, with_origin
 
 

@@ -23,7 +23,7 @@ from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Many, Unknown
 
 _CONFIG_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".py")
-_ANY_TEXT = Marker("ANY_TEXT")  # In the process: a file of unknown name was opened for writing.
+ANY_TEXT = Marker("ANY_TEXT")  # In the process: a file of unknown name was opened for writing.
 
 registry.declare_effect(
     registry.Effect.ANY, "os.rename", "os.replace", "os.remove", "os.unlink", "numpy.save"
@@ -39,8 +39,8 @@ def _open(run: Run, args: list[Value], kwargs: Keywords) -> Value:
 def _write_file(run: Run, name: Value) -> None:
     disk.write(run, name)
     process = run.importer.process
-    if asking.command_if_any(run) and paths.text_of(run, name) is None and _ANY_TEXT not in process.store:
-        run.heap.write(process, _ANY_TEXT, True)
+    if asking.command_if_any(run) and paths.text_of(run, name) is None and ANY_TEXT not in process.store:
+        run.heap.write(process, ANY_TEXT, True)
 
 
 @native("_checker.read_file")
@@ -49,7 +49,7 @@ def read_file(run: Run, name: Value, encoding: Value = None, is_config: Value = 
     run.diagnostics.gaps += 1
     text = paths.text_of(run, name)
     path = disk.locate(run, name)
-    if text is None or path is None or _ANY_TEXT in run.importer.process.store:
+    if text is None or path is None or ANY_TEXT in run.importer.process.store:
         _refuse_if_missing(run, name)
         return run.unknown(Cause.RUN_TIME, f"what {f'`{text}`' if text else 'a file'} holds is not known")
     limit = limits.CONFIG_BYTES if is_config is True or path.endswith(_CONFIG_SUFFIXES) else limits.TEXT_BYTES

@@ -33,7 +33,7 @@ def _is_made_an_array(run: Run) -> bool:
 @native("_checker.read_table")
 def _read_table(run: Run, name: Value, separator: Value, has_header: Value) -> Value:
     """The number of rows, or None, and for each column its name, its dtype's name and its largest label."""
-    path = None if files._ANY_TEXT in run.importer.process.store else disk.locate(run, name)
+    path = None if files.ANY_TEXT in run.importer.process.store else disk.locate(run, name)
     content = disk.head(run, path, _MOST_BYTES + 1) if path else None
     if content and isinstance(separator, str) and len(separator) == 1 and isinstance(has_header, bool):
         is_whole = len(content) <= _MOST_BYTES

@@ -40,6 +40,7 @@ from typed_nn.shapes.dtypes import FLOATING
 _RENAMED = Marker("RENAMED")  # In a module: its keys are not the names of its attributes.
 _SAVING = ("state_dict", "_save_to_state_dict", "get_extra_state")
 _LOADING = ("_load_from_state_dict", "set_extra_state")
+_BYPASSING = ("__setattr__", "__dict__", "_non_persistent_buffers_set")
 _KEYS_SHOWN = 3
 
 
@@ -96,8 +97,8 @@ def _hides_members(cls: Class) -> bool:
     """Whether the user's class may set an attribute without registering it, which the heap does not tell."""
     if cls.module.installed or not isinstance(cls.node, ast.ClassDef):
         return False
-    text = "".join(cls.module.lines[cls.node.lineno - 1 : cls.node.end_lineno])
-    return any(spelling in text for spelling in ("__setattr__", "__dict__[", "_non_persistent_buffers_set"))
+    names = {node.attr for node in ast.walk(cls.node) if isinstance(node, ast.Attribute)}
+    return "__setattr__" in cls.store or not names.isdisjoint(_BYPASSING)
 
 
 def _may_be_layer(value: Value) -> bool:

@@ -85,8 +85,8 @@ def _is_installed_class(run: Run, cls: Value) -> bool:
     return isinstance(cls, Class) and cls.module.installed
 
 
-@native("_checker.parameters_of")
-def _parameters_of(run: Run, routine: Value) -> Value:
+@native("_checker.parameter_names")
+def _parameter_names(run: Run, routine: Value) -> Value:
     """The names of a function's parameters, seen through its decorators."""
     function = attributes.function_of(routine)
     for _ in range(10):
