@@ -20,9 +20,10 @@ lint: $(VENV)/.tools
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
-# The long comparisons with torch, and the fuzz runs.
-sweep: $(VENV)/.tools
+# The long comparisons with torch and the other libraries, and the fuzz runs.
+sweep: $(VENV)/.libraries
 	$(BIN)/python -m pytest -m sweep
+	$(BIN)/python -m pytest tests/overlays
 
 # Write the list of operators, then run and check the code in the README and under docs/.
 docs: $(VENV)/.tools
@@ -42,3 +43,9 @@ $(VENV)/.product: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
 $(VENV)/.tools: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
 	$(INSTALL) '.[dev]'
 	touch $@ $(VENV)/.product
+
+# These two are only read or run in Python, so they need not match the build of torch.
+$(VENV)/.libraries: $(VENV)/.tools
+	$(INSTALL) '.[sweep]'
+	$(BIN)/python -m pip install --quiet --no-deps torchvision==0.29.1 timm==1.0.32
+	touch $@

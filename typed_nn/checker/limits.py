@@ -17,7 +17,7 @@ class Policy(NamedTuple):
     branch_cost: int = 10  # The steps that a branch counts as, where its condition is not known.
 
 
-# Entry points. No allowance or ceiling grows past that of KNOWN_INPUTS.
+# Entry points. None starts with more than KNOWN_INPUTS, and only that of a run grows past it.
 RUN = Policy(400_000, 500_000)  # A top-level statement of a run, with its calls of the user's own code.
 KNOWN_INPUTS = Policy(150_000, 200_000)  # A top-level statement, or a function with shapes or no parameters.
 UNKNOWN_INPUTS = Policy(2000, 200_000)  # Any other function.
@@ -37,7 +37,7 @@ ENTRY_COST = 30
 FREE_FACTS = 50  # Each further fact about sizes costs a step for each one past these.
 
 LOOP_STEPS = 20_000  # A loop over numbers is unrolled for this long. The rest is taken as of unknown length.
-HEAVY_PASS = 300  # If such passes would take longer than that, only the first two are unrolled.
+HEAVY_PASS = 100  # If such passes would take longer than that, only the first two are unrolled.
 SHORT_CONSTRUCTOR = 4  # In statements, as is the next.
 SHORT_DECORATOR = 12
 

@@ -39,7 +39,7 @@ class Budget:
     def start(self, policy: Policy, *, grows: bool = True) -> None:
         self.policy = policy
         self.steps = self.earned = 0
-        self.allowance, self.ceiling, self.branch_cost = policy
+        self.allowance, self.ceiling, self.branch_cost = min(policy, limits.KNOWN_INPUTS) if grows else policy
         self.in_limited_call = False
         self._most = max(policy, limits.KNOWN_INPUTS) if grows else policy
 

@@ -25,7 +25,7 @@ from typed_nn.checker.values.joining import DIFFERS, Joiner, any_of_values, same
 from typed_nn.checker.values.objects import MISSING, Choice, Fork, Value, leaves
 from typed_nn.checker.values.unknowns import DataDependent, Negation
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.claims import Cond, negate
 
 Test: TypeAlias = bool | Cond | Unknown | Choice
@@ -191,8 +191,14 @@ def alive(value: Value) -> Value:
 
 def each(run: Run, choice: Choice, action: Callable[[Value], Value]) -> Value:
     """Carry out an action with effects on each value of a choice."""
+
+    def arm(value: Value) -> Value:
+        # The join of two tensors is a new one, which no longer leads to their later versions.
+        result = action(value)
+        return run.versions.current(result) if type(result) is Tensor else result
+
     arms = [
-        (partial(_enter, run, choice.fork, index), partial(action, choice.values[index]))
+        (partial(_enter, run, choice.fork, index), partial(arm, choice.values[index]))
         for index in _open_alternatives(run, choice.fork)
     ]
     return alive(explore(run, arms))

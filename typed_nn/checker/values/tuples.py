@@ -23,6 +23,21 @@ class ManyAxes(Many[Value]):
         self.axes = axes
 
 
+class Unordered(Many[Value]):
+    """Items that are all known, but not their order."""
+
+    __slots__ = ("members",)
+
+    def __init__(self, item: Value, members: tuple[Value, ...]) -> None:
+        super().__init__(item, len(members))
+        self.members = members
+
+
+def in_any_order(items: tuple[Value, ...]) -> tuple[Value, ...]:
+    """For a use to which the order makes no difference."""
+    return tuple([one for item in items for one in (item.members if type(item) is Unordered else (item,))])
+
+
 class Record(Fields[Value]):
     """An instance of a named tuple class."""
 

@@ -26,7 +26,7 @@ from typed_nn.checker.values.objects import (
     OpenTuple,
     Value,
 )
-from typed_nn.checker.values.tuples import has_many, is_tuple, make_tuple
+from typed_nn.checker.values.tuples import has_many, in_any_order, is_tuple
 from typed_nn.checker.values.unknowns import DataDependent, External, RandomFloat
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import Device, Many, Tensor, Unknown, UnknownFloat
@@ -211,10 +211,8 @@ def contains(run: Run, container: Value, item: Value) -> Value:
     size_tests.note_comparison(run, item)
     matches = partial(_matches, run, item)
     is_plain = isinstance(container, Collection | OpenTuple) or is_tuple(container)
-    if isinstance(container, Collection) and container.kind == "set":
-        container = make_tuple(container.items)  # Its order does not matter here.
     return (
-        _gathered(list(map(matches, sequences.items_of(run, container))), every=False)
+        _gathered(list(map(matches, in_any_order(sequences.items_of(run, container)))), every=False)
         if is_plain
         else Unknown()
     )

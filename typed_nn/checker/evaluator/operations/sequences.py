@@ -33,8 +33,10 @@ from typed_nn.checker.values.objects import (
 )
 from typed_nn.checker.values.tuples import (
     Size,
+    Unordered,
     as_items,
     has_many,
+    in_any_order,
     is_tuple,
     make_tuple,
     one_of,
@@ -97,7 +99,7 @@ def list_like(run: Run, cls: type, items: tuple[Value, ...]) -> Collection:
 
 
 def new_set(run: Run, items: tuple[Value, ...]) -> Collection:
-    return run.new_list(distinct(items), "set")
+    return run.new_list(distinct(in_any_order(items)), "set")
 
 
 def distinct(items: tuple[Value, ...]) -> tuple[Value, ...]:
@@ -113,9 +115,11 @@ def items_of(run: Run, value: Value) -> tuple[Value, ...]:
     value = flow.collapse(run, value)
     if isinstance(value, Collection | OpenTuple):
         run.budget.spend(len(value.items) >> 4)
+        if not isinstance(value, Collection) or value.kind != "set" or len(value.items) < 2:
+            return value.items
         # The order of a set is Python's own affair.
-        unordered = isinstance(value, Collection) and value.kind == "set" and len(value.items) > 1
-        return (Many(any_item(value.items), length(value.items)),) if unordered else value.items
+        some = any_item(value.items)
+        return (Many(some, length(value.items)) if has_many(value.items) else Unordered(some, value.items),)
     if is_tuple(value) or (isinstance(value, str) and len(value) <= limits.SEQUENCE_LENGTH):
         return tuple(value)
     if isinstance(value, Dict):

@@ -225,7 +225,7 @@ def _dict(run: Run, node: ast.Dict) -> Value:
 
 def _dict_comprehension(run: Run, node: ast.DictComp) -> Value:
     pairs = loops.comprehend(
-        run, node.generators, lambda: (evaluate(run, node.key), evaluate(run, node.value))
+        run, node.generators, lambda: (evaluate(run, node.key), evaluate(run, node.value)), by_key=True
     )
     result = Dict(run.heap, {})
     for pair in pairs:
@@ -237,7 +237,7 @@ def _dict_comprehension(run: Run, node: ast.DictComp) -> Value:
 
 
 def _comprehension(kind: str, run: Run, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> Value:
-    produced = loops.comprehend(run, node.generators, partial(evaluate, run, node.elt))
+    produced = loops.comprehend(run, node.generators, partial(evaluate, run, node.elt), by_key=kind == "set")
     return sequences.new_set(run, produced) if kind == "set" else run.new_list(produced, kind)
 
 

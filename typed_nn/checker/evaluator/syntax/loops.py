@@ -22,7 +22,7 @@ from typed_nn.checker.state.run import Run
 from typed_nn.checker.state.widening import Widening
 from typed_nn.checker.values.joining import any_item, fresh_like
 from typed_nn.checker.values.objects import Collection, Scope, Value
-from typed_nn.checker.values.tuples import is_tuple
+from typed_nn.checker.values.tuples import in_any_order, is_tuple
 from typed_nn.rules.values import Many
 from typed_nn.shapes.sizes import Dim, maximum, unknown_size
 
@@ -185,10 +185,13 @@ def execute_while(run: Run, node: ast.While) -> bool:
     return exits.close() is not DEAD
 
 
-def comprehend(run: Run, clauses: list[ast.comprehension], produce: Callable[[], Value]) -> tuple[Value, ...]:
-    """The items that a comprehension gives."""
+def comprehend(
+    run: Run, clauses: list[ast.comprehension], produce: Callable[[], Value], *, by_key: bool = False
+) -> tuple[Value, ...]:
+    """The items that a comprehension gives. If they are used `by_key`, any order of a set will do."""
     frame, results = run.frame, run.new_list((), "pending")
     outermost = sequences.consume(run, expressions.evaluate(run, clauses[0].iter))
+    outermost = in_any_order(outermost) if by_key else outermost
 
     def descend(depth: int, conditions: list[ast.expr]) -> Value:
         if conditions:

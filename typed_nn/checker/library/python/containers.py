@@ -12,20 +12,15 @@ from typed_nn.checker.library.python.builtin_functions import new_dict
 from typed_nn.checker.state import raising
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import any_item
-from typed_nn.checker.values.objects import ITEMS, MISSING, OPEN, Collection, Dict, Keywords, Marker, Value
-from typed_nn.checker.values.tuples import as_items, column, has_many, is_tuple, make_tuple
+from typed_nn.checker.values.objects import ITEMS, MISSING, OPEN, Collection, Dict, Keywords, Value
+from typed_nn.checker.values.tuples import column, has_many, in_any_order, make_tuple
 from typed_nn.rules.values import Many
 from typed_nn.shapes.sizes import unknown_size
-
-_MEMBERS = Marker("MEMBERS")  # Of a list made from a set: its items as they were made, and the set's.
 
 
 @constructor(list)
 def _list(run: Run, iterable: Value = ()) -> Value:
-    listed = run.new_list(sequences.consume(run, iterable))
-    if isinstance(iterable, Collection) and iterable.kind == "set":
-        listed.store[_MEMBERS] = listed.items, iterable.items
-    return listed
+    return run.new_list(sequences.consume(run, iterable))
 
 
 @constructor(tuple)
@@ -124,10 +119,7 @@ def _copy(run: Run, source: Collection) -> Value:
 
 @native("builtins.sorted")
 def _sorted(run: Run, iterable: Value, *, key: Value = None, reverse: Value = False) -> Collection:
-    items = iterable.items if isinstance(iterable, Collection) else sequences.items_of(run, iterable)
-    made_from = iterable.store.get(_MEMBERS) if isinstance(iterable, Collection) else None
-    if is_tuple(made_from) and made_from[0] is items:
-        items = as_items(made_from[1])
+    items = in_any_order(sequences.items_of(run, iterable))
     if (in_order := ordered(run, items, key, reverse)) is not None:
         return run.new_list(in_order)
     return run.new_list(items if len(items) < 2 else (Many(any_item(items), sequences.length(items)),))

@@ -14,7 +14,7 @@ from typed_nn.checker.state import flow, raising
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import any_item, any_of_values, fresh_like, is_size
 from typed_nn.checker.values.objects import ITEMS, MISSING, Collection, Instance, Keywords, Value
-from typed_nn.checker.values.tuples import has_many, make_tuple, one_of, unknown_items
+from typed_nn.checker.values.tuples import Unordered, has_many, make_tuple, one_of, unknown_items
 from typed_nn.checker.values.unknowns import reason_of, size_of
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Many, Unknown
@@ -69,9 +69,13 @@ def _enumerate(run: Run, iterable: Value, start: Value = 0) -> Value:
         # The first index is spelled out, since `if i % 100 == 0` and `if i == 0` hang on it.
         items = (fresh_like(first.item), Many(first.item, first.count - 1), *items[1:])
     for item in items:
-        numbered.append(
-            Many((unknown_size(), item.item), item.count) if isinstance(item, Many) else (index, item)
-        )
+        if isinstance(item, Unordered):
+            pairs = tuple([(unknown_size(), member) for member in item.members])
+            numbered.append(Unordered((unknown_size(), item.item), pairs))
+        elif isinstance(item, Many):
+            numbered.append(Many((unknown_size(), item.item), item.count))
+        else:
+            numbered.append((index, item))
         index = index + sequences.length((item,))
     return sequences.in_step_with(_iterator(run, tuple(numbered)), lists)
 
