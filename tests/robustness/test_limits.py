@@ -230,16 +230,17 @@ def test_an_edit_runs_imports_again_only_if_something_imports_the_file():
     assert project.check("/app/main.py").reveals[0].text == "Tensor[5, 4]"
 
 
-def test_a_call_into_another_file_that_keeps_meeting_unknowns_is_given_up():
-    def width_after(branches):
+def test_a_call_into_another_file_that_keeps_meeting_unknowns_is_given_up_outside_a_run():
+    def width_after(branches, start="def f(): "):
         helper = (
             "import flags\ndef width():\n" + many("    if flags.f{i}: print()\n", branches) + "    return 3"
         )
-        main = "import helper, torch\nreveal_type(torch.ones(helper.width()))\n"
+        main = f"import helper, torch\n{start}reveal_type(torch.ones(helper.width()))\n"
         project = Project(texts={"/app/main.py": main, "/app/helper.py": helper})
         return project.check("/app/main.py").reveals[0].text
 
     assert (width_after(400), width_after(1000)) == ("Tensor[3]", "Tensor[...]")
+    assert width_after(1000, start="") == "Tensor[3]"
 
 
 def test_known_shapes_earn_a_function_with_unknown_inputs_more_steps():

@@ -29,6 +29,7 @@ class ArrayLibrary(NamedTuple):
     changing_methods: frozenset[str] = frozenset()  # Their result is what the array becomes.
     has_in_place_forms: bool = False  # Each `name` has a `name_` that writes to the array.
     scalars_are_values: bool = False  # `+=` on one of no axes makes a new one.
+    holds_objects: bool = False  # The elements of one whose dtype is not known may be anything.
 
 
 # By dotted name: "builtins.len", "math.pi". Methods of built-in kinds stand as "list.append", and those of

@@ -10,7 +10,7 @@ from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Class, Value
 
 registry.ARRAYS["numpy"] = ArrayLibrary(
-    "ndarray", frozenset({"sort", "fill", "resize"}), scalars_are_values=True
+    "ndarray", frozenset({"sort", "fill", "resize"}), scalars_are_values=True, holds_objects=True
 )
 registry.SETTERS["numpy:shape"] = lambda run, array, shape: calls.call_method(run, array, "reshape", shape)
 

@@ -11,6 +11,7 @@ from typing import TypeAlias, cast
 
 from typed_nn.checker import limits
 from typed_nn.checker.diagnostics import findings
+from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import calls, havoc, tensor_calls
 from typed_nn.checker.evaluator.operations import mappings
 from typed_nn.checker.evaluator.syntax import exceptions
@@ -194,7 +195,7 @@ def _rows(run: Run, tensor: Tensor) -> tuple[Value, ...]:
         return tuple(
             tensor_calls.call_method(run, tensor, "__getitem__", [i], {}) for i in range(len(tensor.content))
         )
-    if len(tensor.shape) == 1 and tensor.library == "numpy" and tensor.dtype == ANY_DTYPE:
+    if len(tensor.shape) == 1 and tensor.dtype == ANY_DTYPE and registry.ARRAYS[tensor.library].holds_objects:
         return (Many(run.unknown(Cause.RUN_TIME, "an element of an array that may hold objects"), count),)
     run.versions.havoc_elements(tensor)  # A row is a view, which may be written to.
     if isinstance(count, int) and count <= _ROWS_SPELLED_OUT:
