@@ -20,6 +20,7 @@ class Policy(NamedTuple):
 # Entry points. None starts with more than KNOWN_INPUTS, and only that of a run grows past it.
 RUN = Policy(400_000, 500_000)  # A top-level statement of a run, with its calls of the user's own code.
 KNOWN_INPUTS = Policy(150_000, 200_000)  # A top-level statement, or a function with shapes or no parameters.
+BEFORE_RUN = Policy(10_000, 20_000)  # What is left to a top-level statement once a run is sure to follow.
 UNKNOWN_INPUTS = Policy(2000, 200_000)  # Any other function.
 # Calls that leave the file. They spend the entry point's steps too. Code that builds a model knows its
 # settings, so code that keeps meeting unknown conditions is most likely something else.

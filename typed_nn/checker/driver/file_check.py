@@ -28,6 +28,7 @@ from typed_nn.checker.evaluator.annotations import hints, signatures
 from typed_nn.checker.evaluator.calls import havoc
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.library import testing
+from typed_nn.checker.library.outside.asking import FirstPass
 from typed_nn.checker.report import Failure, Finding, Report, Requirements, Span
 from typed_nn.checker.source import mutations
 from typed_nn.checker.source.excerpts import span_of
@@ -66,6 +67,7 @@ def _check_file(importer: Importer, plan: Plan, path: str, observing: bool) -> R
 
 
 def _acts(statement: ast.stmt) -> bool:
+    """A file that only imports the program's settings, and defines things, is no script."""
     is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
     return is_call or isinstance(statement, ast.For | ast.While | ast.With) or is_main_block(statement)
 
@@ -84,6 +86,7 @@ class FileCheck:
         self.top_level = TopLevel(self.run, self.recorder, self.checker.budget, limits.KNOWN_INPUTS)
         self.requirements: dict[Function, list[Cond]] = {}
         self.commands = [command for command in plan.commands if command.script == path]
+        self.module.needs_run = bool(self.commands)
         self.plan = plan
 
     def report(self) -> Report:
@@ -106,7 +109,7 @@ class FileCheck:
         path, recorder = self.module.path, self.recorder
         try:
             self._check_top_level(tree)
-            needs_run = self._needs_run(tree)
+            needs_run = self.module.needs_run or (bool(recorder.operations) and self._imports_need_run())
             self._check_definitions()
             found = self._decide([])
         finally:
@@ -135,27 +138,35 @@ class FileCheck:
             tuple(dict.fromkeys(runs.notices)),
         )
 
-    def _needs_run(self, tree: ast.Module) -> bool:
-        """A file that only imports the program's settings, and defines things, is no script."""
-        if self.module.needs_run:
-            return True
-        acts = any(map(_acts, tree.body)) or bool(self.recorder.operations)
-        return acts and any(module.needs_run for module in with_imports([self.module]))
+    def _imports_need_run(self) -> bool:
+        return any(module.needs_run for module in with_imports([self.module]))
 
     def _decide(self, of_run: list[Candidate]) -> list[Finding]:
         return verdicts.decide([*self.recorder.candidates, *of_run], self._requirements_of)
 
     def _check_top_level(self, tree: ast.Module) -> None:
-        run, main_blocks = self.run, []
+        run, main_blocks = (
+            self.run,
+            [one for one in tree.body if isinstance(one, ast.If) and is_main_block(one)],
+        )
+        run.state(FirstPass).is_under_way = True
         for statement in tree.body:
-            if isinstance(statement, ast.If) and is_main_block(statement):
-                main_blocks.append(statement)
-                self.top_level.follow(statement, partial(self._run_main_block, statement))
-            else:
-                self.top_level.follow(statement)
+            self.top_level.follow(statement, partial(self._run_statement, statement))
+        run.state(FirstPass).is_under_way = False
         self.recorder.candidates += [*run.diagnostics.candidates, *hooks.late_findings.gather(run)]
         run.budget.lift()
         havoc.changed_elsewhere(run, self.module, mutations.changes_to_globals(tree, main_blocks))
+
+    def _run_statement(self, statement: ast.stmt) -> None:
+        """What a run will follow again gets few steps here. An import may be what asks for the run."""
+        if _acts(statement) and not self.module.needs_run:
+            self.module.needs_run = self._imports_need_run()
+        if self.module.needs_run:
+            self.run.budget.cap(limits.BEFORE_RUN)
+        if isinstance(statement, ast.If) and is_main_block(statement):
+            self._run_main_block(statement)
+        else:
+            imports.run_top_level(self.run, [statement])
 
     def _run_main_block(self, block: ast.If) -> None:
         """The functions are then checked in a state that covers both running the file and importing it."""

@@ -10,6 +10,7 @@ import ast
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from typed_nn.checker import limits
 from typed_nn.checker.commands import Command, Model, default_command
@@ -106,7 +107,7 @@ class Runs:
         for statement in imports.read_module(self._importer, script).body:
             is_main = isinstance(statement, ast.If) and is_main_block(statement)
             for inner in statement.body if isinstance(statement, ast.If) and is_main else [statement]:
-                top_level.follow(inner)
+                top_level.follow(inner, partial(imports.run_top_level, top_level.run, [inner]))
 
     def _call_model(self, run: Run, model: Model) -> None:
         module = self._recorder.module

@@ -5,10 +5,9 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from typed_nn.checker.evaluator.calls import havoc
-from typed_nn.checker.evaluator.modules import imports
+from typed_nn.checker.library.outside.asking import FirstPass
 from typed_nn.checker.limits import Policy
 from typed_nn.checker.report import Failure, Span
 from typed_nn.checker.source.excerpts import span_of
@@ -36,7 +35,9 @@ class TopLevel:
                 check()
             return True
         except (OutOfSteps, RecursionError):
-            if module is self.recorder.module:
+            if module is self.recorder.module and not (
+                module.needs_run and self.run.state(FirstPass).is_under_way
+            ):
                 self.recorder.note_unfinished(node)
         except SourceError as error:
             self.recorder.failures.append(Failure(span, str(error)))
@@ -46,10 +47,10 @@ class TopLevel:
             self.recorder.failures.append(internal_error(span, error))
         return False
 
-    def follow(self, statement: ast.stmt, action: Callable[[], object] | None = None) -> None:
-        """Run a statement, or an action in its place. If that is given up, what it may change is unknown."""
+    def follow(self, statement: ast.stmt, action: Callable[[], object]) -> None:
+        """Carry out a statement by an action. If that is given up, what it may change is unknown."""
         run, path = self.run, self.run.path.condition
-        if not self.confined(statement, action or partial(imports.run_top_level, run, [statement])):
+        if not self.confined(statement, action):
             run.path.condition, run.path.exits = path, []
             run.budget.lift()
             havoc.statement(run, statement)

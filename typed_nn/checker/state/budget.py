@@ -47,6 +47,14 @@ class Budget:
         """For tidying the state between entry points, which must not be left halfway."""
         self.start(Policy(sys.maxsize, sys.maxsize), grows=False)
 
+    def cap(self, policy: Policy) -> None:
+        """Leave at most these steps from here on, whatever is earned."""
+        allowance, ceiling, _ = self._most
+        self._most = Policy(
+            min(allowance, self.steps + policy.allowance), min(ceiling, self.steps + policy.ceiling)
+        )
+        self.earn(0)
+
     @property
     def is_used_up(self) -> bool:
         return self.steps > self.allowance

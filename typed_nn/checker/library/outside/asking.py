@@ -6,6 +6,7 @@ import ast
 import os
 from typing import NoReturn
 
+from typed_nn.checker import limits
 from typed_nn.checker.commands import Command
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.report import Failure, Note, Span
@@ -18,6 +19,12 @@ from typed_nn.checker.values.joining import is_size
 from typed_nn.checker.values.objects import Collection, Module, Origin, Value
 from typed_nn.checker.values.tuples import is_tuple, tuple_like
 from typed_nn.shapes.sizes import origin_of, with_origin
+
+
+class FirstPass:
+    """Of the run through a file's top level while the outside is unknown."""
+
+    is_under_way = False
 
 
 def start(run: Run, command: Command) -> None:
@@ -43,6 +50,8 @@ def command_of(run: Run) -> Command | None:
     """The same, for code that would know more with a command. Asking makes a script worth a run."""
     command = command_if_any(run)
     home(run).needs_run = not home(run).installed
+    if run.state(FirstPass).is_under_way:
+        run.budget.cap(limits.BEFORE_RUN)
     return command
 
 
