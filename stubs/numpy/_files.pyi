@@ -1,7 +1,7 @@
 import os
 
 import numpy
-from _checker import is_constant, load_value, save_value, surely, unknown
+from _checker import is_constant, load_value, save_value, surely, unknown, unknown_size, write_file
 
 class _NpzFile:
     def __init__(self, arrays):
@@ -46,6 +46,11 @@ def savez(file, *args, allow_pickle=True, **kwds):
     save_value(_with_suffix(file, ".npz"), "numpy", {name: _stored(value) for name, value in arrays.items()})
 
 savez_compressed = savez
+
+def memmap(filename, dtype=numpy.uint8, mode="r+", offset=0, shape=None, order="C"):
+    if not surely(mode in ("r", "c")):
+        write_file(filename)
+    return numpy.empty(unknown_size() if shape is None else shape, dtype)
 
 def load(file, *args, **kwargs):
     found = load_value(file, "numpy")
