@@ -5,14 +5,20 @@ checker may know less than that, but each shape that it claims must have been se
 """
 
 import ast
+import builtins
+import contextlib
+import io
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import types
 from pathlib import Path
 from typing import NamedTuple
+
+from typed_nn.cli import main
 
 _SHAPE = re.compile(r"(?:Tensor|ndarray)\[([^\[\]]*)\]")
 
@@ -46,12 +52,6 @@ def compare(folder, script, *arguments):
 
 def claims(folder, script, *arguments):
     """What `typed-nn shapes --format json` says of the script under this run alone."""
-    import contextlib
-    import io
-    import shlex
-
-    from typed_nn.cli import main
-
     runs = json.dumps([shlex.join([script, *arguments])])
     (folder / "pyproject.toml").write_text(f"[tool.typed-nn]\nruns = {runs}\n", encoding="utf-8")
     with contextlib.redirect_stdout(io.StringIO()) as out:
@@ -88,17 +88,15 @@ def _fits(claim, shape):
 class _Noting(ast.NodeTransformer):
     def visit_Assign(self, node):
         names = [one for target in node.targets for one in ast.walk(target) if isinstance(one, ast.Name)]
+        last = {name.id: name for name in names if isinstance(name.ctx, ast.Store)}
         notes = [
             ast.parse(f"_note_shape('{name.lineno}:{name.col_offset + 1}', {name.id})").body[0]
-            for name in names
-            if isinstance(name.ctx, ast.Store)
+            for name in last.values()
         ]
         return [node, *notes]
 
 
 def _run(record, script, *arguments):
-    import builtins
-
     import numpy
     import torch
 
@@ -114,14 +112,14 @@ def _run(record, script, *arguments):
     path = os.path.abspath(script)
     tree = ast.fix_missing_locations(_Noting().visit(ast.parse(Path(path).read_bytes())))
     sys.argv, sys.path[0] = [script, *arguments], os.path.dirname(path)
-    main = sys.modules["__main__"] = types.ModuleType("__main__")
-    main.__file__ = path
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    module.__file__ = path
     try:
-        exec(compile(tree, path, "exec"), vars(main))
+        exec(compile(tree, path, "exec"), vars(module))
     finally:
         Path(record).write_text(json.dumps(seen), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    _this_module = sys.modules["__main__"]
+    _this_module = sys.modules["__main__"]  # Keeps it alive once the program has taken its name.
     _run(*sys.argv[1:])
