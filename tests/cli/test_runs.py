@@ -221,3 +221,16 @@ def test_a_vast_config_is_passed_over(configured, content):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert "model.yaml is " in done.stdout and "its values are unknown" in done.stdout
+
+
+def test_a_folder_that_only_holds_projects_is_not_one(configured, monkeypatch):
+    configured.write("../outside.yaml", "width: 4")
+    monkeypatch.chdir("..")
+    assert configured.check("--run", "'my project/train.py' --config outside.yaml").status == 0
+    assert configured.check("--run", "'my project/train.py' --config 'my project/big.yaml'").status == 1
+
+
+def test_shapes_of_one_file_names_a_refused_run_of_another(configured):
+    configured.write("model.py", MODEL)
+    ran = configured.run("shapes", "model.py", "--run", "train.py --wide")
+    assert ran.status == 2 and "it has no option --wide" in ran.err

@@ -70,16 +70,20 @@ class Runs:
             self._recorder.failures.append(refused.failure)
 
     def watch(self, command: Command) -> None:
-        """A run of another file, for the shapes that it gives this one. All else is told of its script."""
-        failures, notices = list(self._recorder.failures), list(self.notices)
-        with suppress(Refused, SourceError), self._started(command, command.script) as top_level:
-            self._run_script(top_level)
-        self._recorder.failures, self.notices = failures, notices
+        """A run of another file, for the shapes that it gives this one. Its findings are its script's."""
+        notices = list(self.notices)
+        try:
+            with suppress(SourceError), self._started(command, command.script) as top_level:
+                self._run_script(top_level)
+        except Refused as refused:
+            self._recorder.failures.append(refused.failure)
+        self.notices = notices
 
     def call(self, model: Model) -> None:
         settings = os.path.join(self._root or "", "pyproject.toml")
         with self._started(default_command(self._path), settings) as top_level:
-            top_level.confined(asking.line_node(0), lambda: self._call_model(top_level.run, model))
+            if not top_level.confined(asking.line_node(0), partial(self._call_model, top_level.run, model)):
+                self._pass_over(model, "it could not be followed to its end")
             self._keep_findings(top_level.run, f"this is in the model `{model.text}`")
 
     @contextmanager
@@ -126,8 +130,11 @@ class Runs:
                 run.pop()
         except (ValueError, SourceError, PathEnded) as error:
             if not run.diagnostics.candidates:
-                text = f"the model `{model.text}` is not checked: {str(error) or 'it raises an exception'}"
-                self._recorder.failures.append(Failure(Span(self._path, 1, 0, 1, 0), text))
+                self._pass_over(model, str(error) or "it raises an exception")
+
+    def _pass_over(self, model: Model, cause: str) -> None:
+        text = f"the model `{model.text}` is not checked: {cause}"
+        self._recorder.failures.append(Failure(Span(self._path, 1, 0, 1, 0), text))
 
     def _line_of(self, expression: ast.expr) -> int:
         name = last_name(expression)

@@ -35,10 +35,10 @@ class Process(Obj):
 
     @contextmanager
     def of(self, command: Command, root: str | None) -> Iterator[None]:
-        """A script that lies outside the root is taken with the project that it belongs to."""
+        """Where the root is no project, or does not hold the script, the script's own project counts."""
         folder = os.path.dirname(command.script)
-        is_inside = root is not None and command.script.startswith(os.path.join(root, ""))
-        self.root = root if root and is_inside else project_above(folder) or folder
+        root = root if root and command.script.startswith(os.path.join(root, "")) else None
+        self.root = root if root and project_above(root) else project_above(folder) or root or folder
         self.command, self.reads_arguments, self.notices = command, False, []
         try:
             yield

@@ -52,13 +52,19 @@ def read_file(run: Run, name: Value, encoding: Value = None, is_config: Value = 
     if text is None or path is None or ANY_TEXT in run.importer.process.store:
         _refuse_if_missing(run, name)
         return run.unknown(Cause.RUN_TIME, f"what {f'`{text}`' if text else 'a file'} holds is not known")
-    limit = limits.CONFIG_BYTES if is_config is True or path.endswith(_CONFIG_SUFFIXES) else limits.TEXT_BYTES
+    limit = (
+        limits.CONFIG_BYTES
+        if is_config is True or path.lower().endswith(_CONFIG_SUFFIXES)
+        else limits.TEXT_BYTES
+    )
     content: str | bytes | None = disk.read(run, path, limit)
     if content is None:
         lost = run.unknown(
             Cause.LIMIT, f"{os.path.basename(text)} is unreadable, or larger than {limit:,} bytes"
         )
-        if path.endswith(_CONFIG_SUFFIXES) and not path.endswith(".json"):  # Large JSON files are data.
+        if path.lower().endswith(_CONFIG_SUFFIXES) and not path.endswith(
+            ".json"
+        ):  # Large JSON files are data.
             asking.tell(run, f"{lost.reason.text}; its values are unknown")
         return lost
     if isinstance(content, bytes) and encoding != "bytes":
@@ -75,7 +81,7 @@ def read_file(run: Run, name: Value, encoding: Value = None, is_config: Value = 
 def _refuse_if_missing(run: Run, name: Value) -> None:
     """A config that a run names must be there. Its data need not be."""
     command, text = run.importer.process.command, paths.text_of(run, name)
-    if not command or not text or not text.endswith(_CONFIG_SUFFIXES):
+    if not command or not text or not text.lower().endswith(_CONFIG_SUFFIXES):
         return
     named = {os.path.normpath(word.rpartition("=")[2]) for word in command.arguments}
     is_named = any(f"{os.sep}{os.path.normpath(text)}".endswith(f"{os.sep}{one}") for one in named)
