@@ -106,10 +106,9 @@ def is_absent(run: Run, name: Value) -> bool:
     """Whether a name stands for a place in the project where nothing is, nor was written."""
     command = asking.command_of(run)
     spellings = _spellings(run, name) if command else []
-    inside = [path for path in spellings if _may_read(run, path)]
-    return (
-        bool(inside) and _entry(run, spellings) is MISSING and not any(is_there(run, one) for one in inside)
-    )
+    if not spellings or _entry(run, spellings) is not MISSING:
+        return False
+    return all(_may_read(run, path) and not is_there(run, path) for path in spellings)
 
 
 def is_there(run: Run, path: str) -> bool:
