@@ -8,9 +8,6 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_PYTHON = re.compile(r"python[\d.]*")
-_ASSIGNMENT = re.compile(r"\w+=")
-
 
 class Command(NamedTuple):
     """A script with its arguments. `folder` is where it is started, which only a named run tells."""
@@ -63,10 +60,10 @@ def parse_command(text: str, folder: str) -> Command:
     except ValueError as error:
         raise ValueError(f"the run `{text}` cannot be read: {str(error).lower()}") from error
     environment = []
-    while words and _ASSIGNMENT.match(words[0]):
+    while words and re.match(r"\w+=", words[0]):
         name, _, value = words.pop(0).partition("=")
         environment.append((name, value))
-    if words and _PYTHON.fullmatch(words[0]):
+    if words and re.fullmatch(r"python[\d.]*", words[0]):
         del words[0]
     match words:
         case ["-m", name, *arguments]:

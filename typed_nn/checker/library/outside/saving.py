@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typed_nn.checker.evaluator.operations import mappings
 from typed_nn.checker.evaluator.registry import native
-from typed_nn.checker.library.outside import array_headers, asking, disk
+from typed_nn.checker.library.outside import asking, disk
 from typed_nn.checker.library.python import copying
 from typed_nn.checker.library.torch.tensors import as_device
 from typed_nn.checker.state import flow
@@ -27,6 +27,8 @@ def _save(run: Run, name: Value, form: Value, value: Value) -> None:
 
 
 def _in_file_order(run: Run, tensors: Dict) -> Dict:
+    from typed_nn.checker.library.outside import array_headers
+
     dtypes = list(array_headers.SAFETENSORS_DTYPES.values())
 
     def place(pair: tuple[Value, Value]) -> tuple[int, str]:
@@ -39,6 +41,8 @@ def _in_file_order(run: Run, tensors: Dict) -> Dict:
 @native("_checker.load_value")
 def _load(run: Run, name: Value, form: Value, device: Value = None, library: Value = None) -> Value:
     """What the run saved, or else what the file's header tells. Its arrays go to the device and library."""
+    from typed_nn.checker.library.outside import array_headers  # It is slow to import.
+
     saved = disk.written(run, name)
     if is_tuple(saved) and saved[0] == form:
         value = saved[1]
