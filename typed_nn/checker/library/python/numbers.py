@@ -61,7 +61,7 @@ def _whole(
 @constructor(int)
 def _int(run: Run, value: Value = 0) -> Value:
     # Sizes are not negative, so cutting off is rounding down.
-    may_be_negative = isinstance(value, Ratio) and run.judge.decide(value.numerator * value.denominator < 0)
+    may_be_negative = isinstance(value, Ratio) and run.judge.decide(value.numerator * value.denominator <= 0)
     return _whole(int, None if may_be_negative else lambda a, b: a // b, run, value)
 
 
