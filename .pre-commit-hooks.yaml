@@ -4,6 +4,6 @@
   entry: typed-nn check
   # The project's own environment, because calls are followed into the packages installed there.
   language: system
-  # An edit to one file can break another, so the whole project is checked; the cache keeps that quick.
+  # An edit to one file or config can break another, so the whole project is checked. The cache keeps that quick.
   pass_filenames: false
-  files: (\.pyi?|\.ipynb|(^|/)pyproject\.toml|baseline\.json)$
+  files: \.(pyi?|ipynb|toml|json|ya?ml|ini|cfg)$

@@ -100,7 +100,8 @@ def slice_length(needs: Needs, size: Dim, cut: slice, backwards: bool = False) -
     if start is None and stop is None and step in (None, 1, -1):
         return size
     if isinstance(size, int) and not any(isinstance(part, Expr) for part in (start, stop, step)):
-        return len(range(*slice(start, stop, step).indices(size)))
+        first, end, stride = slice(start, stop, step).indices(size)
+        return max(-((first - end) // stride), 0)  # `len(range(...))` overflows on a vast size.
     if backwards and step is not None and not needs.decide(step > 0):
         return (
             ceil_div(size, -step)
