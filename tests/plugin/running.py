@@ -1,5 +1,6 @@
 """Run the real mypy, with the plugin, on files in a temporary folder."""
 
+import os
 import re
 import subprocess
 import sys
@@ -44,7 +45,11 @@ class Workspace:
     def write(self, name, text):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        before = path.stat().st_mtime if path.exists() else 0
         path.write_text(dedent(text), encoding="utf-8")
+        # Mypy overlooks an edit that keeps the size and falls in the same second as the last one.
+        written = max(path.stat().st_mtime, before + 1)
+        os.utime(path, (written, written))
 
     def run(self, module, *arguments):
         done = subprocess.run(
