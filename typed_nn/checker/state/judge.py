@@ -17,7 +17,8 @@ from typing import Literal, NoReturn
 from typed_nn.checker.state.budget import Budget
 from typed_nn.checker.state.frames import Frame, user_frame
 from typed_nn.checker.state.path import Path
-from typed_nn.checker.state.ties import Names, names_in, symbols_of, without_common_factors
+from typed_nn.checker.state.promises import Promises
+from typed_nn.checker.state.ties import Names, symbols_of, without_common_factors
 from typed_nn.checker.state.versions import Versions
 from typed_nn.checker.values.objects import Obj, Origin
 from typed_nn.rules.needs import Fault, Needs, Violation, Why
@@ -25,7 +26,7 @@ from typed_nn.rules.values import ANY_DEVICE, Device, Unknown
 from typed_nn.shapes import witnesses
 from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, eq, ne, negate
 from typed_nn.shapes.dtypes import FLOATING, DType
-from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, is_known, substitute, unknown_size, with_origin
+from typed_nn.shapes.sizes import Dim, Role, Symbol, is_known, substitute, unknown_size, with_origin
 
 
 class Counterexample(Violation):
@@ -34,10 +35,6 @@ class Counterexample(Violation):
 
 def involves_unknown(claim: Cond) -> bool:
     return any(variable.symbol.role is Role.UNKNOWN for variable in claim.variables)
-
-
-def _has_extremum(size: Dim) -> bool:
-    return isinstance(size, Expr) and size.has_extremum
 
 
 class Judge(Needs):
@@ -58,6 +55,7 @@ class Judge(Needs):
         self.mode: Literal["any", "all", "result"] = "any"
         self.requirements: list[Cond] = []
         self.names = Names(path, self.decide)
+        self.promises = Promises(self)
         self.only_gathers_ties = False
         self.suspicions: list[Fault] = []
         self.device_in_use: Device | None = None  # By a `with` statement.
@@ -202,7 +200,7 @@ class Judge(Needs):
             self.unchecked += 1
         elif self.mode == "any":
             self._demand(claim, why)
-        elif self._accepts(*without_common_factors(got, wanted)):
+        elif self.promises.accepts(*without_common_factors(got, wanted)):
             if not self.decide(claim) and not self.assume(eq(got, wanted)):
                 self._demand(claim, why)
         elif not self.only_gathers_ties and (sizes := witnesses.counterexample(self.path.facts, claim)):
@@ -210,63 +208,6 @@ class Judge(Needs):
             raise Counterexample(_with_witness(why(), claim, sizes, got, wanted))
         else:
             self.unchecked += 1
-
-    def _accepts(self, got: Dim, wanted: Dim) -> bool:
-        """Whether an open equality narrows the sizes that fit, rather than breaks the signature's promise."""
-        names, is_result = self.names, self.mode == "result"
-        got, wanted = (self.simplify(size) if _has_extremum(size) else size for size in (got, wanted))
-        for name, size in ((got, wanted), (wanted, got)):
-            if names.may_tie(name, size, is_result) and self.assume(eq(name, size)):
-                names.tie(name, size)
-                return True
-        got, wanted = names.resolved(got), names.resolved(wanted)
-        difference = got - wanted
-        if self._holds_for_odd_kernels(got, wanted):
-            return True
-        if _has_extremum(difference):
-            return self._accepts_clipped(got, wanted)
-        if witnesses.differs_by_rounding(got, wanted) and (
-            # `2 * (h // 2)` fits `h` where `h` is even. As a result, though, it is the mistake to be caught.
-            len(names_in(difference)) < 2 - is_result or witnesses.divides_by_symbols_only(got, wanted)
-        ):
-            return witnesses.example(self.path.facts, eq(got, wanted)) is not None
-        if namesakes := names.namesakes_in(difference):
-            return self._holds_for_namesakes(difference, namesakes)
-        return not is_result and names.may_be_required(got, wanted)
-
-    def _holds_for_namesakes(self, difference: Dim, namesakes: dict[Symbol, Dim]) -> bool:
-        rest = substitute(difference, namesakes)
-        if not self.decide(eq(rest, 0)) and not witnesses.differs_by_rounding(rest, 0):
-            return any(symbol.role is Role.ARGUMENT for symbol in symbols_of(rest))
-        for name, size in namesakes.items():
-            if self.assume(eq(name, size)):
-                self.names.tie(name, size)
-        return True
-
-    def _accepts_clipped(self, got: Dim, wanted: Dim) -> bool:
-        """A slice is meant to fit its table, so `min(t, context)` is judged as `t`."""
-        if witnesses.agree_within_bounds(self.path.facts, got, wanted):
-            return True
-        plain = [
-            (a, b)
-            for _, (a, b) in witnesses.sides(self.path.facts, got, wanted)
-            if names_in(a - b) and not _has_extremum(a - b) and 0 not in (a, b)
-        ]
-        plain.sort(
-            key=lambda pair: sum(one.role is Role.CONSTRUCTOR for one in symbols_of(pair[0] - pair[1]))
-        )
-        if not plain:
-            return self.mode != "result" and self.names.may_be_required(got, wanted)
-        return self._accepts(*without_common_factors(*plain[0]))
-
-    def _holds_for_odd_kernels(self, got: Dim, wanted: Dim) -> bool:
-        """`padding=k // 2` keeps a size only for odd `k`, which is then required of the callers."""
-        for symbol in sorted(symbols_of(got - wanted), key=str):
-            if symbol.role in (Role.CONSTRUCTOR, Role.ARGUMENT):
-                odd = eq(symbol % 2, 1)
-                if self.path.facts.assume(odd).decide(eq(got, wanted)):
-                    return self.assume(odd)
-        return False
 
     def _impossible(self, claim: Claim, why: Why, *clashing: Dim) -> NoReturn:
         fault = why()
