@@ -81,7 +81,7 @@ def test_a_lost_shape_has_the_remedy_for_its_cause_and_the_place_where_it_arose(
         "def f(argument):\n"
         "    scale = own_ops.load()\n"
         "    torch.ones(2) * scale\n"
-        "    torch.ones(2) * argument\n"
+        "    torch.ones(2) * argument()\n"
         "    torch.ones(2) * getattr(f, 'no rule for')\n"
     )
     report = Project(texts={"/m.py": source}).check("/m.py", observe=True)

@@ -29,6 +29,7 @@ PACKAGE_CALL = Policy(4000, 8000, branch_cost=20)
 SETUP_SHARE = 10  # A decorator, or a call that is made during an import, gets a tenth.
 # All of a file's entry points. Past the allowance, each gets `LAST_STEPS` and a step for each of its lines.
 FILE = Policy(500_000, 3_000_000)
+AS_BUILT = Policy(100_000, 100_000)  # The same for its models as they are built, and with their defaults.
 LAST_STEPS = 20
 
 SHAPE_REWARD = 100  # What a known shape adds to each budget that it is found under.
@@ -51,6 +52,9 @@ PYTHON_DEPTH = 12_000
 WIDENING_ROUNDS = 5
 CHOICE_LEAVES = 6
 SIGNATURE_VARIANTS = 8
+RANKS_TRIED = 7  # For an argument with no annotation: 0 to 6 axes.
+STRETCHES_TRIED = 3  # Readings of what an argument broadcasts with.
+SCENARIOS = 60  # Runs of one function with no annotations.
 
 ANCESTORS = 100
 SEQUENCE_LENGTH = 4096

@@ -12,6 +12,7 @@ CODES = {
     "shape-device": "Check that tensors which meet are on one device",
     "shape-annotation": "Check that shape annotations are well formed",
     "shape-suspect": "Flag what runs, but is almost surely wrong",
+    "shape-config": "Check the flags and defaults that no known run uses",
     "shape-unknown": "Flag annotated results that could not be proved",
 }
 

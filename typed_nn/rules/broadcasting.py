@@ -32,6 +32,9 @@ def _broadcast_pair(needs: Needs, left: Shape, right: Shape, why: Why | None) ->
             )
         )
 
+    for lone, other in ((right, left), (left, right)):
+        if len(lone) == 1 and isinstance(lone[0], Axes) and (whole := needs.absorbed(lone[0], other)):
+            return whole
     tail: list[Dim | Axes] = []
     for a, b in zip(reversed(left), reversed(right), strict=False):
         if a is b:

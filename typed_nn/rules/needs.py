@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeAlias
 
 from typed_nn.rules.values import CPU, Device, Unknown
+from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.claims import Claim, any_of, eq
 from typed_nn.shapes.dtypes import FLOAT32, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
@@ -73,6 +74,10 @@ class Needs:
             return right
         self.require(any_of(eq(left, right), eq(left, 1), eq(right, 1)), why)
         return next((size for size in (left, right) if isinstance(size, int)), unknown_size())
+
+    def absorbed(self, run: Axes, shape: Shape) -> Shape | None:
+        """What a shape broadcasts to with an operand of which no axis is known, if that can be said."""
+        return None
 
     def stretch(self, size: Dim, target: Dim, why: Why) -> None:
         """A size that must be `target` or 1, as in `expand` and in-place arithmetic."""

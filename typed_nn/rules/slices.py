@@ -32,7 +32,7 @@ def _bound(value: object) -> Dim | None:
     if isinstance(value, Tensor) and len(known := integers_in(value)) == 1:
         return known[0]
     # A constructor's argument has a named size, but may be None here as well as a number.
-    if isinstance(value, Unknown) and not is_known(value.size):
+    if isinstance(value, Unknown) and (value.is_free or not is_known(value.size)):
         return value.size
     return unknown_size(axis=False)
 

@@ -8,7 +8,7 @@ from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 from typed_nn.rules.reasons import NO_REASON, Cause, Reason
 from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape
 from typed_nn.shapes.dtypes import ANY_DTYPE, DType
-from typed_nn.shapes.sizes import Dim, unknown_size
+from typed_nn.shapes.sizes import Dim, Role, Symbol, unknown_size
 
 Library: TypeAlias = Literal["torch", "numpy"]
 Item_co = TypeVar("Item_co", covariant=True)
@@ -79,6 +79,19 @@ class Drawn(int):
     __slots__ = ()
 
 
+class Free(NamedTuple):
+    """Marks an unknown that a caller chooses, as against one that was lost. `label` is how code spells it.
+
+    As an integer it is a symbol of this `role`. Each branch on one that `varies` is judged. One that is
+    computed from others has the label of the first as its `root`.
+    """
+
+    label: str
+    role: Role
+    varies: bool = False
+    root: str = ""
+
+
 class Unknown:
     """A value of which nothing is known but that it is equal to itself, and why it was lost.
 
@@ -86,15 +99,18 @@ class Unknown:
     those readings that are no unknowns, such as the tensors of a state dict.
     """
 
-    __slots__ = ("_parts", "_size", "known", "reason")
+    __slots__ = ("_parts", "_size", "free", "known", "reason", "run_in_use")
 
     def __init__(
         self,
         reason: Reason = NO_REASON,
         size: Dim | None = None,
         known: Mapping[Hashable, object] | None = None,
+        free: Free | None = None,
     ) -> None:
         self.reason = reason
+        self.free = free
+        self.run_in_use: Axes | None = None
         self.known = known
         self._size = size
         self._parts: dict[Hashable, Unknown] | None = None
@@ -103,8 +119,27 @@ class Unknown:
     def size(self) -> Dim:
         """Its value, should it be an integer."""
         if self._size is None:
-            self._size = unknown_size(axis=False)
+            self._size = (
+                Symbol(self.free.label, self.free.role, False)
+                if self.free and self.is_free
+                else unknown_size(axis=False)
+            )
         return self._size
+
+    @property
+    def is_free(self) -> bool:
+        """Whether its sizes are symbols, and so enter the facts."""
+        return self.free is not None and self.free.role is not Role.UNKNOWN
+
+    def axes(self, *, may_be_number: bool = False) -> Axes:
+        """Its axes, should it be a tensor. Those of a constructor's setting are known only as a number's."""
+        free = self.free
+        if free is None or not (free.role is Role.ARGUMENT or (self.is_free and may_be_number)):
+            return Axes()
+        if self.run_in_use is None:
+            argument = (free.root or free.label) if free.role is Role.ARGUMENT else ""
+            self.run_in_use = Axes(f"{free.label}.shape", argument)
+        return self.run_in_use
 
     def part(self, key: Hashable, make: Callable[[], Unknown] | None = None) -> Unknown:
         """A reading of this value, should it be immutable. `Needs.part` allows for changes to it."""

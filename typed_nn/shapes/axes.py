@@ -4,22 +4,28 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from typed_nn.shapes.sizes import Dim, Role, Symbol, product
+from typed_nn.shapes.sizes import Dim, Role, Symbol, product, unknown_size
 
 
 class Axes:
-    """Any number of axes: `*batch` when named, `...` when not. It is equal only to itself."""
+    """Any number of axes: `*batch` when named, `...` when not. It is equal only to itself.
 
-    __slots__ = ("_numel", "name")
+    Where they are those of an `argument` with no annotation, the caller chooses them.
+    """
 
-    def __init__(self, name: str | None = None) -> None:
+    __slots__ = ("_numel", "argument", "name")
+
+    def __init__(self, name: str | None = None, argument: str = "") -> None:
+        self.argument = argument
         self.name = name
         self._numel: Symbol | None = None
 
     @property
     def numel(self) -> Symbol:
         if self._numel is None:
-            self._numel = Symbol("?", Role.UNKNOWN, axis=True)
+            self._numel = (
+                Symbol(f"prod({self.name})", Role.ARGUMENT, True) if self.argument else unknown_size()
+            )
         return self._numel
 
     def __repr__(self) -> str:

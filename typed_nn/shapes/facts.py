@@ -93,6 +93,13 @@ class Facts:
             self._simplified[dim.poly] = simpler
         return dim if simpler == dim.poly else dim_of(simpler)
 
+    def solved_form(self, dim: Dim) -> Dim:
+        """The size with each symbol that an equation settles replaced. It is not fit to be shown."""
+        try:
+            return dim if isinstance(dim, int) else dim_of(self.solved().solved(dim.poly))
+        except ArithmeticError:
+            return dim
+
     def bounds(self, dim: Dim) -> tuple[int | None, int | None]:
         """A number that the size is never below and one that it is never above, where they are found."""
         if isinstance(dim, int):

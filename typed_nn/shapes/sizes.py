@@ -20,6 +20,7 @@ class Role(Enum):
     TYPEVAR = "a type variable"
     ARGUMENT = "an int argument of the function"
     CONSTRUCTOR = "an argument of __init__, or a field of a config"
+    AXIS = "an axis of an argument that has no annotation"
     UNKNOWN = "a size that the checker cannot follow"
 
 
@@ -123,7 +124,11 @@ class Symbol(Expr):
         super().__init__(polys.of_atom(self.atom))
 
     def __repr__(self) -> str:
-        return self.name
+        return self.atom.symbol.name
+
+    def rename(self, name: str) -> None:
+        """Also for its copies, and the formulas that it stands in."""
+        self.name = self.atom.symbol.name = name
 
     def _with_origin(self, origin: object) -> Symbol:
         copy = object.__new__(Symbol)

@@ -28,7 +28,8 @@ def decide(
     unproved: dict[Span, Finding] = {}
     repeats: set[Span] = set()
     told: set[tuple[str, Hashable]] = set()
-    for finding, calls, _, clash in sorted(candidates, key=lambda one: (len(one.calls), one.depth)):
+    for candidate in sorted(candidates, key=_precedence):
+        finding, calls, clash = candidate.finding, candidate.calls, candidate.clash
         if finding.code == "shape-unknown":
             unproved.setdefault(finding.span, finding)
         elif clash is not None and _cause(finding, clash) in told:
@@ -38,11 +39,28 @@ def decide(
         ):
             told.add(_cause(finding, clash))
             placed = _at_call(finding, calls[0], requirements_of(calls[0].function)) if calls else finding
-            findings[placed.span] = placed
+            findings[placed.span] = _with_conditions(placed, candidate)
     at_fault = {finding.function for finding in findings.values()}
     return sorted(
         [*findings.values(), *(one for one in unproved.values() if one.function not in at_fault)], key=_order
     )
+
+
+def _precedence(candidate: Candidate) -> tuple[bool, bool, int, int]:
+    return bool(candidate.defaults), bool(candidate.flags), len(candidate.calls), candidate.depth
+
+
+def _with_conditions(finding: Finding, candidate: Candidate) -> Finding:
+    """Name the flags or the defaults that a fault needs."""
+    if not candidate.flags and not candidate.defaults:
+        return finding
+    text = (
+        f"this is with the defaults {candidate.defaults}"
+        if candidate.defaults
+        else f"this is where {candidate.flags}"
+    )
+    code = "shape-config" if finding.code == "shape" else finding.code
+    return finding._replace(code=code, notes=(*finding.notes, Note(finding.span, text)))
 
 
 def _cause(finding: Finding, clash: Hashable) -> tuple[str, Hashable]:

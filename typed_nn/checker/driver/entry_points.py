@@ -8,7 +8,7 @@ are undone before the next.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from typed_nn.checker import limits
@@ -28,9 +28,10 @@ from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.frames import Contract, Frame
 from typed_nn.checker.state.importer import Importer
 from typed_nn.checker.state.join_points import DEAD
-from typed_nn.checker.state.path import PathEnded
+from typed_nn.checker.state.path import POSSIBLE, PathEnded
 from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.state.scenario import Restart, Scenario
 from typed_nn.checker.values.objects import (
     MISSING,
     OPEN,
@@ -58,6 +59,8 @@ class EntryResult(NamedTuple):
     breaks_promise: bool = False
     is_complete: bool = True  # No need went unchecked.
     squeezed: tuple[Symbol, ...] = ()  # First axes that a `squeeze()` would drop if they were 1.
+
+    ranks: tuple[str, ...] = ()  # Those that were inferred, as requirements.
 
     @property
     def faults(self) -> list[Candidate]:
@@ -91,6 +94,8 @@ class Harness:
         self.checker = checker
         self.cls, self.symbols, self.variant, self.is_annotated = cls, symbols, variant, is_annotated
         self.receiver: Value = None
+        self.scenario: Scenario | None = None
+        self.at_end: Callable[[], None] | None = None  # Sees the state that a function leaves.
         self.constructor_names = run.judge.names
 
     def __enter__(self) -> Harness:
@@ -101,7 +106,8 @@ class Harness:
         self.checker.imported.update(self.run.imports.loaded)
 
     def _policy(self, *, takes_arguments: bool) -> Policy:
-        return limits.UNKNOWN_INPUTS if takes_arguments and not self.is_annotated else limits.KNOWN_INPUTS
+        is_known = not takes_arguments or self.is_annotated or self.variant.uses_defaults
+        return limits.KNOWN_INPUTS if is_known else limits.UNKNOWN_INPUTS
 
     def build(self) -> list[Candidate]:
         if self.cls is None:
@@ -125,6 +131,17 @@ class Harness:
         if isinstance(self.receiver, Unknown):
             self.receiver = Instance(run.heap, cls)
             self.receiver.store[OPEN] = run.unknown(Cause.RAISES, f"`{cls.name}` could not be built")
+        self._as_callers_leave_it(cls)
+        return found
+
+    def adopt(self, instance: Instance) -> None:
+        """Try methods on an instance that another run has built."""
+        self.receiver = instance
+        self.run.budget.lift()
+        self._as_callers_leave_it(instance.cls)
+
+    def _as_callers_leave_it(self, cls: Class) -> None:
+        run = self.run
         changes = list(self._later_changes(cls))
         run.budget.spend(len(changes) >> 2)
         sized = [change for change in changes if change.rebinds and self._is_sized_state(change.path)]
@@ -133,7 +150,6 @@ class Harness:
             run, self.receiver, (one for one in changes if not self.variant.is_new or one not in sized)
         )
         nn_module.placed_anywhere(run, self.receiver, self.variant.training)
-        return found
 
     def set_training(self, training: bool | None) -> None:
         """Change from either mode to one, or from one to the other. The instance need not be built again."""
@@ -183,6 +199,7 @@ class Harness:
         run.begin_entry_point()
         takes_arguments = bool(function.code.parameters.names or function.code.parameters.kwarg)
         judge = run.judge
+        judge.scenario = self.scenario
         judge.names.inherit(self.constructor_names)
         judge.only_gathers_ties = gathering
         with self.checker.budget.entry_point(
@@ -190,8 +207,11 @@ class Harness:
         ):
             requirements = self._run_body(function, promise, ties)
         found = [*run.diagnostics.candidates, *hooks.late_findings.gather(run)]
+        if self.at_end and not (self.scenario and self.scenario.question):
+            self.at_end()
         run.heap.undo(mark)
-        run.path.condition = path
+        run.path.condition, run.path.exits, run.path.arms = path, [], ()
+        run.diagnostics.withheld.clear()
         return EntryResult(
             found,
             requirements,
@@ -212,9 +232,15 @@ class Harness:
             for claim in self.variant.given:
                 judge.assume(claim)
             judge.mode = "all" if frame.contract else "any"
+            if self.variant.uses_defaults and frame.contract:
+                run.path.doubt = POSSIBLE  # What the signature promises is judged for all arguments.
             returned = calls.run_body(run, frame) is not DEAD
         except PathEnded:
+            returned = False
+        except Restart:
             return []
+        if not returned:
+            run.diagnostics.raised.append(run.budget.steps)
         return [claim for claim in judge.requirements if returned and run.path.facts.decide(claim)]
 
     def gather_ties(self, function: Function, promise: Function) -> dict[Symbol, Dim]:
@@ -270,6 +296,9 @@ class EntryChecker:
         self.imported: dict[Module, None] = {}
         self.budget = FileBudget()
         self.uses = IntegerUses()
+        self.built: set[tuple[ast.AST, Class]] = (
+            set()
+        )  # The models whose `forward` was checked, by their line.
 
     def harness(self, cls: Class | None) -> Harness:
         """A harness for functions that promise nothing."""

@@ -13,19 +13,20 @@ from __future__ import annotations
 
 import ast
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from typed_nn.checker import limits
 from typed_nn.checker.commands import Plan, default_command
 from typed_nn.checker.diagnostics import verdicts
-from typed_nn.checker.driver import entry_points, proofs
+from typed_nn.checker.driver import entry_points, inference, proofs, unused_models
 from typed_nn.checker.driver.entry_points import EntryChecker, Harness
 from typed_nn.checker.driver.runs import Runs
 from typed_nn.checker.driver.top_level import TopLevel, internal_error, is_main_block, with_imports
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.annotations import hints, signatures
 from typed_nn.checker.evaluator.calls import havoc
+from typed_nn.checker.evaluator.calls.instances import Built
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.library import testing
 from typed_nn.checker.library.outside.asking import FirstPass
@@ -35,6 +36,7 @@ from typed_nn.checker.source.excerpts import span_of
 from typed_nn.checker.source.parsing import SourceError
 from typed_nn.checker.source.sources import Location
 from typed_nn.checker.state import flow
+from typed_nn.checker.state.budget import FileBudget
 from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.importer import Importer
@@ -88,6 +90,7 @@ class FileCheck:
         self.commands = [command for command in plan.commands if command.script == path]
         self.module.needs_run = bool(self.commands)
         self.plan = plan
+        self.with_defaults: list[Class | Function] = []
 
     def report(self) -> Report:
         path = self.module.path
@@ -111,6 +114,7 @@ class FileCheck:
             self._check_top_level(tree)
             needs_run = self.module.needs_run or (bool(recorder.operations) and self._imports_need_run())
             self._check_definitions()
+            self._check_as_built()
             found = self._decide([])
         finally:
             self.run.heap.release()
@@ -224,16 +228,20 @@ class FileCheck:
             ):
                 self.recorder.faulty.add(name)
             self._keep(function, verdict)
-        elif already_run or inherited:
+        elif (already_run and not function.code.has_branches) or inherited:
             pass
         elif function.method_of and entry_points.takes_instance(function):
             methods.setdefault(function.method_of, []).append(function)
         else:
             with self.checker.harness(None) as harness:
                 self._attempt(harness, function)
+                may_build = harness.run.state(Built) or not function.code.parameters.required
+            if may_build and function.code.returns_a_value:
+                self.with_defaults.append(function)
 
     def _check_class(self, cls: Class, methods: list[Function]) -> None:
         hints.declared(self.run, cls)
+        self.with_defaults.append(cls)
         pending = [
             (method, training)
             for training in (None, True, False)
@@ -256,13 +264,26 @@ class FileCheck:
                 return
 
     def _attempt(self, harness: Harness, function: Function) -> None:
-        self._keep(function, harness.attempt(function, function, {}))
+        self._keep(function, inference.infer(harness, function))
 
     def _keep(self, function: Function, verdict: entry_points.EntryResult) -> None:
         self.recorder.candidates += verdict.candidates
-        if self.recorder.observing and (claims := witnesses.tidy(verdict.requirements)):
+        if self.recorder.observing and (claims := (*verdict.ranks, *witnesses.tidy(verdict.requirements))):
             span = span_of(self.module.path, function.code.node)
             self.recorder.requirements.append(Requirements(span, function.qualified_name, claims))
+
+    def _check_as_built(self) -> None:
+        checker, confined = self.checker, self.top_level.confined
+        checker.budget = FileBudget(limits.AS_BUILT)
+
+        def keep(check: Callable[[], list[Candidate]]) -> None:
+            self.recorder.candidates += check()
+
+        with self.recorder.ranking_low(True):
+            confined(ast.Pass(), partial(keep, partial(unused_models.check_built, checker, self.run)))
+            for one in sorted(self.with_defaults, key=lambda one: isinstance(one, Function)):
+                if not checker.budget.is_used_up:
+                    confined(ast.Pass(), partial(keep, partial(unused_models.check_defaults, checker, one)))
 
     def _define_nested(self, function: Function) -> None:
         """Make entry points of the definitions inside a function, with its variables unknown."""

@@ -65,6 +65,7 @@ class _Proof:
             *self.other_modes,
             *(first._replace(member=member) for member in range(1, self.symbols.members)),
             *(first._replace(absent=names) for names in absent if names),
+            *(first._replace(shrunk=frozenset({axis})) for axis in self.symbols.may_shrink),
         ]
 
     def _faults_by_rank(self, general: EntryResult) -> list[Candidate]:

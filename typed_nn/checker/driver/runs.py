@@ -47,6 +47,7 @@ class Runs:
         decide: Callable[[list[Candidate]], list[Finding]],
     ) -> None:
         self.findings = findings
+        self._own: list[Finding] = []
         self.notices: list[Note] = []
         self.modules: list[Module] = []  # Those that the runs started from.
         self._importer = importer
@@ -141,7 +142,16 @@ class Runs:
         return next((node.lineno for node in self._tree.body if getattr(node, "name", None) == name), 1)
 
     def _keep_findings(self, run: Run, note: str) -> None:
+        """A run knows more than the first pass, so its finding takes the place of a vaguer one."""
+        vague = {one.span for one in self.findings if one.code == "shape-config" or "?" in one.text}
+        found = [*run.diagnostics.candidates, *hooks.late_findings.gather(run)]
+        outdone = vague & {one.finding.span for one in found if one.finding.code != "shape-unknown"}
+        self._recorder.candidates = [
+            one for one in self._recorder.candidates if one.finding.span not in outdone
+        ]
+        self.findings = [one for one in self.findings if one.span not in outdone or one in self._own]
         known = {finding.span for finding in self.findings}
-        for finding in self._decide([*run.diagnostics.candidates, *hooks.late_findings.gather(run)]):
+        for finding in self._decide(found):
             if finding.span not in known and finding.code != "shape-unknown":
-                self.findings.append(finding._replace(notes=(*finding.notes, Note(finding.span, note))))
+                self._own.append(finding._replace(notes=(*finding.notes, Note(finding.span, note))))
+                self.findings.append(self._own[-1])

@@ -50,6 +50,10 @@ class Code:
         return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.nodes_if_spelled("yield"))
 
     @cached_property
+    def has_branches(self) -> bool:
+        return any(isinstance(node, ast.If | ast.IfExp) for node in self.nodes_if_spelled("if"))
+
+    @cached_property
     def has_class_cell(self) -> bool:
         """Whether Python gives it the variable `__class__`, as it does where a method names `super`."""
         names = (node.id for node in ast.walk(self.node) if isinstance(node, ast.Name))

@@ -91,9 +91,9 @@ class Budget:
 class FileBudget:
     """The steps of all of a file's entry points."""
 
-    def __init__(self) -> None:
+    def __init__(self, policy: Policy = limits.FILE) -> None:
         self._steps = 0
-        self._allowance = limits.FILE.allowance
+        self._allowance, self._ceiling, _ = policy
 
     @property
     def is_used_up(self) -> bool:
@@ -109,4 +109,4 @@ class FileBudget:
         finally:
             self._steps += budget.steps + limits.ENTRY_COST
             if not budget.is_used_up:
-                self._allowance = min(self._allowance + min(budget.earned, budget.steps), limits.FILE.ceiling)
+                self._allowance = min(self._allowance + min(budget.earned, budget.steps), self._ceiling)

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from typed_nn.checker.report import Finding, Span
+from typed_nn.checker.state.path import Arms
 from typed_nn.checker.values.objects import Function, Module
 from typed_nn.shapes.sizes import Dim
 
@@ -22,18 +23,28 @@ class AnnotatedCall(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A finding as first placed. One that arose inside annotated `calls` may belong at the outermost."""
+    """A finding as first placed. One that arose inside annotated `calls` may belong at the outermost.
+
+    It arose in these `arms`, after so many `steps`. It needs the `defaults` that are named, if any are.
+    """
 
     finding: Finding
     calls: tuple[AnnotatedCall, ...]
     depth: int
     clash: Hashable  # What clashes under a signature, so that it is told once in each function.
+    arms: Arms = ()
+    steps: int = 0
+    defaults: str = ""
+
+    @property
+    def flags(self) -> str:
+        return " and ".join(dict.fromkeys(arm.flags for arm in self.arms if arm.flags))
 
 
 class DiagnosticLog:
     """The counts only grow, so comparing one before and after a step tells what happened in it."""
 
-    __slots__ = ("candidates", "checked", "faults", "gaps", "last_fault", "refused", "withheld")
+    __slots__ = ("candidates", "checked", "faults", "gaps", "last_fault", "raised", "refused", "withheld")
 
     def __init__(self, checked: Module | None) -> None:
         self.checked = checked  # The module that findings are placed in. A run of an import has none.
@@ -41,5 +52,6 @@ class DiagnosticLog:
         self.withheld: list[Candidate] = []  # Under an opaque condition, until the other arms are known.
         self.faults = 0
         self.last_fault: ast.AST | None = None
+        self.raised: list[int] = []  # The steps after which a call that every path makes could only raise.
         self.gaps = 0  # How often something was not followed, and so may have raised.
         self.refused = ""  # A function that the top level called with arguments that do not suit it.

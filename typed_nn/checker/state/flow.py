@@ -16,20 +16,22 @@ from functools import partial
 from typing import TypeAlias
 
 from typed_nn.checker import limits
+from typed_nn.checker.state import flags
 from typed_nn.checker.state.budget import OutOfSteps
+from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.join_points import DEAD, JoinPoint
 from typed_nn.checker.state.judge import involves_unknown
-from typed_nn.checker.state.path import CERTAIN, OPAQUE, POSSIBLE, PathCondition, PathEnded
+from typed_nn.checker.state.path import CERTAIN, OPAQUE, POSSIBLE, Arm, PathCondition, PathEnded
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import DIFFERS, Joiner, any_of_values, same
 from typed_nn.checker.values.objects import MISSING, Choice, Fork, Value, leaves
-from typed_nn.checker.values.unknowns import DataDependent, Negation
+from typed_nn.checker.values.unknowns import Among, Constants, DataDependent, Negation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.claims import Cond, negate
 
 Test: TypeAlias = bool | Cond | Unknown | Choice
-Arm: TypeAlias = Callable[[], Value]
+Way: TypeAlias = Callable[[], Value]
 
 
 def as_test(value: Value) -> Test:
@@ -54,6 +56,8 @@ def _open_alternatives(run: Run, fork: Fork) -> list[int]:
 def _clash(left: object, right: object) -> bool:
     if isinstance(left, frozenset) and isinstance(right, frozenset):
         return left.isdisjoint(right)
+    if isinstance(left, Constants) and isinstance(right, Constants):
+        return left.shared_with(right).is_empty
     return left != right
 
 
@@ -98,6 +102,17 @@ def _enter(run: Run, fork: Fork, index: int) -> int | None:
     return None if run.path.facts.contradictory else alternative.doubt
 
 
+def _doubt_of(test: Value) -> int:
+    """Data and flags may go either way. Any other unknown condition may stand for one that always holds."""
+    if isinstance(test, Choice):
+        return max(*(way.doubt for way in test.fork.alternatives), *map(_doubt_of, test.values))
+    if isinstance(test, Negation | Among):
+        return _doubt_of(test.operand if isinstance(test, Negation) else test.subject)
+    if isinstance(test, Unknown):
+        return POSSIBLE if type(test) is DataDependent or (test.free and test.free.varies) else OPAQUE
+    return OPAQUE if isinstance(test, Cond) and involves_unknown(test) else POSSIBLE
+
+
 def assume(run: Run, test: Test, outcome: bool) -> int | None:
     """Narrow the path to where the test has this outcome. Returns the doubt that adds, None if it cannot."""
     if isinstance(test, bool):
@@ -114,26 +129,36 @@ def assume(run: Run, test: Test, outcome: bool) -> int | None:
         return OPAQUE
     if isinstance(test, Negation):
         return assume(run, test.operand, not outcome)
+    if isinstance(test, Among):
+        values = test.values if outcome else test.values.rest()
+        if isinstance(before := run.path.assumptions.get(test.key), Constants):
+            values = values.shared_with(before)
+        run.path.assumptions = {**run.path.assumptions, test.key: values}
+        return None if values.is_empty else _doubt_of(test)
     if isinstance(test, Unknown):
         if run.path.assumptions.get(test, outcome) != outcome:
             return None
         run.path.assumptions = {**run.path.assumptions, test: outcome}
-        return POSSIBLE if type(test) is DataDependent else OPAQUE
+        return _doubt_of(test)
     indices = [
         index for index in _open_alternatives(run, test.fork) if test.values[index] is not (not outcome)
     ]
     if len(indices) != 1:
         run.path.assumptions = {**run.path.assumptions, test.fork: frozenset(indices)}
-        return OPAQUE if indices else None
+        doubts = (
+            max(test.fork.alternatives[index].doubt, _doubt_of(test.values[index])) for index in indices
+        )
+        return max(doubts, default=None)
     outer = _enter(run, test.fork, indices[0])
     inner = assume(run, as_test(test.values[indices[0]]), outcome)
     return None if outer is None or inner is None else max(outer, inner)
 
 
-def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Arm]]) -> Value:
+def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Way]]) -> Value:
     """Run each arm whose condition can hold, from the same state, and join what they give.
 
-    A fault under a condition that is not understood is withheld, unless every arm has one.
+    A fault under a condition that is not understood is withheld. If every arm has one, the first counts as
+    a fault of the code around them.
     """
     if run.path.forks >= limits.FORK_DEPTH:
         raise OutOfSteps
@@ -148,31 +173,39 @@ def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Arm]]) -> V
         run.path.condition = entered[0][0]
         return entered[0][2]()
     run.budget.steps += run.budget.branch_cost
-    withheld_before, faulty_arms = len(run.diagnostics.withheld), 0
+    log, node, outer, exits = run.diagnostics, run.frame.node, run.path.arms, len(run.path.exits)
+    withheld_before, faults = len(log.withheld), list[list[Candidate]]()
     run.path.forks += 1
     try:
-        for path, doubt, arm in entered:
+        for way, (path, doubt, arm) in enumerate(entered):
             run.path.condition = PathCondition(path.facts, path.assumptions, max(path.doubt, doubt))
-            withheld = len(run.diagnostics.withheld)
+            run.path.arms = arms_here = (*outer, Arm(node, way, flags.taken(path, start)))
+            withheld, found = len(log.withheld), len(log.candidates)
             try:
                 value = arm()
             except PathEnded:
                 value = DEAD
             if value is not DEAD:
                 point.record(value)
-            faulty_arms += len(run.diagnostics.withheld) > withheld
+            faults.append(
+                [one for one in log.withheld[withheld:] + log.candidates[found:] if one.arms == arms_here]
+            )
             run.heap.undo(point.mark)
     finally:
         run.path.forks -= 1
+        run.path.arms = outer
     run.path.condition = start
-    faults = run.diagnostics.withheld[withheld_before:]
-    del run.diagnostics.withheld[withheld_before:]
-    if faults and faulty_arms == len(entered):
-        (run.diagnostics.withheld if start.doubt == OPAQUE else run.diagnostics.candidates).append(faults[0])
-    return point.close()
+    del log.withheld[withheld_before:]
+    if faults and all(faults):
+        log.candidates = [one for one in log.candidates if not any(one in each for each in faults)]
+        (log.withheld if start.doubt == OPAQUE else log.candidates).append(faults[0][0]._replace(arms=outer))
+    joined = point.close()
+    if len(run.path.exits) > exits:
+        run.path.arms = (*outer, Arm(node, len(entered), flags.taken(run.path.condition, start)))
+    return joined
 
 
-def branch(run: Run, test: Test, if_true: Arm, if_false: Arm) -> Value:
+def branch(run: Run, test: Test, if_true: Way, if_false: Way) -> Value:
     if test is True:
         return if_true()
     if test is False:
@@ -189,8 +222,15 @@ def alive(value: Value) -> Value:
     return value
 
 
-def each(run: Run, choice: Choice, action: Callable[[Value], Value]) -> Value:
-    """Carry out an action with effects on each value of a choice."""
+def each(run: Run, choice: Choice, action: Callable[[Value], Value], *, always: bool = False) -> Value:
+    """Carry out an action with effects on each value of a choice.
+
+    Code that does not test a flag may be meant for one of its values only, unless it is `always` run.
+    """
+
+    def enter(index: int) -> int | None:
+        doubt = _enter(run, choice.fork, index)
+        return doubt if doubt is None or always or (doubt == CERTAIN and not run.judge.scenario) else OPAQUE
 
     def arm(value: Value) -> Value:
         # The join of two tensors is a new one, which no longer leads to their later versions.
@@ -198,7 +238,7 @@ def each(run: Run, choice: Choice, action: Callable[[Value], Value]) -> Value:
         return run.versions.current(result) if type(result) is Tensor else result
 
     arms = [
-        (partial(_enter, run, choice.fork, index), partial(arm, choice.values[index]))
+        (partial(enter, index), partial(arm, choice.values[index]))
         for index in _open_alternatives(run, choice.fork)
     ]
     return alive(explore(run, arms))

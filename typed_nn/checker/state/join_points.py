@@ -56,14 +56,25 @@ class _Outcome(NamedTuple):
 class JoinPoint:
     """Where paths that leave a stretch of code meet: a function's end, a loop's, a branch's."""
 
-    __slots__ = ("assumptions", "direct", "doubt", "exits", "facts", "forks", "mark", "outcomes", "run")
+    __slots__ = (
+        "arms",
+        "assumptions",
+        "direct",
+        "doubt",
+        "exits",
+        "facts",
+        "forks",
+        "mark",
+        "outcomes",
+        "run",
+    )
 
     def __init__(self, run: Machine, *, forks: bool = True) -> None:
         """One that `forks` is also where several paths start from."""
         self.run = run
         self.mark = run.heap.mark(saves_state=forks)
         self.facts, self.assumptions, self.doubt = run.path.facts, run.path.assumptions, run.path.doubt
-        self.forks = run.path.forks
+        self.forks, self.arms = run.path.forks, run.path.arms
         self.exits = len(run.path.exits)
         self.direct: Value = DEAD
         self.outcomes: list[_Outcome] = []
@@ -94,6 +105,8 @@ class JoinPoint:
         run.path.exits[self.exits :] = elsewhere
         merged = self._adopt(self.outcomes[0]) if len(self.outcomes) == 1 else self._merge()
         run.path.doubt = max([self.doubt, *(doubt for _, doubt in elsewhere)])
+        if not elsewhere:
+            run.path.arms = self.arms
         return merged
 
     def abandon(self) -> None:
@@ -101,6 +114,7 @@ class JoinPoint:
         run = self.run
         run.heap.undo(self.mark)
         run.path.condition = PathCondition(self.facts, self.assumptions, self.doubt)
+        run.path.arms = self.arms
         run.path.exits[:] = [entry for entry in run.path.exits if entry.join_point < self.mark.clock]
 
     def _adopt(self, outcome: _Outcome) -> Value:
@@ -151,8 +165,8 @@ class JoinPoint:
         for index, path in enumerate(paths):
             claims = own[index] if own else ()
             assumptions = tuple([entry for entry in added[index] if entry not in shared])
-            factual = claims and not assumptions and path.doubt == CERTAIN
-            alternatives.append(Alternative(claims, assumptions, CERTAIN if factual else OPAQUE))
+            doubt = max(path.doubt, POSSIBLE if assumptions else CERTAIN if claims else OPAQUE)
+            alternatives.append(Alternative(claims, assumptions, doubt))
         return Fork(tuple(alternatives))
 
     def _merge_facts(self, paths: list[PathCondition]) -> list[tuple[Cond, ...]]:

@@ -14,16 +14,19 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Set
 from typing import Literal, NoReturn
 
+from typed_nn.checker.state import free_sizes
 from typed_nn.checker.state.budget import Budget
 from typed_nn.checker.state.frames import Frame, user_frame
 from typed_nn.checker.state.path import Path
 from typed_nn.checker.state.promises import Promises
+from typed_nn.checker.state.scenario import Scenario
 from typed_nn.checker.state.ties import Names, symbols_of, without_common_factors
 from typed_nn.checker.state.versions import Versions
 from typed_nn.checker.values.objects import Obj, Origin
 from typed_nn.rules.needs import Fault, Needs, Violation, Why
 from typed_nn.rules.values import ANY_DEVICE, Device, Unknown
 from typed_nn.shapes import witnesses
+from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, eq, ne, negate
 from typed_nn.shapes.dtypes import FLOATING, DType
 from typed_nn.shapes.sizes import Dim, Role, Symbol, is_known, substitute, unknown_size, with_origin
@@ -57,6 +60,8 @@ class Judge(Needs):
         self.names = Names(path, self.decide)
         self.promises = Promises(self)
         self.only_gathers_ties = False
+        self.scenario: Scenario | None = None  # Of a function whose arguments are inferred.
+        self.widths: set[Dim] = set()  # The sizes of the layers' weights.
         self.suspicions: list[Fault] = []
         self.device_in_use: Device | None = None  # By a `with` statement.
         self.unchecked = 0
@@ -126,10 +131,11 @@ class Judge(Needs):
             return wanted
         claim = eq(got, wanted)
         verdict = self.decide(claim)
-        if verdict is False or (verdict is None and self._only_when_empty(got, wanted)):
+        if verdict is False or (verdict is None and self._is_unmeant(got, wanted)):
             self._impossible(claim, why, got, wanted)
         if verdict is None:
             self._judge_equality(claim, got, wanted, why)
+            self._pin(got, wanted)
         return got if isinstance(got, int) or not is_known(wanted) else wanted
 
     def broadcast(self, left: Dim, right: Dim, why: Why) -> Dim:
@@ -148,17 +154,77 @@ class Judge(Needs):
         claim = any_of(same, eq(left, 1), eq(right, 1))
         if self.decide(claim) is False:
             self._impossible(claim, why, left, right)
+        if (size := self._broadcast_free(left, right, why)) is not None:
+            return size
         self._judge_equality(claim, left, right, why)
         for size in (left, right):
             if isinstance(size, int):
                 return size
         return left if self.decide(same) else unknown_size()
 
+    def _broadcast_free(self, left: Dim, right: Dim, why: Why) -> Dim | None:
+        """Free sizes are taken to agree, or one to give way. A fault counts only if every reading has it."""
+        scenario, facts, same = self.scenario, self.path.facts, eq(left, right)
+        if not (scenario and is_known(left) and is_known(right)):
+            return None
+        if not free_sizes.can_be_equal(facts, left, right):
+            if free_sizes.only_when_shrunk(facts, left, right):
+                self._impossible(same, why, left, right)
+            return None
+        if free_sizes.is_coincidence(facts, scenario, left, right):
+            self._impossible(same, why, left, right)
+        scenario.assumed_stretch = True
+        if (short := free_sizes.stretched_one(scenario, left, right)) is not None:
+            self._demand(any_of(same, eq(short, 1)), why)
+            return right if short == left else left
+        if scenario.stretch:
+            return None
+        self._demand(same, why)
+        self._pin(left, right)
+        return (
+            right if isinstance(right, int) or (isinstance(left, Symbol) and left in scenario.axes) else left
+        )
+
+    def absorbed(self, run: Axes, shape: Shape) -> Shape | None:
+        """A setting is taken to be a number, and an argument to fit a tensor that has another's batch."""
+        scenario = self.scenario
+        if not scenario or not run.name or not run.name.endswith(".shape"):
+            return None
+        first = shape[0]
+        has_batch = (
+            first.argument
+            if isinstance(first, Axes)
+            else not scenario.axes.keys().isdisjoint(symbols_of(first))
+        )
+        if (run.argument and not has_batch) or (1 in shape and (run.argument or scenario.stretch)):
+            return None
+        scenario.assumed_stretch = True
+        extra = scenario.stretch if run.argument else 0
+        return (*(Symbol(f"{run.name}[{axis}]", Role.AXIS, True) for axis in range(extra)), *shape)
+
+    def _pin(self, *sizes: Dim) -> None:
+        """Note an argument's axis that must be one of the instance's sizes, to show it as that."""
+        scenario = self.scenario
+        for axis, size in (
+            (sizes, sizes[::-1]) if scenario and not self.path.doubt and not self.path.arms else ()
+        ):
+            is_own = all(symbol.role is Role.CONSTRUCTOR for symbol in symbols_of(size))
+            if scenario and is_own and isinstance(axis, Symbol) and axis in scenario.axes:
+                scenario.pinned.setdefault(scenario.axes[axis], size)
+
     def stretch(self, size: Dim, target: Dim, why: Why) -> None:
         if size == target or size == 1:
             return
         claim = any_of(eq(size, target), eq(size, 1))
         verdict = self.decide(claim)
+        if (
+            verdict is None
+            and self.scenario
+            and is_known(size)
+            and is_known(target)
+            and self._is_shrunk(size, target)
+        ):
+            self._impossible(eq(size, target), why, size, target)
         if verdict is None:
             self._judge_equality(claim, size, target, why)
         elif not verdict:
@@ -187,11 +253,17 @@ class Judge(Needs):
         if not self.assume(claim):
             self._impossible(claim, why)
 
-    def _only_when_empty(self, got: Dim, wanted: Dim) -> bool:
-        """Whether two sizes agree only where they are 0, as `2 * n` and `n` do."""
-        if isinstance(got, int) or isinstance(wanted, int) or got.symbols.isdisjoint(wanted.symbols):
-            return False
-        return self.path.facts.assume(all_of(got >= 1, wanted >= 1)).decide(eq(got, wanted)) is False
+    def _is_unmeant(self, got: Dim, wanted: Dim) -> bool:
+        facts = self.path.facts
+        if self.scenario and free_sizes.is_coincidence(facts, self.scenario, got, wanted):
+            return True
+        return free_sizes.only_when_tiny(facts, got, wanted, self.widths)
+
+    def _is_shrunk(self, size: Dim, target: Dim) -> bool:
+        facts = self.path.facts
+        return not free_sizes.can_be_equal(facts, size, target) and free_sizes.only_when_shrunk(
+            facts, size, target
+        )
 
     def _judge_equality(self, claim: Claim, got: Dim, wanted: Dim, why: Why) -> None:
         """`claim` says that the sizes agree, or that they broadcast. The facts leave it open."""
@@ -212,6 +284,8 @@ class Judge(Needs):
     def _impossible(self, claim: Claim, why: Why, *clashing: Dim) -> NoReturn:
         fault = why()
         clashing = clashing or fault.sizes[:2][::-1]
+        if self.scenario:
+            fault = fault._replace(notes=(*fault.notes, *self.scenario.pins_in(clashing)))
         # `h - 2` is never `h`, but numbers show that best.
         broken = negate(claim) if isinstance(claim, Cond) else all_of(*(size >= 1 for size in clashing))
         if not isinstance(broken, Cond) or involves_unknown(broken):

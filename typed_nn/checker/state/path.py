@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import ast
+from typing import NamedTuple, TypeAlias
 
 from typed_nn.shapes.facts import Facts
 
 # The doubt of a path: how far it is from being certain to run.
 CERTAIN = 0  # All its conditions are facts.
-POSSIBLE = 1  # It lies behind an early exit or a test on data. Only the impossible is reported.
+POSSIBLE = 1  # It lies behind an early exit, a flag or a test on data. Only the impossible is reported.
 OPAQUE = 2  # It lies under a condition that is not understood. Nothing is reported.
 
 
 class PathEnded(Exception):
     """The current path goes no further: it raised, or its conditions cannot hold."""
+
+
+class Arm(NamedTuple):
+    """One way through a branch, which is the same in each run. `flags` says what it takes them to be."""
+
+    node: ast.AST | None
+    way: int
+    flags: str
+
+
+Arms: TypeAlias = tuple[Arm, ...]
 
 
 class PathCondition(NamedTuple):
@@ -35,7 +47,7 @@ class Path:
     Neither is ever changed in place, so saving the `condition` costs nothing.
     """
 
-    __slots__ = ("assumptions", "doubt", "exits", "facts", "forks")
+    __slots__ = ("arms", "assumptions", "doubt", "exits", "facts", "forks")
 
     def __init__(self) -> None:
         self.facts = Facts()
@@ -43,6 +55,7 @@ class Path:
         self.doubt = CERTAIN
         self.forks = 0  # How many undecided branches and loops enclose the statement.
         self.exits: list[Exit] = []
+        self.arms: Arms = ()  # Those that the statement lies in. What follows an early exit is one too.
 
     @property
     def condition(self) -> PathCondition:

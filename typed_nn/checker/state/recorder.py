@@ -43,6 +43,7 @@ class Recorder:
         self._reveals: dict[ast.AST, dict[str, int]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
         self.discarded: ast.expr | None = None  # The expression whose value the current statement drops.
+        self.has_reveals = self._is_searching = self._is_low = False
         self.in_run = False  # The command line and the files are known.
         self.muted = False  # A run is under way whose shapes are not the file's own.
 
@@ -53,6 +54,25 @@ class Recorder:
             yield
         finally:
             self.muted = muted
+
+    @contextmanager
+    def searching(self) -> Iterator[None]:
+        """The runs of a search count for the coverage, but their shapes are not shown."""
+        before = self.observing, self._is_searching
+        self.observing, self._is_searching = False, True
+        try:
+            yield
+        finally:
+            self.observing, self._is_searching = before
+
+    @contextmanager
+    def ranking_low(self, is_low: bool) -> Iterator[None]:
+        """Shapes from here are shown only where no others are as well known."""
+        before, self._is_low = self._is_low, is_low
+        try:
+            yield
+        finally:
+            self._is_low = before
 
     def trusts(self, function: Function) -> bool:
         """Whether a caller should follow an annotated function's body, and not just go by its promise."""
@@ -68,14 +88,15 @@ class Recorder:
             self._note(self._seen, (node, kind), value, in_proof)
 
     def reveal(self, node: ast.AST, value: Value, in_proof: bool) -> None:
-        if not self.muted:
+        self.has_reveals = True
+        if not self.muted and not self._is_searching:
             self._note(self._reveals, node, value, in_proof)
 
     def _note(self, table: dict[Key, dict[str, int]], key: Key, value: Value, in_proof: bool) -> None:
         """Whole shapes are shown first, then those from a function's own proof, then those from a run."""
         text, is_whole = self._described(value)
         if text:
-            worth = 4 * is_whole + 2 * in_proof + self.in_run
+            worth = 8 * is_whole + 4 * (not self._is_low) + 2 * in_proof + self.in_run
             shapes = table.setdefault(key, {})
             shapes[text] = max(shapes.get(text, 0), worth)
 

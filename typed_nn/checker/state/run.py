@@ -46,7 +46,7 @@ class Run:
     def begin_entry_point(self) -> None:
         """Drop what was required and noted so far. The heap and the path stay as they are."""
         self.judge = Judge(self.path, self.budget, self.stack, self.versions, self.importer.defaults)
-        self.diagnostics.candidates = []
+        self.diagnostics.candidates, self.diagnostics.raised = [], []
         self._states: dict[object, object] = {}
 
     def state(self, kind: type[State]) -> State:

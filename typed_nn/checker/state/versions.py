@@ -13,13 +13,34 @@ from typing import cast
 from typed_nn.checker.values.heap import Heap
 from typed_nn.checker.values.objects import MISSING, Replacements, Value
 from typed_nn.rules.values import Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.shapes.sizes import Dim, Role
+
+_SIGNS = {"==": "==", "is": "is", "__lt__": "<", "__le__": "<=", "__gt__": ">", "__ge__": ">="}
+
+
+def _label(owner: str, key: Hashable) -> str:
+    """How code spells a reading of a free unknown. Empty for one that tests its type: that is no flag."""
+    match key:
+        case "len":
+            return f"len({owner})"
+        case str(name) if name not in ("callable", "exists"):
+            return f"{owner}.{name}"
+        case ("item", index):
+            return f"{owner}[{index!r}]"
+        case ("contains", item):
+            return f"{item!r} in {owner}"
+        case (str(test), int() | float() | str() as constant) if test in _SIGNS:
+            return f"{owner} {_SIGNS[test]} {constant!r}"
+    return ""
 
 
 class Versions:
-    __slots__ = ("_heap", "_originals", "_tensors", "_unknowns", "read")
+    __slots__ = ("_heap", "_originals", "_tensors", "_unknowns", "floats", "read", "rounded")
 
     def __init__(self, heap: Heap, tensors: Replacements, unknowns: Replacements, read: set[Unknown]) -> None:
         self.read = read  # The unknowns that something was read from, in this file or in what it imports.
+        self.floats: dict[Hashable, UnknownFloat] = {}  # By formula, as is the next.
+        self.rounded: dict[Hashable, Dim] = {}
         self._heap = heap
         self._tensors = tensors
         self._unknowns = unknowns
@@ -51,10 +72,23 @@ class Versions:
 
     def part(self, unknown: Unknown, key: Hashable, make: Callable[[], Unknown] | None = None) -> Unknown:
         """An attribute, item or other reading of an unknown: the same one until the unknown is changed."""
+        latest = self.latest(unknown)
+        found = latest.part(key, make)
+        if (
+            latest.free
+            and not found.free
+            and not latest.free.root
+            and (label := _label(latest.free.label, key))
+        ):
+            is_test = isinstance(key, tuple) and key[0] != "item"
+            found.free = latest.free._replace(label=label, role=Role.UNKNOWN if is_test else latest.free.role)
+        return found
+
+    def latest(self, unknown: Unknown) -> Unknown:
         self.read.add(unknown)
         latest = self._unknowns.store.get(unknown, unknown)
         assert isinstance(latest, Unknown)
-        return latest.part(key, make)
+        return latest
 
     def known_part(self, unknown: Unknown, key: Hashable) -> Value:
         """One of the readings that the unknown was made with, if it is unchanged since. Else MISSING."""
@@ -65,4 +99,6 @@ class Versions:
     def havoc_parts(self, unknown: Unknown) -> None:
         """One that nothing was read from has nothing to lose. Most are such, and the trail is spared them."""
         if (unknown in self.read or unknown.known) and not isinstance(unknown, UnknownFloat):
-            self._heap.write(self._unknowns, unknown, Unknown(unknown.reason))
+            # What a config holds from now on is new, but still its caller's choice.
+            free = unknown.free if unknown.free and unknown.free.role is Role.CONSTRUCTOR else None
+            self._heap.write(self._unknowns, unknown, Unknown(unknown.reason, free=free))

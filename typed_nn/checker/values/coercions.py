@@ -188,7 +188,7 @@ _INTEGERS = frozenset({int, Traced})
 _COMMON = _INTEGERS | {Tensor, bool, float, str, tuple, type(None)}
 ANY = Coercion(lambda value, lenient: value, _same, keeps_unknown=True, passes=_COMMON)
 _NONE = Coercion(_instance_of(type(None)), passes=frozenset({type(None)}))
-_TENSOR = Coercion(_tensor, lambda value: unknown_tensor(), passes=frozenset({Tensor}))
+_TENSOR = Coercion(_tensor, lambda value: Tensor((value.axes(),)), passes=frozenset({Tensor}))
 _SIZE = Coercion(_size, lambda value: value.size, passes=_INTEGERS)
 _NUMBER = Coercion(_number, _same, passes=_INTEGERS | {float})
 _DTYPE = Coercion(_dtype, lambda value: ANY_DTYPE)

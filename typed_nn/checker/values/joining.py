@@ -214,7 +214,9 @@ def any_item(items: Sequence[Value]) -> Value:
 
 def subsumes(old: Value, new: Value) -> bool:
     """Whether `old` says no more than `new`, which was joined from it, the identity of unknowns aside."""
-    if same(old, new) or type(old) is Unknown or (isinstance(old, Unknown) and isinstance(new, UnknownFloat)):
+    if same(old, new) or (isinstance(old, Unknown) and old.free):
+        return same(old, new)
+    if type(old) is Unknown or (isinstance(old, Unknown) and isinstance(new, UnknownFloat)):
         return True
     if type(old) is Choice and type(new) is Choice:
         return all(any(subsumes(mine, leaf) for mine in leaves(old)) for leaf in leaves(new))

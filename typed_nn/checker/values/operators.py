@@ -225,20 +225,21 @@ class Operator:
 
     def call(self, needs: Needs, args: Sequence[object], kwargs: Mapping[str, object]) -> object:
         """The result. Raises Violation if the call is wrong, and Undecided if the rule cannot tell."""
-        overload, keywords = self._choose(args, kwargs)
+        return self.apply(needs, *self.choose(args, kwargs), kwargs.get("out"))
+
+    def apply(self, needs: Needs, overload: Overload, keywords: dict[str, object], out: object) -> object:
         try:
             result = overload.rule(needs, **keywords)
         except ZeroDivisionError:
             raise Undecided(f"{self.name} divides by a size of 0") from None
         if isinstance(result, Tensor):
-            out = kwargs.get("out")
             if out is not None and "out" not in keywords:
                 return result.with_dtype(out.dtype if isinstance(out, Tensor) else result.dtype)
             if any(result is value for value in keywords.values()):
                 return result.with_shape(result.shape)
         return result
 
-    def _choose(
+    def choose(
         self, args: Sequence[object], kwargs: Mapping[str, object]
     ) -> tuple[Overload, dict[str, object]]:
         if self._overloads is None:

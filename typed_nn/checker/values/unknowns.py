@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+from typing import NamedTuple
+
 from typed_nn.checker.values.objects import Dict, Function, Value
 from typed_nn.rules.reasons import NO_REASON, Cause, Reason
 from typed_nn.rules.values import Unknown, UnknownFloat
@@ -41,6 +44,44 @@ class Negation(Unknown):
     def __init__(self, operand: Unknown) -> None:
         super().__init__(operand.reason)
         self.operand = operand
+
+
+class Constants(NamedTuple):
+    """A set of constants, or all values but those."""
+
+    members: frozenset[Hashable]
+    is_rest: bool = False
+
+    def rest(self) -> Constants:
+        return Constants(self.members, not self.is_rest)
+
+    def shared_with(self, other: Constants) -> Constants:
+        if self.is_rest:
+            return Constants(self.members | other.members, True) if other.is_rest else other.shared_with(self)
+        return Constants(self.members - other.members if other.is_rest else self.members & other.members)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.members and not self.is_rest
+
+
+class Among(Unknown):
+    """The test whether a flag has one of some values. Two of these can rule each other out."""
+
+    __slots__ = ("subject", "values")
+
+    def __init__(self, subject: Unknown, values: Constants) -> None:
+        super().__init__(subject.reason)
+        self.subject = subject
+        self.values = values
+
+    @property
+    def key(self) -> tuple[Unknown]:
+        """Under this, a path's assumptions hold the values that the flag may still have."""
+        return (self.subject,)
+
+    def negated(self) -> Among:
+        return Among(self.subject, self.values.rest())
 
 
 class Ratio(UnknownFloat):

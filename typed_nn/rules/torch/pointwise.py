@@ -20,7 +20,7 @@ from typed_nn.rules.promotion import (
     to_complex,
 )
 from typed_nn.rules.values import Fields, Tensor, Unknown, UnknownFloat, undetermined
-from typed_nn.shapes.axes import Axes, Shape
+from typed_nn.shapes.axes import Shape
 from typed_nn.shapes.dtypes import BOOL, INT64, dtype
 from typed_nn.shapes.sizes import Dim, Expr
 
@@ -36,7 +36,8 @@ _ON_SIZES: dict[str, Callable[[Dim, Dim], Dim]] = {
 def operand_shape(operand: object) -> Shape:
     if isinstance(operand, Tensor):
         return operand.shape
-    return (Axes(),) if isinstance(operand, Unknown) and not isinstance(operand, UnknownFloat) else ()
+    is_anything = isinstance(operand, Unknown) and not isinstance(operand, UnknownFloat)
+    return (operand.axes(may_be_number=True),) if isinstance(operand, Unknown) and is_anything else ()
 
 
 def combine(needs: Needs, operands: Sequence[object], gives: str = "same", takes: str = "any") -> Tensor:

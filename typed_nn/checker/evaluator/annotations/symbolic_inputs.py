@@ -17,7 +17,8 @@ from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.annotations import conformance, generics, hints, signatures
 from typed_nn.checker.evaluator.annotations.integer_uses import IntegerUses
 from typed_nn.checker.evaluator.calls import calls, records
-from typed_nn.checker.evaluator.operations import sequences
+from typed_nn.checker.evaluator.operations import free_values, sequences
+from typed_nn.checker.source.excerpts import excerpt
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import type_values
 from typed_nn.checker.values.joining import is_size
@@ -35,18 +36,20 @@ from typed_nn.checker.values.objects import (
     Value,
     Variable,
 )
+from typed_nn.checker.values.unknowns import External
 from typed_nn.rules import matching
 from typed_nn.rules.layers import LAYER_TYPES, has_only_sizes
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.needs import Violation
 from typed_nn.rules.reasons import Cause, Reason
-from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.rules.values import Free, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.claims import Claim
 from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern
 from typed_nn.shapes.sizes import Dim, Role, Symbol, unknown_size
 
 _NESTING = 4
+_DEFAULTS_SHOWN = 6
 
 
 class Variant(NamedTuple):
@@ -54,7 +57,8 @@ class Variant(NamedTuple):
 
     The `absent` optional arguments are None, each union gives its member number `member`, and each
     `*batch` has `rank` axes, or any number if that is None. What is `given` holds, and the
-    integers in `counts` are `passes`. An instance that `is_new` still has its constructor's tensors.
+    integers in `counts` are `passes`. An instance that `is_new` still has its constructor's tensors. With
+    `uses_defaults`, each argument that has a default is left out. The axes like `#b` that are `shrunk` are 1.
     """
 
     absent: frozenset[str] = frozenset()
@@ -65,6 +69,8 @@ class Variant(NamedTuple):
     counts: frozenset[Symbol] = frozenset()
     passes: int = 0
     is_new: bool = False
+    uses_defaults: bool = False
+    shrunk: frozenset[tuple[str, int]] = frozenset()
 
 
 class InputSymbols:
@@ -78,8 +84,17 @@ class InputSymbols:
         self.by_name: dict[tuple[Role, str], Symbol] = {}
         self.optional: dict[str, None] = {}
         self.members = 1
+        self.defaults: dict[str, ast.expr] = {}  # Those that were used.
+        self.may_shrink: dict[tuple[str, int], None] = {}  # Each axis like `#b`, by its argument and place.
         self.has_state = False
         self.runs: dict[str, str] = {}  # For each `*batch`, the scope that it was first met in.
+
+    @property
+    def shown_defaults(self) -> str:
+        """Those with a number in them come first, since they are the likeliest to bear on a size."""
+        shown = [f"{name}={excerpt(node)}" for name, node in self.defaults.items()]
+        shown.sort(key=lambda text: "." in text or not any(map(str.isdigit, text.partition("=")[2])))
+        return ", ".join(shown[:_DEFAULTS_SHOWN] + ["..."] * (len(shown) > _DEFAULTS_SHOWN))
 
     def symbol(self, name: str, role: Role, axis: bool = True) -> Symbol:
         if (role, name) not in self.by_name:
@@ -93,6 +108,17 @@ def _is_plain_configuration(cls: Class) -> bool:
     if cls.open or cls.is_layer or len(cls.mro) > 1 or not isinstance(initialise, Function):
         return False
     return len(initialise.code.parameters.names) > 1 and not initialise.code.parameters.kwarg
+
+
+def _is_dataclass(member: Value) -> bool:
+    cls = member.origin if isinstance(member, Applied) else member
+    return isinstance(cls, Class) and cls.form == "dataclass"
+
+
+def _is_dict(member: Value) -> bool:
+    if isinstance(member, External):
+        return member.path.endswith(("Dict", "Mapping"))
+    return (member.origin if isinstance(member, Applied) else member) is dict
 
 
 class InputBuilder:
@@ -165,9 +191,22 @@ class InputBuilder:
             self.run.judge.names.declare(tensor.shape, self.scope)
         return tensor
 
+    def _shrunk(self, wanted: Shaped, name: str) -> Shaped:
+        places = [(name, place) for place, axis in enumerate(wanted.pattern.axes) if axis.broadcast]
+        if not self.symbols or not name or not places:
+            return wanted
+        self.symbols.may_shrink.update(dict.fromkeys(places))
+        axes = [
+            Fixed(1) if (name, at) in self.variant.shrunk else one
+            for at, one in enumerate(wanted.pattern.axes)
+        ]
+        return Shaped(
+            wanted.pattern._replace(axes=tuple(axes)), wanted.uses_type_variables, wanted.parameters
+        )
+
     def make(self, wanted: Value, name: str) -> Value:
         if isinstance(wanted, Shaped):
-            return self.tensor(wanted)
+            return self.tensor(self._shrunk(wanted, name))
         if isinstance(wanted, Variable) and not wanted.variadic:
             size = self._size(Named(wanted.name))
             return size if wanted.is_size else Unknown(size=size)
@@ -179,7 +218,7 @@ class InputBuilder:
             symbol = self._symbol(name, self.role, axis=False)
             return self.variant.passes if symbol in self.variant.counts else symbol
         if wanted is float:
-            return UnknownFloat()
+            return UnknownFloat(free=self._free(name, Role.UNKNOWN))
         return None if wanted is None else self.unknown(name)
 
     def unknown(self, name: str) -> Unknown:
@@ -187,7 +226,14 @@ class InputBuilder:
             return self.run.unknown(Cause.NOT_FOLLOWED, "a result with no shape in its annotation")
         is_setting = self.role is Role.CONSTRUCTOR and self.symbols
         size = self._symbol(name, self.role, axis=False) if is_setting else None
-        return Unknown(self._reason(f"the argument `{name}` has no annotation with a shape"), size)
+        reason = self._reason(f"the argument `{name}` has no annotation with a shape")
+        # Under a signature, sizes that it does not name would break its promise by merely differing.
+        return Unknown(
+            reason, size, free=self._free(name, Role.UNKNOWN if self.builds_objects else self.role)
+        )
+
+    def _free(self, name: str, role: Role) -> Free | None:
+        return Free(name, role, not self.variant.uses_defaults) if self.symbols and name else None
 
     def _reason(self, text: str) -> Reason:
         return Reason(Cause.ARGUMENT, text, *self._place)
@@ -228,7 +274,13 @@ class InputBuilder:
         """A union is read one member at a time, and only where that shows a size."""
         given = [member for member in members if member is not None]
         given.sort(key=lambda member: not hints.has_shapes(self.run, member))
-        is_worth_reading = given == [int] or any(hints.has_shapes(self.run, member) for member in given)
+        if is_record := any(map(_is_dataclass, given)) and all(
+            _is_dataclass(one) or _is_dict(one) for one in given
+        ):
+            given = list(filter(_is_dataclass, given))  # A dict is only another way to give its fields.
+        is_worth_reading = (
+            is_record or given == [int] or any(hints.has_shapes(self.run, member) for member in given)
+        )
         if self.symbols is None or not given or not is_worth_reading or not self.builds_objects:
             return self.unknown(name)
         if len(given) < len(members):
@@ -280,8 +332,10 @@ class InputBuilder:
     def _make_instance(self, cls: Class, name: str, bindings: Bindings | None = None) -> Value:
         if hints.is_sized_layer(cls) and has_only_sizes(cls.name) and self.builds_objects:
             return self._make_sized(cls, (), name)
-        if cls.module.stub:
+        if cls.module.stub and not (cls.array and self.run.judge.scenario):
             return unknown_tensor(cls.array) if cls.array else self.unknown(name)
+        if cls.module.stub:
+            return self.unknown(name)
         is_record = cls.form in ("dataclass", "namedtuple", "typeddict") and not cls.is_layer
         if not self.depth or cls.form in ("enum", "opaque") or cls.module.installed:
             return self.unknown(name)
@@ -314,7 +368,7 @@ class InputBuilder:
             known[("item", key) if is_item else key] = setting
             self.name_sizes({key: setting})
             self.run.judge.names.settings.add(self._symbol(label, self.role, axis=False))
-        return Unknown(configuration.reason, configuration.size, known)
+        return Unknown(configuration.reason, configuration.size, known, configuration.free)
 
     def _as_handed_in(self, value: Value) -> Value:
         hooks.input_built(self.run, value)
@@ -329,9 +383,22 @@ class InputBuilder:
         labels = {f"{name}.{field}" if name else field: field for field in records.constructor_fields(cls)}
         if self.symbols:
             self.symbols.spellings.update(labels)
-        fields = {field: self.make(types.get(field, Unknown()), label) for label, field in labels.items()}
+        fields = {
+            field: self.make(types.get(field, Unknown()), label)
+            for label, field in labels.items()
+            if not self._leaves_out(label, types.get(field), records.default_of(cls, field))
+        }
         self.name_sizes(fields)
         return calls.call(self.run, cls, [], dict(fields.items()))
+
+    def _leaves_out(self, name: str, wanted: Value, default: ast.expr | None) -> bool:
+        """Whether an argument gets its default. One that the signature's sizes speak of stays general."""
+        if not (self.variant.uses_defaults and self.symbols and default):
+            return False
+        if isinstance(wanted, Variable) or hints.has_shapes(self.run, wanted):
+            return False
+        self.symbols.defaults[name] = default
+        return True
 
     def name_sizes(self, arguments: dict[str, Value]) -> None:
         """Note which size each of a constructor's parameters stands for, as a namesake of an axis."""
@@ -347,6 +414,9 @@ class InputBuilder:
         names = [name for name in code.parameters.names if name not in variables]
         for name in sorted(names, key=lambda name: hints.has_shapes(self.run, types.get(name))):
             wanted, default = types.get(name, Unknown()), function.defaults.get(name, ...)
+            if self._leaves_out(prefix + name, wanted, code.defaults.get(name)):
+                variables[name] = default
+                continue
             if default is None and not isinstance(wanted, Unknown):
                 wanted = type_values.union(wanted, None)
             elif isinstance(wanted, Unknown) and isinstance(default, float):
@@ -358,20 +428,32 @@ class InputBuilder:
             value = variables[name] = self.make(wanted, prefix + name)
             if type(value) is Unknown and self.scope == "self" and self.symbols and self.builds_objects:
                 variables[name] = self._with_settings(function, name, value)
+            elif type(value) is Unknown:
+                variables[name] = free_values.as_used(self.run, value)
+        self._surplus_arguments(function, types, variables)
+
+    def _surplus_arguments(
+        self, function: Function, types: dict[str, Value], variables: dict[Value, Value]
+    ) -> None:
+        code, is_empty = function.code, self.variant.uses_defaults
         if code.parameters.vararg:
             items = self.make(
                 type_values.applied(tuple, (types.get(code.parameters.vararg, Unknown()), ...)),
                 code.parameters.vararg,
             )
-            variables[code.parameters.vararg] = OpenTuple(sequences.items_of(self.run, items))
+            variables[code.parameters.vararg] = (
+                () if is_empty else OpenTuple(sequences.items_of(self.run, items))
+            )
         if code.parameters.kwarg:
             variables[code.parameters.kwarg] = Dict(
-                self.run.heap, {OPEN: self.unknown(code.parameters.kwarg)}
+                self.run.heap, {} if is_empty else {OPEN: Unknown(self.unknown(code.parameters.kwarg).reason)}
             )
 
     def _is_integer(self, function: Function, name: str, default: Value) -> bool:
-        if not self.symbols or not self.builds_objects or function.module.stub:
+        if not self.symbols or function.module.stub:
             return False
+        if not self.builds_objects:
+            return is_size(default)
         return (default is ... or is_size(default)) and name in self.symbols.uses.integers(self.run, function)
 
     def construct(self, cls: Class, prefix: str = "") -> Value:
@@ -392,6 +474,6 @@ class InputBuilder:
         kwargs: Keywords = {
             name: variables[name] for name in code.parameters.names[len(code.parameters.positional) :]
         }
-        if isinstance(others, Dict):
+        if isinstance(others, Dict) and OPEN in others.store:
             kwargs[OPEN] = others.store[OPEN]
         return calls.call(self.run, cls, args, kwargs)

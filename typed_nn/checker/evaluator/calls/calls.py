@@ -74,7 +74,9 @@ def call(run: Run, function: Value, args: list[Value], kwargs: Keywords) -> Valu
     if type(function) is Descriptor and function.kind == "staticmethod":
         return call(run, function.function, args, kwargs)
     if type(function) is Choice:
-        return flow.each(run, function, lambda one: call(run, one, args, kwargs))
+        scenario = run.judge.scenario
+        always = bool(scenario and scenario.is_forward and not run.path.arms)
+        return flow.each(run, function, lambda one: call(run, one, args, kwargs), always=always)
     if isinstance(function, type) and function in registry.CONSTRUCTORS:
         return _call_native(run, registry.CONSTRUCTORS[function], args, kwargs)
     if isinstance(function, type):
@@ -189,6 +191,7 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: Keywords) ->
         return result
     if run.path.forks:
         raise PathEnded
+    run.diagnostics.raised.append(run.budget.steps)
     # With no other path to take, a call that always raises more likely shows something that was not followed.
     return run.unknown(Cause.RAISES, f"`{code.name}` always raises here")
 

@@ -2,13 +2,27 @@
 
 from __future__ import annotations
 
+import ast
+
 from typed_nn.checker.evaluator.calls import calls, havoc, records
 from typed_nn.checker.evaluator.operations import attributes
+from typed_nn.checker.state.path import OPAQUE
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import MISSING, OPEN, Class, Dict, Instance, Keywords, Value, keyed
 from typed_nn.checker.values.operators import Operator
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Unknown
+
+
+class Built(dict[Instance, ast.AST]):
+    """The models that were not called on known shapes yet, each with the file's call that built it."""
+
+
+def _note_built(run: Run, model: Instance) -> None:
+    is_part = any(isinstance(frame.receiver, Instance) and frame.receiver.cls.is_layer for frame in run.stack)
+    site = next((frame.node for frame in reversed(run.stack) if frame.recorder), None)
+    if site and not is_part and run.path.doubt != OPAQUE:
+        run.state(Built)[model] = site
 
 
 def construct(run: Run, cls: Class, args: list[Value], kwargs: Keywords) -> Value:
@@ -39,7 +53,10 @@ def construct(run: Run, cls: Class, args: list[Value], kwargs: Keywords) -> Valu
     if isinstance(initialise, Unknown):
         havoc.reachable(run, instance, initialise.reason)
     elif initialise is not MISSING:
+        faults = run.diagnostics.faults
         calls.call(run, initialise, [instance, *args], kwargs)
+        if cls.is_layer and not cls.module.installed and faults == run.diagnostics.faults:
+            _note_built(run, instance)
     return instance
 
 

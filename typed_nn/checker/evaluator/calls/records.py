@@ -37,6 +37,18 @@ def constructor_fields(cls: Class) -> list[str]:
     return [name for name, field in fields_of(cls).items() if field.in_init]
 
 
+def default_of(cls: Class, name: str) -> ast.expr | None:
+    """The expression that gives a field its default."""
+    field = fields_of(cls)[name]
+    if field.default is MISSING and field.factory is MISSING:
+        return None
+    statements = (node for base in cls.mro for node in getattr(base.node, "body", ()))
+    return next(
+        (one.value for one in statements if isinstance(one, ast.AnnAssign) and last_name(one.target) == name),
+        None,
+    )
+
+
 def collect_fields(cls: Class, keyword_only: bool = False) -> None:
     fields = {name: field for base in reversed(cls.mro[1:]) for name, field in (base.fields or {}).items()}
     for name, annotation in cls.annotations.items():

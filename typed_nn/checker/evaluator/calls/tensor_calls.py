@@ -7,13 +7,14 @@ and calls the rule with the run's judge. A violation becomes a finding, and an u
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import TypeAlias, assert_never, cast
 
 from typed_nn.checker import limits
 from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator import hooks, registry
-from typed_nn.checker.evaluator.calls import calls
+from typed_nn.checker.evaluator.calls import calls, rank_trials
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.evaluator.operations import attributes, classes, mappings
 from typed_nn.checker.state import flow
@@ -135,7 +136,7 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
             raise Undecided(f"the keywords of {operator.name} are not known")
         plain_args = [value if type(value) in _AS_THEY_ARE else _plain(run, value) for value in args]
         plain_kwargs = {name: _plain(run, value) for name, value in by_name(kwargs).items()} if kwargs else {}
-        result = adopted(run, operator.call(judge, plain_args, plain_kwargs))
+        result = adopted(run, _call_rule(run, operator, plain_args, plain_kwargs))
     except Violation as violation:
         return findings.fail(run, violation)
     except Undecided as undecided:
@@ -154,6 +155,21 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
         findings.report(run, judge.suspicions.pop())
     if isinstance(out := kwargs.get("out"), Tensor):
         run.versions.replace(out, result)
+    return result
+
+
+def _call_rule(run: Run, operator: Operator, args: Sequence[object], kwargs: dict[str, object]) -> object:
+    judge, unchecked = run.judge, run.judge.unchecked
+    if not judge.scenario or not judge.scenario.asks:
+        return operator.call(judge, args, kwargs)
+    overload, keywords = operator.choose(args, kwargs)
+    try:
+        result = operator.apply(judge, overload, keywords, kwargs.get("out"))
+    except Undecided:
+        rank_trials.ask(judge.scenario, overload, keywords, is_lost=True)
+        raise
+    is_lost = judge.unchecked > unchecked or rank_trials.lost_in(result) > 0
+    rank_trials.ask(judge.scenario, overload, keywords, is_lost=is_lost)
     return result
 
 

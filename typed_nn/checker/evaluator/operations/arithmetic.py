@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, cast
 
 from typed_nn.checker import limits
 from typed_nn.checker.evaluator.calls import calls, havoc, tensor_calls
-from typed_nn.checker.evaluator.operations import mappings, sequences, strings
+from typed_nn.checker.evaluator.operations import free_values, mappings, sequences, strings
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import type_values
@@ -41,6 +41,15 @@ _OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Value]]] = {
 _Operand: TypeAlias = int | float | Expr | Unknown
 _UNARY: dict[type, str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
 _ON_SIZES = frozenset({ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.Pow})
+_SIGNS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+}
 _LARGEST_DENOMINATOR = 1024  # Floats such as 0.25 are exact; with 0.1, rounding could differ from Python's.
 
 
@@ -127,7 +136,7 @@ def _on_numbers(run: Run, kind: type, left: Value, right: Value) -> Value:
         return _on_sizes(run, kind, left, right)
     first, second = as_ratio(left), as_ratio(right)
     if first is None or second is None:
-        return UnknownFloat()
+        return free_values.float_formula(run, _SIGNS.get(kind, kind.__name__), left, right)
     (a, b), (c, d) = first, second
     if kind is ast.Mult:
         return Ratio(a * c, b * d)
@@ -170,16 +179,22 @@ def _on_unknowns(run: Run, kind: type, left: Value, right: Value) -> Value:
         return run.unknown(Cause.NOT_FOLLOWED, "an operator that is not followed")
     if not (isinstance(left, _Operand) and isinstance(right, _Operand)):
         return Unknown(unknown.reason)
+    sign = _SIGNS.get(kind, kind.__name__)
+    free = free_values.derived(sign, left, right)
     fractional = kind is ast.Div or any(
         isinstance(operand, float | UnknownFloat) for operand in (left, right)
     )
     if fractional or kind not in _ON_SIZES:
         scalar = fractional and all(is_number(one) or _is_setting(size_of(one)) for one in (left, right))
-        return UnknownFloat() if scalar else Unknown(unknown.reason)
+        return (
+            free_values.float_formula(run, sign, left, right)
+            if scalar
+            else Unknown(unknown.reason, free=free)
+        )
     size = _on_sizes(
         run, kind, *(int(one) if isinstance(one, int) else size_of(one) for one in (left, right))
     )
-    return Unknown(unknown.reason, size) if is_size(size) else Unknown(unknown.reason)
+    return Unknown(unknown.reason, size, free=free) if is_size(size) else Unknown(unknown.reason)
 
 
 def _is_setting(size: Dim) -> bool:

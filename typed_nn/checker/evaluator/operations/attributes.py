@@ -8,10 +8,10 @@ from typed_nn.checker.evaluator import hooks, registry
 from typed_nn.checker.evaluator.annotations import declarations
 from typed_nn.checker.evaluator.calls import calls, havoc, tensor_calls
 from typed_nn.checker.evaluator.modules import imports
-from typed_nn.checker.evaluator.operations import builtin_members, classes, mappings, subscripts
+from typed_nn.checker.evaluator.operations import builtin_members, classes, free_values, mappings, subscripts
 from typed_nn.checker.state import flow, raising
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.joining import any_of_values
+from typed_nn.checker.values.joining import any_of_values, fresh_like
 from typed_nn.checker.values.objects import (
     CONTENTS,
     MISSING,
@@ -76,6 +76,8 @@ def find(run: Run, owner: Value, name: str) -> Value:
         return imports.external(run, f"{owner.path}.{name}")
     if type(owner) is OneOf and name == "keys" and (model := mappings.covering(run, owner.dicts)):
         return find(run, model, name)
+    if type(owner) is OneOf and (field := _shared_field(run, owner, name)) is not MISSING:
+        return field
     if type(owner) is Choice:
         return flow.each(
             run, owner, lambda one: find(run, one, name) if one is not None else get(run, one, name)
@@ -97,11 +99,22 @@ def find(run: Run, owner: Value, name: str) -> Value:
     return builtin_members.member(run, owner, name)
 
 
+def _shared_field(run: Run, some: OneOf, name: str) -> Value:
+    """A tensor that each of a list's records holds. A write to one of them makes all unknown."""
+    records = [one for one in some.objects if isinstance(one, Instance) and one.cls.form == "dataclass"]
+    fields = [field for one in records if isinstance(field := one.store.get(name), Tensor)]
+    if len(fields) < len(some.objects):
+        return MISSING
+    return fresh_like(any_of_values(list(map(run.versions.current, fields))))
+
+
 def _of_unknown(run: Run, owner: Unknown, name: str) -> Value:
     known = run.versions.known_part(owner, name)
     if known is not MISSING:
         return known
-    return hooks.attribute_of_unknown(owner, name) or run.versions.part(owner, name, lambda: Member(owner))
+    return hooks.attribute_of_unknown(run, owner, name) or free_values.part(
+        run, owner, name, lambda: Member(owner)
+    )
 
 
 def bind(run: Run, value: Value, receiver: Value, cls: Class) -> Value:

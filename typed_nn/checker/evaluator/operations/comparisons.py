@@ -6,11 +6,11 @@ import ast
 import math
 import operator
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from typed_nn.checker.evaluator.calls import calls, tensor_calls
-from typed_nn.checker.evaluator.operations import arithmetic, mappings, sequences, strings, truth
+from typed_nn.checker.evaluator.operations import arithmetic, free_values, mappings, sequences, strings, truth
 from typed_nn.checker.evaluator.syntax import size_tests
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
@@ -27,7 +27,7 @@ from typed_nn.checker.values.objects import (
     Value,
 )
 from typed_nn.checker.values.tuples import has_many, in_any_order, is_tuple
-from typed_nn.checker.values.unknowns import DataDependent, External, RandomFloat
+from typed_nn.checker.values.unknowns import Among, DataDependent, External, RandomFloat
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import Device, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.claims import Cond, all_of, any_of, eq
@@ -65,6 +65,9 @@ def compare(run: Run, relation: ast.cmpop, left: Value, right: Value) -> Value:
         if type(tensor) is Tensor and (isinstance(other, Tensor | Unknown) or arithmetic.is_number(other)):
             return tensor_calls.call_method(run, tensor, name, [other], {})
     left, right = mappings.plain_key(left), mappings.plain_key(right)
+    sizes = free_values.as_size(left, right), free_values.as_size(right, left)
+    if sizes[0] is not None and sizes[1] is not None:
+        left, right = sizes
     size_tests.note_comparison(run, left, right)
     if kind in (ast.Eq, ast.NotEq):
         result = equal(run, left, right)
@@ -79,6 +82,8 @@ def identical(run: Run, left: Value, right: Value) -> flow.Test:
         if isinstance(unknown, Unknown):
             if other is None and isinstance(unknown, UnknownFloat):
                 return False
+            if other is None and unknown.free:
+                return free_values.is_among(run, unknown, None)
             return (
                 run.versions.part(unknown, ("is", other))
                 if other is None or isinstance(other, bool | Obj)
@@ -114,6 +119,8 @@ def equal(run: Run, left: Value, right: Value) -> Value:
         return "(" not in left.path or Unknown(_UNDECIDED)
     for unknown, other in ((left, right), (right, left)):
         if isinstance(unknown, Unknown):
+            if unknown.free and (other is None or isinstance(other, str)):
+                return free_values.is_among(run, unknown, other)
             if other is None or isinstance(other, str | int | float | Obj):
                 return run.versions.part(unknown, ("==", other))
             return Unknown(unknown.reason)
@@ -147,6 +154,8 @@ def _equal_items(run: Run, left: tuple[Value, ...], right: tuple[Value, ...]) ->
 
 
 def _gathered(tests: list[flow.Test], *, every: bool) -> Value:
+    if not every and tests and all(isinstance(test, Among) for test in tests):
+        return reduce(lambda left, right: truth.among_either(left, right) or Unknown(_UNDECIDED), tests)
     claims = [test for test in tests if isinstance(test, bool | Cond)]
     claim = (all_of if every else any_of)(*claims)
     return claim if len(claims) == len(tests) or claim is (not every) else Unknown(_UNDECIDED)

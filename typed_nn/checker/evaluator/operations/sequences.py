@@ -7,6 +7,7 @@ are too many, or their number is a symbol.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TypeAlias, cast
 
 from typed_nn.checker import limits
@@ -33,6 +34,7 @@ from typed_nn.checker.values.objects import (
     Value,
 )
 from typed_nn.checker.values.tuples import (
+    ManyAxes,
     Size,
     Unordered,
     as_items,
@@ -47,6 +49,7 @@ from typed_nn.checker.values.unknowns import OneOf
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import ANY_DTYPE
 from typed_nn.shapes.sizes import Dim, unknown_size
 
@@ -68,6 +71,27 @@ def length(items: tuple[Value, ...]) -> Dim:
     for item in items:
         total = total + (item.count if isinstance(item, Many) else 1)
     return total
+
+
+def free_run(items: Sequence[Value]) -> Axes | None:
+    """Among the sizes of a shape, the open run of an argument whose rank is being inferred."""
+    return next((one.axes for one in items if isinstance(one, ManyAxes) and one.axes.argument), None)
+
+
+def counted(run: Run, items: tuple[Value, ...]) -> Dim:
+    """The length, where the program asks for it."""
+    if run.judge.scenario and (axes := free_run(items)):
+        run.judge.scenario.ask_for_exact(axes, range(limits.RANKS_TRIED), is_guess=True)
+    return length(items)
+
+
+def _ask_to_reach(run: Run, items: tuple[Value, ...], *bounds: int | None) -> None:
+    """The sizes between each bound and its end of a shape are read."""
+    if run.judge.scenario and (axes := free_run(items)):
+        before = next(place for place, one in enumerate(items) if isinstance(one, ManyAxes))
+        reached = [bound or 0 for bound in bounds]
+        front, back = max(reached) - before, -min(reached) - (len(items) - before - 1)
+        run.judge.scenario.ask_for_ends(axes, max(front, 0), max(back, 0))
 
 
 def bounded(items: tuple[Value, ...]) -> tuple[Value, ...]:
@@ -190,6 +214,8 @@ def _rows(run: Run, tensor: Tensor) -> tuple[Value, ...]:
         return unknown_items(lost.reason)
     count = tensor.shape[0]
     if not is_size(count):
+        if run.judge.scenario and isinstance(count, Axes):
+            run.judge.scenario.ask_for_ends(count, 1, 0)
         return unknown_items(run.reason(Cause.RUN_TIME, "the rows of a tensor of unknown shape"))
     if tensor.content is not None and len(tensor.shape) == 1:
         return tuple(
@@ -257,6 +283,7 @@ def item_at(run: Run, items: tuple[Value, ...], index: Value) -> Value:
         elif isinstance(item.count, int) and steps >= item.count:
             steps -= item.count
         else:
+            _ask_to_reach(run, items, index + (index >= 0))
             within = run.judge.decide(item.count > steps)
             return _some_item((item,) if within else ordered[position:], choosing=False)
     return MISSING
@@ -277,6 +304,8 @@ def slice_items(run: Run, items: tuple[Value, ...], window: slice) -> tuple[Valu
             and _clear_of_runs(items, window.stop)
         ):
             return items[window]
+        if window.step in (None, 1):
+            _ask_to_reach(run, items, window.start, window.stop)
         if len(items) == 1 and isinstance(only := items[0], Many) and isinstance(only.count, int):
             return (Many(only.item, len(range(only.count)[window])),)
     return (Many(fresh_like(any_item(items)), unknown_size()),)

@@ -6,10 +6,11 @@ import ast
 from typing import NamedTuple
 
 from typed_nn.checker.diagnostics import findings
+from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.annotations import hints
 from typed_nn.checker.evaluator.calls import calls, havoc, tensor_calls
 from typed_nn.checker.evaluator.modules import imports
-from typed_nn.checker.evaluator.operations import attributes, mappings, sequences, strings
+from typed_nn.checker.evaluator.operations import attributes, free_values, mappings, sequences, strings
 from typed_nn.checker.evaluator.syntax import expressions
 from typed_nn.checker.state import flow, raising
 from typed_nn.checker.state.run import Run
@@ -104,13 +105,14 @@ def get(run: Run, owner: Value, index: Value) -> Value:
         raising.throw(run, TypeError)
     if isinstance(owner, Unknown):
         if not isinstance(index, int | str):
+            hooks.unknown_indexed(run, owner, index)
             return Unknown(owner.reason)
         if isinstance(index, str) and isinstance(
             module := run.versions.known_part(owner, _NAMESPACE), Module
         ):
             return attributes.get(run, module, index)
         known = run.versions.known_part(owner, ("item", index))
-        return run.versions.part(owner, ("item", index)) if known is MISSING else known
+        return free_values.part(run, owner, ("item", index)) if known is MISSING else known
     return run.unknown(Cause.NOT_FOLLOWED, "a subscript that is not followed")
 
 

@@ -27,7 +27,7 @@ from typed_nn.checker.values.objects import (
     Routine,
     Value,
 )
-from typed_nn.checker.values.unknowns import DataDependent, Negation
+from typed_nn.checker.values.unknowns import Among, Constants, DataDependent, Negation
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Many, Tensor, Unknown
@@ -41,6 +41,11 @@ def of(run: Run, value: Value) -> Test:
     if isinstance(value, Unknown):
         if isinstance(value, Negation):
             return negation(of(run, value.operand))
+        if isinstance(value, Among) and isinstance(left := run.path.assumptions.get(value.key), Constants):
+            may_hold, may_fail = (
+                not left.shared_with(one).is_empty for one in (value.values, value.values.rest())
+            )
+            return value if may_hold and may_fail else may_hold
         assumed = run.path.assumptions.get(value)
         return assumed if isinstance(assumed, bool) else value
     if isinstance(value, (int, float, str, tuple, NoneType, bytes, complex, EllipsisType)):
@@ -87,8 +92,8 @@ def _of_instance(run: Run, instance: Instance) -> Test:
 def negation(test: Test) -> Test:
     if isinstance(test, bool | Cond):
         return negate(test)
-    if isinstance(test, Negation):
-        return test.operand
+    if isinstance(test, Negation | Among):
+        return test.operand if isinstance(test, Negation) else test.negated()
     if isinstance(test, Unknown):
         return Negation(test)
     return flow.as_test(flow.map_choice(test, lambda one: negation(flow.as_test(one))))
@@ -119,6 +124,13 @@ def connect(run: Run, tests: Sequence[Callable[[], Test]], *, conjunction: bool)
     return tests[-1]() if tests else conjunction
 
 
+def among_either(left: Value, right: Value) -> Among | None:
+    """`mode == "a" or mode == "b"` as one test."""
+    if isinstance(left, Among) and isinstance(right, Among) and left.subject is right.subject:
+        return Among(left.subject, left.values.rest().shared_with(right.values.rest()).rest())
+    return None
+
+
 def combine(run: Run, first: Test, rest: Callable[[], Value], conjunction: bool) -> Value:
     seen: list[Value] = []
 
@@ -130,4 +142,9 @@ def combine(run: Run, first: Test, rest: Callable[[], Value], conjunction: bool)
     joined = flow.alive(flow.branch(run, first, *(arms if conjunction else arms[::-1])))
     if seen and isinstance(first, Cond) and isinstance(seen[0], bool | Cond):
         return (all_of if conjunction else any_of)(first, seen[0])
+    if seen and isinstance(first, Among) and isinstance(seen[0], Among):
+        if not conjunction:
+            return among_either(first, seen[0]) or joined
+        if neither := among_either(first.negated(), seen[0].negated()):
+            return neither.negated()
     return first if seen and seen[0] is conjunction else joined

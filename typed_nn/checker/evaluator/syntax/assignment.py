@@ -6,7 +6,7 @@ import ast
 
 from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator.annotations import declarations
-from typed_nn.checker.evaluator.operations import arithmetic, attributes, sequences, subscripts
+from typed_nn.checker.evaluator.operations import arithmetic, attributes, free_values, sequences, subscripts
 from typed_nn.checker.evaluator.syntax import expressions
 from typed_nn.checker.state import flow, raising
 from typed_nn.checker.state.run import Run
@@ -16,7 +16,7 @@ from typed_nn.checker.values.tuples import as_shape, has_many, one_of
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes
-from typed_nn.shapes.sizes import is_known
+from typed_nn.shapes.sizes import Symbol, is_known
 
 
 def bind(run: Run, name: str, value: Value) -> None:
@@ -28,6 +28,8 @@ def bind(run: Run, name: str, value: Value) -> None:
 def assign(run: Run, target: ast.expr, value: Value) -> None:
     if type(target) is ast.Name:
         bind(run, target.id, value)
+        if type(value) is Symbol and run.judge.scenario and not run.frame.module.stub:
+            run.judge.scenario.name(value, target.id)
     elif type(target) is ast.Attribute:
         owner = expressions.evaluate(run, target.value)
         run.frame.node = target
@@ -53,11 +55,13 @@ def _unpack(run: Run, target: ast.Tuple | ast.List, value: Value) -> list[Value]
     count = len(target.elts)
     star = next((i for i, element in enumerate(target.elts) if isinstance(element, ast.Starred)), None)
     if isinstance(value, Unknown) and star is None:
-        return [run.versions.part(value, ("item", position)) for position in range(count)]
+        return [free_values.part(run, value, ("item", position)) for position in range(count)]
     run.frame.node = target
     items = sequences.consume(run, value)
     if star is None:
         if has_many(items):
+            if run.judge.scenario and (axes := sequences.free_run(items)) and count >= len(items) - 1:
+                run.judge.scenario.ask_for_exact(axes, [count - len(items) + 1], is_guess=False)
             if lost := _check_length(run, items, count):
                 return [lost] * count
             items = _spread(items, count)

@@ -51,7 +51,11 @@ def length(run: Run, value: Value) -> Value:
         return run.versions.part(value, "len").size
     if isinstance(value, Collection):
         return sequences.length(value.items)
-    return len(value) if isinstance(value, str | bytes) else sequences.length(sequences.items_of(run, value))
+    return (
+        len(value)
+        if isinstance(value, str | bytes)
+        else sequences.counted(run, sequences.items_of(run, value))
+    )
 
 
 def _first_size(run: Run, array: Tensor) -> Value:

@@ -12,7 +12,7 @@ from typing import Any
 from typed_nn.checker import limits
 from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import calls
-from typed_nn.checker.evaluator.operations import arithmetic, sequences, strings
+from typed_nn.checker.evaluator.operations import arithmetic, free_values, sequences, strings
 from typed_nn.checker.evaluator.registry import constructor, native
 from typed_nn.checker.library.python.containers import ordered
 from typed_nn.checker.state import flow
@@ -51,7 +51,8 @@ def _whole(
     if isinstance(value, Ratio) and symbolic:
         return run.judge.simplify(symbolic(value.numerator, value.denominator))
     if isinstance(value, Unknown):
-        return run.versions.part(value, exact).size
+        size = free_values.rounded(run, exact.__name__, value)
+        return run.versions.part(value, exact).size if size is None else size
     try:
         return exact(value) if isinstance(value, int | float | str) else unknown_size(axis=False)
     except (ValueError, OverflowError, TypeError):

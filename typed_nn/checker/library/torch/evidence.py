@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from types import EllipsisType
 
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.calls import tensor_calls
 from typed_nn.checker.evaluator.modules import imports
+from typed_nn.checker.evaluator.operations import free_values
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Bound, Class, Function, Instance, Keywords, Native, Value
 from typed_nn.checker.values.operators import Operator
@@ -26,6 +28,70 @@ _ONLY_ON_TENSORS = frozenset(
 )
 
 
+# Arrays of numpy have most of these too.
+_ON_ARRAYS = frozenset(
+    {
+        *(
+            "shape",
+            "size",
+            "ndim",
+            "dim",
+            "T",
+            "mT",
+            "t",
+            "reshape",
+            "transpose",
+            "flatten",
+            "squeeze",
+            "repeat",
+        ),
+        *(
+            "mean",
+            "sum",
+            "std",
+            "var",
+            "max",
+            "min",
+            "argmax",
+            "softmax",
+            "sigmoid",
+            "norm",
+            "pow",
+            "abs",
+            "exp",
+        ),
+        *(
+            "float",
+            "long",
+            "half",
+            "bool",
+            "clone",
+            "detach",
+            "clamp",
+            "chunk",
+            "unbind",
+            "unfold",
+            "unflatten",
+        ),
+        *("masked_fill", "type_as", "view_as", "expand_as", "repeat_interleave", "matmul", "flip", "roll"),
+    }
+)
+
+
+def _is_about_torch(run: Run) -> bool:
+    """Whether the function under check is a layer's, or in a file that does not use numpy."""
+    entry = next((frame for frame in run.stack if frame.function), run.frame)
+    is_layers = isinstance(entry.receiver, Instance) and entry.receiver.cls.is_layer
+    return is_layers or not {"np", "numpy"} & entry.module.store.keys()
+
+
+@hooks.unknown_indexed.register
+def _indexed(run: Run, owner: Unknown, index: Value) -> None:
+    parts = index if type(index) is tuple else ()
+    if any(one is None or isinstance(one, slice | EllipsisType) for one in parts) and _is_about_torch(run):
+        free_values.ask_for_tensor(run, owner)
+
+
 def _on_unknown(run: Run, args: list[Value], kwargs: Keywords) -> Value:
     name, owner, *rest = args
     assert isinstance(name, str) and isinstance(owner, Unknown)
@@ -39,7 +105,9 @@ _ON_UNKNOWN = Native("method", _on_unknown, raw=True)
 
 
 @hooks.attribute_of_unknown.register
-def _tensor_method(owner: Unknown, name: str) -> Value:
+def _tensor_method(run: Run, owner: Unknown, name: str) -> Value:
+    if name in _ONLY_ON_TENSORS or (name in _ON_ARRAYS and _is_about_torch(run)):
+        free_values.ask_for_tensor(run, owner)
     return Bound(Bound(_ON_UNKNOWN, name), owner) if name in _ONLY_ON_TENSORS else None
 
 

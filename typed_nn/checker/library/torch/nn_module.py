@@ -8,13 +8,16 @@ from typing import Protocol
 from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.calls import calls, havoc
+from typed_nn.checker.evaluator.calls.instances import Built
 from typed_nn.checker.evaluator.operations import attributes
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.torch import module_tree, suspects
 from typed_nn.checker.library.torch.module_tree import is_module
 from typed_nn.checker.library.torch.tensors import as_device
 from typed_nn.checker.state import flow
+from typed_nn.checker.state.path import OPAQUE
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.values import display
 from typed_nn.checker.values.objects import CONTENTS, Bound, Dict, Function, Instance, Keywords, Marker, Value
 from typed_nn.checker.values.tuples import unknown_items
 from typed_nn.rules.needs import Violation
@@ -47,6 +50,8 @@ def _call(run: Run, args: list[Value], kwargs: Keywords) -> Value:
     method = attributes.get(run, layer, "_call_with_hooks" if "_hooks" in layer.store else "forward")
     if len(args) > 1 and layer.cls.module.stub and (fault := suspects.wrong_input(layer, args[1])):
         return findings.fail(run, Violation(fault))
+    if not layer.cls.module.stub and run.path.doubt != OPAQUE and all(map(display.is_whole, args[1:])):
+        run.state(Built).pop(layer, None)
     tracer = run.state(Tracing).tracer
     if tracer:
         tracer.enter(layer)
@@ -60,6 +65,8 @@ def _call(run: Run, args: list[Value], kwargs: Keywords) -> Value:
         suspects.note_output(run, layer, output)
         if run.judge.mode != "any":
             run.judge.names.layer_outputs.update(_own_sizes(layer, output))
+        elif run.judge.scenario:
+            run.judge.widths.update(_own_sizes(layer, output))
     return output
 
 

@@ -59,7 +59,7 @@ def _size(run: Run, tensor: Tensor, dim: Value = None) -> Value:
 @reading("torch:ndim", "numpy:ndim")
 @native("torch:dim", "torch:ndimension")
 def _rank(run: Run, tensor: Tensor) -> Value:
-    return _measured(sequences.length(sequences.items_of(run, _shape(run, tensor))))
+    return _measured(sequences.counted(run, sequences.items_of(run, _shape(run, tensor))))
 
 
 @reading("torch:dtype", "numpy:dtype")

@@ -8,7 +8,7 @@ from typed_nn.rules.basics import is_sequence
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, show_size
-from typed_nn.shapes.sizes import Dim, Expr, unknown_size
+from typed_nn.shapes.sizes import Dim, Expr, Role, unknown_size
 
 
 def as_size(value: object, name: str) -> Dim:
@@ -19,6 +19,11 @@ def as_size(value: object, name: str) -> Dim:
     if isinstance(value, float):
         raise Violation(Fault(f"takes an int for {name}, but gets the float {value}"))
     return unknown_size(axis=False)
+
+
+def _is_setting(value: object) -> bool:
+    """Where a constructor's caller may choose one size or several, it is taken to choose one."""
+    return isinstance(value, Unknown) and value.free is not None and value.free.role is Role.CONSTRUCTOR
 
 
 def as_flag(value: object) -> bool | None:
@@ -38,7 +43,7 @@ def as_items(value: object) -> Sequence[object] | None:
 
 def as_shape(value: object, name: str) -> Shape:
     """An `int | tuple` argument in which a lone size means one axis."""
-    if isinstance(value, int | float | Expr):
+    if isinstance(value, int | float | Expr) or _is_setting(value):
         return (as_size(value, name),)
     if isinstance(value, tuple | list) and not any(isinstance(item, Many) for item in value):
         return tuple(item if isinstance(item, Axes) else as_size(item, name) for item in value)
@@ -47,7 +52,7 @@ def as_shape(value: object, name: str) -> Shape:
 
 def as_tuple(value: object, rank: int, name: str) -> tuple[Dim, ...]:
     """An `int | tuple` argument as torch's constructors keep it: a sequence keeps its length."""
-    if isinstance(value, int | Expr | float):
+    if isinstance(value, int | Expr | float) or _is_setting(value):
         return (as_size(value, name),) * rank
     if (items := as_items(value)) is not None:
         return tuple([item if isinstance(item, int) else as_size(item, name) for item in items])
@@ -69,11 +74,11 @@ def per_side(value: object, rank: int, name: str) -> tuple[Dim, ...]:
 
 def repeated(needs: Needs, value: object, rank: int) -> tuple[object, ...]:
     """torch's `_pair` and its kin, which repeat any value that is not a sequence."""
-    if isinstance(value, Unknown):
+    if isinstance(value, Unknown) and not _is_setting(value):
         return tuple(value.part(("side", side)) for side in range(rank))
     if is_sequence(value):
         return tuple(value)
-    if value is None or isinstance(value, int | float | Expr):
+    if value is None or isinstance(value, int | float | Expr | Unknown):
         return (value,) * rank
     raise Undecided("it is not known whether this is a sequence")
 

@@ -1,0 +1,154 @@
+"""Checks an unannotated function, whose arguments' ranks are found by search.
+
+Each run that asks about a rank (see `state/scenario`) is repeated with each answer in turn, so the runs form
+a tree whose leaves cover all ranks. Code is at fault only if it fails in every leaf. That is judged for each
+arm of a branch, since one arm may be meant for images and the other for sequences. So the search ends at the
+first leaf that has no fault, which in correct code is most often the first of all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from typed_nn.checker import limits
+from typed_nn.checker.driver.entry_points import EntryResult, Harness
+from typed_nn.checker.report import Note
+from typed_nn.checker.state.diagnostic_log import Candidate
+from typed_nn.checker.state.path import Arms
+from typed_nn.checker.state.scenario import Lessons, Rank, Scenario
+from typed_nn.checker.values.objects import Function
+from typed_nn.shapes.axes import show_shape
+from typed_nn.shapes.claims import Cond
+
+
+class Outcome(NamedTuple):
+    """One run. One that `raises` always ends in an exception, and `steps` tell how far it got."""
+
+    scenario: Scenario
+    candidates: list[Candidate]
+    requirements: list[Cond]
+    raises: bool
+    steps: int
+
+    @property
+    def failing(self) -> set[Arms]:
+        return {one.arms for one in self.candidates if _stops_a_run(one)} | ({()} if self.raises else set())
+
+    def progress_in(self, arms: Arms) -> int:
+        faults = (one.steps for one in self.candidates if one.arms == arms and _stops_a_run(one))
+        return min(faults, default=self.steps)
+
+
+def _stops_a_run(candidate: Candidate) -> bool:
+    return candidate.finding.code not in ("shape-unknown", "shape-annotation")
+
+
+def _is_within(arms: Arms, others: set[Arms]) -> bool:
+    return any(arms[: len(other)] == other for other in others)
+
+
+def _in_both(left: set[Arms], right: set[Arms]) -> set[Arms]:
+    """An arm also fails where one around it does."""
+    return {one for one in left if _is_within(one, right)} | {one for one in right if _is_within(one, left)}
+
+
+def infer(harness: Harness, function: Function) -> EntryResult:
+    run, recorder = harness.run, harness.checker.recorder
+
+    def attempt(scenario: Scenario) -> Outcome:
+        scenario.is_forward = function.code.name == "forward"
+        harness.scenario = scenario
+        result = harness.attempt(function, function, {})
+        raised = run.diagnostics.raised
+        return Outcome(
+            scenario,
+            result.candidates,
+            result.requirements,
+            bool(raised),
+            min(raised, default=run.budget.steps),
+        )
+
+    with recorder.searching():
+        search = _Search(attempt)
+    if recorder.observing or recorder.has_reveals:
+        attempt(search.replay())
+    return EntryResult(search.candidates(), search.best.requirements, {}, ranks=search.ranks())
+
+
+class _Search:
+    """`attempt` runs the function in a scenario."""
+
+    def __init__(self, attempt: Callable[[Scenario], Outcome]) -> None:
+        self._attempt = attempt
+        self._lessons = Lessons()
+        self._leaves: list[Outcome] = []
+        self._guessed: set[str] = set()
+        self._runs = 0
+        self._failing = self._explore({}, 0, {()})
+        for stretch in range(1, limits.STRETCHES_TRIED):
+            if self._failing and any(leaf.scenario.assumed_stretch for leaf in self._leaves):
+                self._failing = self._explore({}, stretch, self._failing)
+
+    def _explore(self, ranks: Mapping[str, Rank], stretch: int, suspects: set[Arms]) -> set[Arms]:
+        """Those of the suspects, or of the arms in them, that fail in each leaf below these ranks."""
+        self._runs += 1
+        outcome = self._attempt(Scenario(ranks, self._lessons, stretch))
+        question, failing = outcome.scenario.question, outcome.failing
+        if question is None or () in failing or self._runs >= limits.SCENARIOS:
+            self._leaves.append(outcome)
+            return _in_both(suspects, failing)
+        if question.is_guess:
+            self._guessed.add(question.argument)
+        for tried, rank in enumerate(question.answers):
+            if tried and all(_is_within(arms, failing) for arms in suspects):
+                break
+            if tried and self._runs >= limits.SCENARIOS:
+                return _in_both(suspects, failing)
+            suspects = self._explore({**ranks, question.argument: rank}, stretch, suspects)
+        return suspects
+
+    @property
+    def best(self) -> Outcome:
+        """The likeliest of the runs that got furthest."""
+        leaves = (leaf for leaf in self._leaves if not leaf.scenario.stretch)
+        return max(
+            leaves,
+            key=lambda leaf: (leaf.progress_in(()) if () in leaf.failing else 10**9, -len(leaf.failing)),
+        )
+
+    def replay(self) -> Scenario:
+        """The best run again, with the names and sizes that it found for the arguments."""
+        scenario = self.best.scenario
+        return Scenario(scenario.ranks, self._lessons, pinned={} if self.best.failing else scenario.pinned)
+
+    def ranks(self) -> tuple[str, ...]:
+        """The ranks that the best run took, as requirements."""
+        return tuple(
+            f"{argument}.dim() == {rank.least}" + " (assumed)" * (argument in self._guessed)
+            for argument, rank in self.best.scenario.ranks.items()
+            if not rank.is_open
+        )
+
+    def candidates(self) -> list[Candidate]:
+        """For each arm that always fails, the faults of the run that got furthest in it."""
+        found = [one for one in self.best.candidates if not _stops_a_run(one)]
+        for arms in self._failing:
+            leaves = [leaf for leaf in self._leaves if arms in leaf.failing and not leaf.scenario.stretch]
+            if leaves and (len(self._leaves) == 1 or not _is_within(arms, self._failing - {arms})):
+                leaf = max(leaves, key=lambda leaf: leaf.progress_in(arms))
+                found += [_with_inputs(one, leaf) for one in leaf.candidates if one.arms == arms]
+        return sorted(found, key=lambda one: one.finding.span)
+
+
+def _with_inputs(candidate: Candidate, outcome: Outcome) -> Candidate:
+    finding, scenario = candidate.finding, outcome.scenario
+    inputs = [
+        f"{argument}: {show_shape(tensor.shape)}"
+        for argument, tensor in scenario.tensors.items()
+        if tensor.rank is not None
+    ]
+    if not inputs:
+        return candidate
+    note = Note(finding.span, f"this is for {', '.join(inputs)}; no other number of axes works")
+    return candidate._replace(finding=finding._replace(notes=(*finding.notes, note)))

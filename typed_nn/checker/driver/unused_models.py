@@ -1,0 +1,113 @@
+"""Checks models as they would be built: with their defaults, and as the file's own code builds them.
+
+With all arguments free, a constructor's lists and layer classes are unknown. Its defaults are one choice that
+must work. Flags are not varied here, since callers change them together with the sizes.
+"""
+
+from __future__ import annotations
+
+import ast
+
+from typed_nn.checker.driver import inference
+from typed_nn.checker.driver.entry_points import EntryChecker, Harness
+from typed_nn.checker.evaluator.annotations import signatures
+from typed_nn.checker.evaluator.annotations.symbolic_inputs import InputSymbols, Variant
+from typed_nn.checker.evaluator.calls.instances import Built
+from typed_nn.checker.evaluator.operations import attributes
+from typed_nn.checker.report import Note
+from typed_nn.checker.source.excerpts import span_of
+from typed_nn.checker.state.diagnostic_log import Candidate
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.objects import OPEN, Class, Function, Instance
+
+_DEFAULTS = Variant(uses_defaults=True)
+
+
+def _forward_of(cls: Class) -> Function | None:
+    forward = attributes.function_of(cls.find("forward")) if cls.is_layer else None
+    is_own = forward and not forward.module.installed and not forward.code.is_placeholder
+    return forward if is_own else None
+
+
+def _has_defaults(function: Function | None) -> bool:
+    return bool(function and (function.defaults or function.code.parameters.kwarg))
+
+
+def _harness(checker: EntryChecker, cls: Class | None, *, is_annotated: bool = False) -> Harness:
+    return Harness(checker, cls, InputSymbols(checker.uses), _DEFAULTS, is_annotated)
+
+
+def _needing_defaults(harness: Harness, found: list[Candidate]) -> list[Candidate]:
+    defaults = harness.symbols.shown_defaults
+    return [one._replace(defaults=defaults) for one in found if one.finding.code != "shape-unknown"]
+
+
+def check_defaults(checker: EntryChecker, definition: Class | Function) -> list[Candidate]:
+    return (
+        _check_class(checker, definition)
+        if isinstance(definition, Class)
+        else _check_factory(checker, definition)
+    )
+
+
+def _check_class(checker: EntryChecker, cls: Class) -> list[Candidate]:
+    """Other methods than `forward` may be meant for other arguments than the defaults."""
+    forward = _forward_of(cls)
+    if not forward or not (
+        _has_defaults(attributes.function_of(cls.find("__init__"))) or _has_defaults(forward)
+    ):
+        return []
+    with _harness(checker, None) as plain:
+        is_annotated = signatures.signature_of(plain.run, forward).has_shapes
+    with _harness(checker, cls, is_annotated=is_annotated) as harness:
+        found = harness.build()
+        return _needing_defaults(harness, found + _check_forward(harness, forward, cls.node))
+
+
+def _check_factory(checker: EntryChecker, function: Function) -> list[Candidate]:
+    """A function's defaults may only suit some of its other arguments, so only what it builds counts then."""
+    with _harness(checker, None) as harness:
+        built: list[Candidate] = []
+        harness.at_end = lambda: built.extend(check_built(checker, harness.run))
+        found = inference.infer(harness, function).candidates
+        return built if function.code.parameters.required else _needing_defaults(harness, found) + built
+
+
+def check_built(checker: EntryChecker, run: Run) -> list[Candidate]:
+    """Check the `forward` of each model that a run has built, and has not called on known shapes."""
+    found: list[Candidate] = []
+    for model, site in run.state(Built).items():
+        forward = _forward_of(model.cls)
+        if (
+            forward
+            and OPEN not in model.store
+            and (site, model.cls) not in checker.built
+            and not checker.budget.is_used_up
+        ):
+            checker.built.add((site, model.cls))
+            found += _check_instance(checker, run, model, forward, site)
+    return found
+
+
+def _check_instance(
+    checker: EntryChecker, run: Run, model: Instance, forward: Function, site: ast.AST
+) -> list[Candidate]:
+    is_annotated = signatures.signature_of(run, forward).has_shapes
+    with _harness(checker, model.cls, is_annotated=is_annotated) as harness:
+        harness.run.path.facts = run.path.facts
+        harness.adopt(model)
+        found = _check_forward(harness, forward, site)
+    note = Note(span_of(checker.module.path, site), f"this is for the {model.cls.name} that is built here")
+    return [
+        one._replace(finding=one.finding._replace(notes=(*one.finding.notes, note)), depth=one.depth + 1)
+        for one in found
+        if one.finding.code != "shape-unknown"
+    ]
+
+
+def _check_forward(harness: Harness, forward: Function, site: ast.AST | None) -> list[Candidate]:
+    if forward.module is not harness.checker.module:
+        harness.run.frame.node = site  # Its faults are placed here.
+    if harness.is_annotated:
+        return harness.attempt(forward, forward, {}).candidates
+    return inference.infer(harness, forward).candidates

@@ -1,0 +1,166 @@
+"""What one run of an unannotated function takes its tensor arguments to be.
+
+An argument starts as a free unknown. Its first use as a tensor makes it one, with an open run of axes. A use
+that needs to know more of that run asks for it here, and the function is run again with the answer:
+
+    def forward(self, x):   # x is unknown, then Tensor[*x.shape], then Tensor[b, t, c]
+        b, t, c = x.shape
+
+Each question has several answers that together cover every rank. `driver/inference` tries them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from typed_nn.checker import limits
+from typed_nn.rules.values import Tensor
+from typed_nn.shapes.axes import Axes, Shape
+from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol
+
+
+class Rank(NamedTuple):
+    """So many axes at the front and at the back, and if it `is_open`, any number between them."""
+
+    front: int = 0
+    back: int = 0
+    is_open: bool = True
+
+    @property
+    def least(self) -> int:
+        return self.front + self.back
+
+
+def exactly(count: int) -> Rank:
+    return Rank(count, 0, False)
+
+
+OPEN_RANKS = (Rank(), Rank(0, 1), Rank(1, 1), Rank(0, 2), Rank(1, 2))
+_LIKELIEST_FIRST = (3, 4, 2, *range(5, limits.RANKS_TRIED), 1, 0)
+
+
+class Question(NamedTuple):
+    """Which of the `answers` an argument is, the likeliest first. It `is_guess` where many would do."""
+
+    argument: str
+    answers: tuple[Rank, ...]
+    is_guess: bool = False
+
+
+class Restart(Exception):
+    """The run cannot go on before its question is answered."""
+
+
+class Axis(NamedTuple):
+    argument: str
+    position: int
+
+
+class Lessons:
+    """What the runs of one function learn for one another."""
+
+    def __init__(self) -> None:
+        self.names: dict[tuple[Axis, Rank], str] = {}
+        self.optional: set[str] = set()  # The arguments that are compared with None.
+
+
+class Scenario:
+    """With `stretch` 0, what broadcasts is read in the likeliest way. Each higher one is another reading.
+
+    `pinned` axes are made with the size that an earlier run required of them.
+    """
+
+    def __init__(
+        self,
+        ranks: Mapping[str, Rank],
+        lessons: Lessons,
+        stretch: int = 0,
+        pinned: Mapping[Axis, Dim] | None = None,
+    ) -> None:
+        self.ranks = dict(ranks)
+        self.lessons = lessons
+        self.stretch = stretch
+        self.pinned = dict(pinned or {})
+        self.question: Question | None = None
+        self.asks = pinned is None
+        self.assumed_stretch = False
+        self.is_forward = False  # Every instance runs this function, whatever it was built with.
+        self.axes: dict[Symbol, Axis] = {}
+        self.tensors: dict[str, Tensor] = {}
+
+    def tensor(self, argument: str) -> Tensor:
+        if argument not in self.tensors:
+            self.tensors[argument] = Tensor(self._shape(argument, self.ranks.setdefault(argument, Rank())))
+        return self.tensors[argument]
+
+    def _shape(self, argument: str, rank: Rank) -> Shape:
+        front, back, is_open = rank
+        window = f"[{front or ''}:{-back or ''}]" if rank.least else ""
+        return (
+            *(self._size(Axis(argument, position), rank) for position in range(front)),
+            *[Axes(f"{argument}.shape{window}", argument)] * is_open,
+            *(self._size(Axis(argument, position), rank) for position in range(-back, 0)),
+        )
+
+    def _size(self, axis: Axis, rank: Rank) -> Dim:
+        if axis in self.pinned:
+            return self.pinned[axis]
+        name = self.lessons.names.get((axis, rank), _default_name(axis))
+        size = Symbol(name, Role.AXIS, True)
+        self.axes[size] = axis
+        return size
+
+    def is_named(self, size: Symbol) -> bool:
+        return str(size) != _default_name(self.axes[size])
+
+    def name(self, size: Symbol, name: str) -> None:
+        """An axis is called after the first variable that holds it, unless another axis is."""
+        if size in self.axes and not self.is_named(size) and name not in ("_", *map(str, self.axes)):
+            axis = self.axes[size]
+            size.rename(name)
+            self.lessons.names[axis, self.ranks[axis.argument]] = name
+
+    def pins_in(self, sizes: Iterable[Dim]) -> list[str]:
+        """For a finding's notes: what earlier operations have required of the axes in these sizes."""
+        symbols = {symbol for size in sizes if isinstance(size, Expr) for symbol in size.symbols}
+        pins = ((size, self.pinned.get(axis)) for size, axis in self.axes.items() if size in symbols)
+        return [f"an earlier operation needs {size} to be {pin}" for size, pin in pins if pin is not None]
+
+    def ask_for_tensor(self, argument: str) -> None:
+        if argument not in self.ranks:
+            self.ask_for_open(argument, Rank())
+
+    def ask_for_ends(self, run: Axes, front: int, back: int) -> None:
+        """A use reads so many sizes from each end of an open run."""
+        now = self.ranks.get(run.argument, Rank())
+        enough = (one for one in OPEN_RANKS if one.front >= now.front + front and one.back >= now.back + back)
+        if rank := next(enough, None):
+            self.ask_for_open(run.argument, rank)
+        else:
+            self.ask_for_exact(run, range(max(front, back), limits.RANKS_TRIED), is_guess=True)
+
+    def ask_for_open(self, argument: str, rank: Rank) -> None:
+        fewer = range(self.ranks.get(argument, Rank()).least, rank.least)
+        self._ask(Question(argument, (rank, *map(exactly, reversed(fewer)))))
+
+    def ask_for_exact(self, run: Axes, lengths: Iterable[int], *, is_guess: bool) -> None:
+        """A use works where an open run has one of these lengths."""
+        least = self.ranks.get(run.argument, Rank()).least
+        fitting = sorted((least + length for length in lengths), reverse=True)
+        first = [count for count in _LIKELIEST_FIRST if count in fitting] if is_guess else fitting
+        counts = dict.fromkeys(count for count in (*first, *_LIKELIEST_FIRST) if count >= least)
+        self._ask(Question(run.argument, tuple(map(exactly, counts)), is_guess))
+
+    def _ask(self, question: Question) -> None:
+        """A guess waits for the end of the run, since a later use may tell more."""
+        if not self.asks or not question.argument:
+            return
+        if not question.is_guess:
+            self.question = question
+            raise Restart
+        self.question = self.question or question
+
+
+def _default_name(axis: Axis) -> str:
+    return f"{axis.argument}.shape[{axis.position}]"
