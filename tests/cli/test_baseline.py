@@ -1,8 +1,11 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
 from tests.cli.workspace import CORRECT, MISTAKE
+from typed_nn.cli import outcome
 
 BASELINE = "typed-nn-baseline.json"
 OLD = f"import torch\ndef old():\n    pass\n    return {MISTAKE}\n"
@@ -14,6 +17,25 @@ def recorded(project):
     ran = project.check("--write-baseline")
     assert (ran.status, ran.err) == (0, f"Recorded 1 finding in {BASELINE}\n")
     return project
+
+
+@pytest.fixture
+def upgraded(project, monkeypatch):
+    """A baseline as commit 500ded0 wrote it, never to be written anew, under a checker with other words."""
+    shutil.copytree(Path(__file__).with_name("earlier_baseline"), project.root, dirs_exist_ok=True)
+    describe_findings(monkeypatch, lambda finding: finding._replace(text=finding.text.upper()))
+    return project
+
+
+def describe_findings(monkeypatch, change):
+    describe = outcome.describe
+    monkeypatch.setattr(outcome, "describe", lambda finding, *rest: describe(change(finding), *rest))
+
+
+def edit(project, name, old, new):
+    text = (project.root / name).read_text("utf-8")
+    assert old in text
+    project.write(name, text.replace(old, new))
 
 
 def paths_in(file):
@@ -45,6 +67,65 @@ def test_one_entry_excuses_one_finding_and_the_added_line_is_blamed(recorded):
 def test_another_mistake_on_the_same_line_is_new(recorded):
     recorded.write("pkg/é.py", OLD.replace("(4, 5)", "(7, 5)"))
     assert recorded.check().status == 1
+
+
+def test_an_earlier_baseline_excuses_reworded_findings(upgraded):
+    recorded = {entry["message"] for entry in json.loads((upgraded.root / BASELINE).read_bytes())["findings"]}
+    found = {
+        finding["message"] for finding in upgraded.check("--no-baseline", "--format=json").json["findings"]
+    }
+    assert recorded.isdisjoint(found)
+    ran = upgraded.check()
+    assert ran.status == 0
+    assert ran.out.startswith("No new errors in 1 file (5 in the baseline)")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("table = ", f"other = {MISTAKE}\ntable = ", 29),
+        ("table = ", f"table = {MISTAKE}\ntable = ", 30),
+        ("table = ", "def build():\n    table = ", 30),
+        ("(4, 5)", "(7, 5)", 29),
+    ],
+    ids=["another line", "a copy of the line", "another function", "another mistake in its place"],
+)
+def test_a_new_mistake_fails_beside_reworded_ones(upgraded, old, new, line):
+    edit(upgraded, "model.py", old, new)
+    assert upgraded.check().places == [f"model.py:{line}"]
+
+
+def test_writing_does_not_keep_a_finding_in_both_wordings(upgraded, monkeypatch):
+    monkeypatch.setattr("typed_nn.cli.baseline._fully_checked", lambda *_: set())
+    assert upgraded.check("--write-baseline").status == 0
+    assert paths_in(upgraded.root / BASELINE) == ["model.py"] * 5
+
+
+@pytest.mark.parametrize("words", ["cannot multiply", "once said"])
+@pytest.mark.parametrize(
+    ("then", "now", "status"),
+    [
+        ("shape", "shape-dtype", 0),
+        ("shape-config", "shape", 0),
+        ("shape-device", "shape-dtype", 1),
+        ("shape-unknown", "shape", 1),
+        ("shape-suspect", "shape", 1),
+        ("shape-fit", "shape", 1),
+    ],
+)
+def test_a_code_may_become_its_sub_code_or_the_reverse(recorded, monkeypatch, words, then, now, status):
+    edit(recorded, BASELINE, '"shape"', f'"{then}"')
+    edit(recorded, BASELINE, "cannot multiply", words)
+    describe_findings(monkeypatch, lambda finding: finding._replace(code=now))
+    assert recorded.check().status == status
+
+
+def test_a_message_is_a_closer_likeness_than_a_line(project):
+    lines = "import torch\nx = torch.ones(2, 3)\n{} = x @ x\nx = torch.ones(4, 5)\n{} = x @ x\n"
+    project.write("a.py", lines.format("a", "b"))
+    project.check("--write-baseline")
+    project.write("a.py", lines.format("b", "c"))
+    assert "No new errors in 1 file (2 in the baseline)" in project.check().out
 
 
 def test_mended_findings_are_pointed_out_and_dropped(recorded):

@@ -1,12 +1,18 @@
-"""A record of today's findings, so that only new ones fail. It holds no line numbers."""
+"""A record of today's findings, so that only new ones fail. It holds no line numbers.
+
+An entry excuses one finding in its file and function. An edit changes a finding's source line, and an upgrade
+its message or code, so either the line or the message must be as recorded. Pairing goes from the closest
+likeness to the loosest, so that the finding left over is the one that was added.
+"""
 
 from __future__ import annotations
 
 import json
 import os
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
+from itertools import product
+from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,10 +20,13 @@ from typed_nn.cli.errors import CommandError
 from typed_nn.cli.outcome import Message, Outcome
 
 _VERSION = 1
+_LIKENESSES = (("message", "source"), ("message",), ("source",))
+# A line with one of these may well run, so its entry does not excuse a crash there.
+_MILD_CODES = ("shape-fit", "shape-suspect", "shape-unknown")
 
 
 class _Entry(NamedTuple):
-    """`path` is relative to the baseline's folder. `source` only tells like findings apart."""
+    """`path` is relative to the baseline's folder. `source` is the text of the finding's first line."""
 
     path: str
     function: str
@@ -29,10 +38,7 @@ class _Entry(NamedTuple):
 def apply_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> Outcome:
     """Take the recorded findings out. One entry excuses one finding."""
     paths = _fully_checked(file, outcome, checked)
-    unused = _read(file)
-    new = list(outcome.findings)
-    for key in (_composed, lambda entry: _composed(entry._replace(source=""))):
-        new, unused = _pair_off(new, unused, file, key)
+    new, unused = _unpaired(list(outcome.findings), _read(file), file)
     return outcome._replace(
         findings=tuple(new),
         baselined=len(outcome.findings) - len(new),
@@ -45,36 +51,58 @@ def write_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> int:
     paths = _fully_checked(file, outcome, checked)
     earlier = _read(file) if file.exists() else []
     kept = [entry for entry in earlier if entry.path not in paths and (file.parent / entry.path).exists()]
-    entries = Counter(kept) | Counter(_entry(finding, file) for finding in outcome.findings)
-    content = {"version": _VERSION, "findings": [entry._asdict() for entry in sorted(entries.elements())]}
+    _, kept = _unpaired(list(outcome.findings), kept, file)
+    entries = sorted([*kept, *(_entry(finding, file) for finding in outcome.findings)])
+    content = {"version": _VERSION, "findings": [entry._asdict() for entry in entries]}
     text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
     except OSError as error:
         raise CommandError(f"cannot write the baseline {file}: {error.strerror}") from error
-    return entries.total()
+    return len(entries)
 
 
-def _composed(entry: _Entry) -> tuple[str, ...]:
-    """macOS may spell the "é" of a file's name in two characters, where Linux has one."""
-    return tuple(unicodedata.normalize("NFC", field) for field in entry)
+def _unpaired(
+    findings: list[Message], entries: list[_Entry], file: Path
+) -> tuple[list[Message], list[_Entry]]:
+    """The findings that no entry excuses, and the entries that excuse none."""
+    for fields, codes_agree in product(_LIKENESSES, (eq, _is_recoded)):
+        findings, entries = _pair_off(findings, entries, file, fields, codes_agree)
+    return findings, entries
 
 
 def _pair_off(
-    findings: list[Message], entries: list[_Entry], file: Path, key: Callable[[_Entry], Hashable]
+    findings: list[Message],
+    entries: list[_Entry],
+    file: Path,
+    fields: tuple[str, ...],
+    codes_agree: Callable[[str, str], bool],
 ) -> tuple[list[Message], list[_Entry]]:
-    """What is left of both sides once those with equal keys are paired."""
-    by_key: dict[Hashable, list[_Entry]] = {}
+    """What is left of both sides once those that are alike in `fields` are paired."""
+    by_key: dict[tuple[str, ...], list[_Entry]] = {}
     for entry in entries:
-        by_key.setdefault(key(entry), []).append(entry)
+        by_key.setdefault(_key(entry, fields), []).append(entry)
     unpaired = []
     for finding in findings:
-        if partners := by_key.get(key(_entry(finding, file))):
-            partners.pop()
+        alike = by_key.get(_key(_entry(finding, file), fields), [])
+        if partner := next((entry for entry in alike if codes_agree(entry.code, finding.code)), None):
+            alike.remove(partner)
         else:
             unpaired.append(finding)
-    return unpaired, [entry for partners in by_key.values() for entry in partners]
+    return unpaired, [entry for alike in by_key.values() for entry in alike]
+
+
+def _key(entry: _Entry, fields: tuple[str, ...]) -> tuple[str, ...]:
+    """macOS may spell the "é" of a file's name in two characters, where Linux has one."""
+    return tuple(unicodedata.normalize("NFC", getattr(entry, name)) for name in ("path", "function", *fields))
+
+
+def _is_recoded(recorded: str, found: str) -> bool:
+    """Whether a finding may have moved from a code to its sub-code, or back."""
+    return found.startswith(f"{recorded}-") or (
+        recorded.startswith(f"{found}-") and recorded not in _MILD_CODES
+    )
 
 
 def _entry(finding: Message, file: Path) -> _Entry:
