@@ -29,7 +29,10 @@ PACKAGE_CALL = Policy(4000, 8000, branch_cost=20)
 SETUP_SHARE = 10  # A decorator, or a call that is made during an import, gets a tenth.
 # All of a file's entry points. Past the allowance, each gets `LAST_STEPS` and a step for each of its lines.
 FILE = Policy(500_000, 3_000_000)
-AS_BUILT = Policy(100_000, 100_000)  # The same for its models as they are built, and with their defaults.
+# Beside that, a file's classes with their defaults, and its functions that build models. Each is begun only
+# within the allowance.
+DEFAULTS = Policy(60_000, 60_000)
+FACTORIES = Policy(8000, 8000)
 LAST_STEPS = 20
 
 SHAPE_REWARD = 100  # What a known shape adds to each budget that it is found under.
@@ -54,12 +57,14 @@ CHOICE_LEAVES = 6
 SIGNATURE_VARIANTS = 8
 RANKS_TRIED = 7  # For an argument with no annotation: 0 to 6 axes.
 STRETCHES_TRIED = 3  # Readings of what an argument broadcasts with.
+BUILT_MODELS = 20  # Of one entry point, whose `forward` is checked.
 SCENARIOS = 60  # Runs of one function with no annotations.
 
 ANCESTORS = 100
 SEQUENCE_LENGTH = 4096
 TRACKED_ENTRIES = 24  # In a larger dict, a key that is not known makes all values unknown at a stroke.
 NESTED_ITEMS = 5000
+LABEL_LENGTH = 150  # Of the formula that names a free value.
 STRING_LENGTH = 100_000
 INTEGER_BITS = 256
 

@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from typed_nn.shapes._conditions import Claim, Cond, Test, is_zero, join, map_comparisons, negate, with_poly
+from typed_nn.shapes._conditions import (
+    Claim,
+    Cond,
+    Test,
+    conjuncts,
+    is_zero,
+    join,
+    map_comparisons,
+    negate,
+    with_poly,
+)
 from typed_nn.shapes._polynomials import subtract
 from typed_nn.shapes.sizes import Dim, Expr, Symbol, poly_of, substitute, unknown_size
 
-__all__ = ["Claim", "Cond", "Test", "all_of", "any_of", "eq", "ne", "negate", "substitute_claim"]
+__all__ = ["Claim", "Cond", "Test", "all_of", "any_of", "conjuncts", "eq", "ne", "negate", "substitute_claim"]
 
 
 def eq(a: Dim, b: Dim) -> Claim:

@@ -15,7 +15,7 @@ from typed_nn.checker.source.excerpts import excerpt, span_of
 from typed_nn.checker.state import raising
 from typed_nn.checker.state.diagnostic_log import AnnotatedCall, Candidate
 from typed_nn.checker.state.frames import Frame
-from typed_nn.checker.state.judge import Counterexample
+from typed_nn.checker.state.judge import Counterexample, Unsupported
 from typed_nn.checker.state.path import OPAQUE, POSSIBLE
 from typed_nn.checker.state.raising import SHAPE_ERRORS
 from typed_nn.checker.state.run import Run
@@ -43,7 +43,7 @@ def fail(run: Run, violation: Violation, subject: str | None = None) -> Unknown:
         if is_certain:
             raising.throw(run, SHAPE_ERRORS)
         run.diagnostics.gaps += 1
-    elif is_certain or run.path.doubt != POSSIBLE:
+    elif not isinstance(violation, Unsupported) and (is_certain or run.path.doubt != POSSIBLE):
         report(run, violation.fault, subject)
     return run.unknown(Cause.REPORTED, "a finding was reported here")
 

@@ -91,6 +91,7 @@ class Harness:
         is_annotated: bool,
     ):
         self.run = run = Run(checker.importer, checker.module, checker.recorder)
+        run.path.infers = not is_annotated
         self.checker = checker
         self.cls, self.symbols, self.variant, self.is_annotated = cls, symbols, variant, is_annotated
         self.receiver: Value = None

@@ -15,6 +15,7 @@ import ast
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import takewhile
 
 from typed_nn.checker import limits
 from typed_nn.checker.commands import Plan, default_command
@@ -41,7 +42,7 @@ from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.importer import Importer
 from typed_nn.checker.state.path import CERTAIN
-from typed_nn.checker.state.recorder import Recorder
+from typed_nn.checker.state.recorder import Inputs, Recorder
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Class, Function, Module, Scope, keyed
 from typed_nn.rules.reasons import Cause
@@ -114,10 +115,11 @@ class FileCheck:
             self._check_top_level(tree)
             needs_run = self.module.needs_run or (bool(recorder.operations) and self._imports_need_run())
             self._check_definitions()
-            self._check_as_built()
+            self._check_as_built(tree)
             found = self._decide([])
         finally:
             self.run.heap.release()
+        recorder.inputs = Inputs.CALLER
         runs = Runs(self.importer, self.plan.root, recorder, tree, found, self._decide)
         for command in self.commands or [default_command(path)] * needs_run:
             runs.follow(command)
@@ -193,7 +195,7 @@ class FileCheck:
 
     def _check_definitions(self) -> None:
         recorder = self.recorder
-        already_run = set(recorder.called)
+        already_run, recorder.inputs = set(recorder.called), Inputs.SYMBOLS
         while recorder.definitions:
             batch, recorder.definitions = list(recorder.definitions.values()), {}
             methods: dict[Class, list[Function]] = {value: [] for value in batch if isinstance(value, Class)}
@@ -272,18 +274,21 @@ class FileCheck:
             span = span_of(self.module.path, function.code.node)
             self.recorder.requirements.append(Requirements(span, function.qualified_name, claims))
 
-    def _check_as_built(self) -> None:
+    def _check_as_built(self, tree: ast.Module) -> None:
         checker, confined = self.checker, self.top_level.confined
-        checker.budget = FileBudget(limits.AS_BUILT)
 
         def keep(check: Callable[[], list[Candidate]]) -> None:
             self.recorder.candidates += check()
 
-        with self.recorder.ranking_low(True):
-            confined(ast.Pass(), partial(keep, partial(unused_models.check_built, checker, self.run)))
-            for one in sorted(self.with_defaults, key=lambda one: isinstance(one, Function)):
-                if not checker.budget.is_used_up:
-                    confined(ast.Pass(), partial(keep, partial(unused_models.check_defaults, checker, one)))
+        self.recorder.inputs = Inputs.DEFAULTS
+        confined(ast.Pass(), partial(keep, partial(unused_models.check_built, checker, self.run)))
+        parts = unused_models.parts_in(tree) if self.with_defaults else set()
+        classes = [one for one in self.with_defaults if isinstance(one, Class) and one.name not in parts]
+        factories = [one for one in self.with_defaults if isinstance(one, Function)]
+        for definitions, policy in ((classes, limits.DEFAULTS), (factories, limits.FACTORIES)):
+            checker.budget = FileBudget(policy)
+            for one in takewhile(lambda _: not checker.budget.is_used_up, definitions):
+                confined(ast.Pass(), partial(keep, partial(unused_models.check_defaults, checker, one)))
 
     def _define_nested(self, function: Function) -> None:
         """Make entry points of the definitions inside a function, with its variables unknown."""

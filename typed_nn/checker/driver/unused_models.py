@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 
+from typed_nn.checker import limits
 from typed_nn.checker.driver import inference
 from typed_nn.checker.driver.entry_points import EntryChecker, Harness
 from typed_nn.checker.evaluator.annotations import signatures
@@ -38,8 +39,21 @@ def _harness(checker: EntryChecker, cls: Class | None, *, is_annotated: bool = F
 
 
 def _needing_defaults(harness: Harness, found: list[Candidate]) -> list[Candidate]:
-    defaults = harness.symbols.shown_defaults
-    return [one._replace(defaults=defaults) for one in found if one.finding.code != "shape-unknown"]
+    """The first fault is the one that a real run would meet."""
+    faults = sorted((one for one in found if one.finding.code != "shape-unknown"), key=lambda one: one.steps)
+    return [one._replace(defaults=harness.symbols.shown_defaults) for one in faults[:1]]
+
+
+def parts_in(tree: ast.Module) -> set[str]:
+    """The names that other classes' methods use. A part of a model need only work as that model builds it."""
+    return {
+        node.id
+        for cls in tree.body
+        if isinstance(cls, ast.ClassDef)
+        for statement in cls.body
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Name) and node.id != cls.name
+    }
 
 
 def check_defaults(checker: EntryChecker, definition: Class | Function) -> list[Candidate]:
@@ -76,14 +90,9 @@ def _check_factory(checker: EntryChecker, function: Function) -> list[Candidate]
 def check_built(checker: EntryChecker, run: Run) -> list[Candidate]:
     """Check the `forward` of each model that a run has built, and has not called on known shapes."""
     found: list[Candidate] = []
-    for model, site in run.state(Built).items():
+    for model, site in list(run.state(Built).items())[: limits.BUILT_MODELS]:
         forward = _forward_of(model.cls)
-        if (
-            forward
-            and OPEN not in model.store
-            and (site, model.cls) not in checker.built
-            and not checker.budget.is_used_up
-        ):
+        if forward and OPEN not in model.store and (site, model.cls) not in checker.built:
             checker.built.add((site, model.cls))
             found += _check_instance(checker, run, model, forward, site)
     return found

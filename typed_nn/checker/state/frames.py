@@ -41,7 +41,7 @@ class Frame:
     """
 
     __slots__ = (
-        *("contract", "forks", "function", "loops", "module", "node", "outer_names"),
+        *("contract", "forks", "function", "is_entry", "loops", "module", "node", "outer_names"),
         *("receiver", "recorder", "returns", "scope", "yields"),
     )
 
@@ -53,6 +53,7 @@ class Frame:
         self.receiver: Value = None
         self.recorder: Recorder | None = None
         self.forks = 0
+        self.is_entry = False
         self.returns: JoinPoint | None = None
         self.loops: tuple[JoinPoint, JoinPoint] | None = None  # Where `break` and `continue` go.
         self.yields: Collection | None = None
@@ -61,7 +62,7 @@ class Frame:
 
     def observe(self, node: ast.AST, kind: str, value: Value) -> None:
         if self.recorder and self.recorder.observing:
-            self.recorder.observe(node, kind, value, self.is_under_proof)
+            self.recorder.observe(node, kind, value, self)
 
     @property
     def is_under_proof(self) -> bool:

@@ -130,8 +130,12 @@ class JoinPoint:
     def _merge(self) -> Value:
         run, outcomes = self.run, self.outcomes
         fork = self._merge_paths()
+        is_chosen = run.path.infers and all(way.doubt < OPAQUE for way in fork.alternatives)
         joiner = Joiner(
-            fork, [outcome.path.facts for outcome in outcomes], run.reason(Cause.JOIN, DIFFERS.text)
+            fork,
+            [outcome.path.facts for outcome in outcomes],
+            run.reason(Cause.JOIN, DIFFERS.text),
+            keeps_free=is_chosen,
         )
         for target in dict.fromkeys(target for outcome in outcomes for target in outcome.changes):
             if target.closed:

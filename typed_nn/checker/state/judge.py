@@ -27,13 +27,18 @@ from typed_nn.rules.needs import Fault, Needs, Violation, Why
 from typed_nn.rules.values import ANY_DEVICE, Device, Unknown
 from typed_nn.shapes import witnesses
 from typed_nn.shapes.axes import Axes, Shape
-from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, eq, ne, negate
+from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, conjuncts, eq, ne, negate
 from typed_nn.shapes.dtypes import FLOATING, DType
+from typed_nn.shapes.facts import Facts
 from typed_nn.shapes.sizes import Dim, Role, Symbol, is_known, substitute, unknown_size, with_origin
 
 
 class Counterexample(Violation):
     """A need that holds for some sizes, but not for all that the signature allows."""
+
+
+class Unsupported(Violation):
+    """A need that only a branch's condition on free sizes rules out: such sizes are not taken."""
 
 
 def involves_unknown(claim: Cond) -> bool:
@@ -62,6 +67,7 @@ class Judge(Needs):
         self.only_gathers_ties = False
         self.scenario: Scenario | None = None  # Of a function whose arguments are inferred.
         self.widths: set[Dim] = set()  # The sizes of the layers' weights.
+        self._demanded: set[Cond] = set()  # The facts that are needs, and no branch's conditions.
         self.suspicions: list[Fault] = []
         self.device_in_use: Device | None = None  # By a `with` statement.
         self.unchecked = 0
@@ -242,6 +248,7 @@ class Judge(Needs):
         if facts.contradictory:
             return False
         self.path.facts = facts
+        self._demanded.update(conjuncts(claim))
         self.note_requirement(claim)
         return True
 
@@ -283,6 +290,10 @@ class Judge(Needs):
 
     def _impossible(self, claim: Claim, why: Why, *clashing: Dim) -> NoReturn:
         fault = why()
+        if self.scenario and self.path.arms and isinstance(claim, Cond) and self.decide(claim) is False:
+            needed = (one for one in self.path.facts.claims if one in self._demanded)
+            if Facts().assume(all_of(*needed)).decide(claim) is None:
+                raise Unsupported(fault)
         clashing = clashing or fault.sizes[:2][::-1]
         if self.scenario:
             fault = fault._replace(notes=(*fault.notes, *self.scenario.pins_in(clashing)))

@@ -47,7 +47,7 @@ class Path:
     Neither is ever changed in place, so saving the `condition` costs nothing.
     """
 
-    __slots__ = ("arms", "assumptions", "doubt", "exits", "facts", "forks")
+    __slots__ = ("arms", "assumptions", "doubt", "exits", "facts", "forks", "infers")
 
     def __init__(self) -> None:
         self.facts = Facts()
@@ -55,6 +55,7 @@ class Path:
         self.doubt = CERTAIN
         self.forks = 0  # How many undecided branches and loops enclose the statement.
         self.exits: list[Exit] = []
+        self.infers = False  # It starts from free arguments, under no signature.
         self.arms: Arms = ()  # Those that the statement lies in. What follows an early exit is one too.
 
     @property

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from enum import Enum, auto
+from typing import Protocol, TypeAlias, TypeVar
 
 from typed_nn.checker.report import Failure, Observation, Requirements, Reveal
 from typed_nn.checker.source.excerpts import span_of
@@ -25,6 +26,24 @@ _REMEDIES = {
 }
 
 
+_Worth: TypeAlias = tuple[bool, ...]
+
+
+class Inputs(Enum):
+    """Where the arguments of the code under way come from."""
+
+    CALLER = auto()
+    SYMBOLS = auto()
+    DEFAULTS = auto()
+
+
+class Place(Protocol):
+    @property
+    def is_under_proof(self) -> bool: ...
+
+    is_entry: bool
+
+
 class Recorder:
     def __init__(self, module: Module, observing: bool) -> None:
         self.module = module
@@ -33,17 +52,18 @@ class Recorder:
         self.failures: list[Failure] = []
         self.requirements: list[Requirements] = []
         self.definitions: dict[ast.AST | Class, Function | Class] = {}
-        self.faulty: set[str] = set()  # Annotated functions that break their promise. Callers go by it still.
+        self.faulty: set[str] = set()  # Annotated functions that break their promise. Places go by it still.
         self.trusted: set[str] = set()  # Annotated functions whose bodies were followed for a caller.
         self.read_unknowns: set[Unknown] = set()  # See `Versions`.
         self.called: set[ast.AST] = set()
         self.operations: dict[ast.AST, bool] = {}
-        self._seen: dict[tuple[ast.AST, str], dict[str, int]] = {}
+        self._seen: dict[tuple[ast.AST, str], dict[str, _Worth]] = {}
         self.losses: dict[ast.AST, Reason] = {}
-        self._reveals: dict[ast.AST, dict[str, int]] = {}
+        self._reveals: dict[ast.AST, dict[str, _Worth]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
         self.discarded: ast.expr | None = None  # The expression whose value the current statement drops.
-        self.has_reveals = self._is_searching = self._is_low = False
+        self.has_reveals = self._is_searching = False
+        self.inputs = Inputs.CALLER
         self.in_run = False  # The command line and the files are known.
         self.muted = False  # A run is under way whose shapes are not the file's own.
 
@@ -65,15 +85,6 @@ class Recorder:
         finally:
             self.observing, self._is_searching = before
 
-    @contextmanager
-    def ranking_low(self, is_low: bool) -> Iterator[None]:
-        """Shapes from here are shown only where no others are as well known."""
-        before, self._is_low = self._is_low, is_low
-        try:
-            yield
-        finally:
-            self._is_low = before
-
     def trusts(self, function: Function) -> bool:
         """Whether a caller should follow an annotated function's body, and not just go by its promise."""
         if function.module is not self.module or function.code.name == "__init__":
@@ -83,22 +94,30 @@ class Recorder:
             self.trusted.add(name)
         return name not in self.faulty
 
-    def observe(self, node: ast.AST, kind: str, value: Value, in_proof: bool) -> None:
+    def observe(self, node: ast.AST, kind: str, value: Value, frame: Place) -> None:
         if not self.muted:
-            self._note(self._seen, (node, kind), value, in_proof)
+            self._note(self._seen, (node, kind), value, frame)
 
-    def reveal(self, node: ast.AST, value: Value, in_proof: bool) -> None:
+    def reveal(self, node: ast.AST, value: Value, frame: Place) -> None:
         self.has_reveals = True
         if not self.muted and not self._is_searching:
-            self._note(self._reveals, node, value, in_proof)
+            self._note(self._reveals, node, value, frame)
 
-    def _note(self, table: dict[Key, dict[str, int]], key: Key, value: Value, in_proof: bool) -> None:
-        """Whole shapes are shown first, then those from a function's own proof, then those from a run."""
+    def _note(self, table: dict[Key, dict[str, _Worth]], key: Key, value: Value, frame: Place) -> None:
+        """Whole shapes are shown first, then those of a function's own proof, of callers, and its own."""
         text, is_whole = self._described(value)
         if text:
-            worth = 8 * is_whole + 4 * (not self._is_low) + 2 * in_proof + self.in_run
+            is_general = self.inputs is not Inputs.DEFAULTS
+            worth = (
+                is_general,
+                is_whole,
+                frame.is_under_proof,
+                self.inputs is Inputs.CALLER,
+                self.in_run,
+                frame.is_entry and self.inputs is not Inputs.CALLER,
+            )
             shapes = table.setdefault(key, {})
-            shapes[text] = max(shapes.get(text, 0), worth)
+            shapes[text] = max(shapes.get(text, ()), worth)
 
     def _described(self, value: Value) -> tuple[str, bool]:
         """How the value is shown, and whether all of its shapes are known."""
@@ -116,7 +135,10 @@ class Recorder:
 
     def observations(self) -> tuple[Observation, ...]:
         lost = {node: reason for node, reason in self.losses.items() if not self.operations[node]}
-        seen = {**{(node, "operation"): {"Tensor[...]": 0} for node in lost}, **self._seen}
+        seen: dict[tuple[ast.AST, str], dict[str, _Worth]] = {
+            **{(node, "operation"): {"Tensor[...]": ()} for node in lost},
+            **self._seen,
+        }
         found = []
         for (node, kind), shapes in seen.items():
             observation = Observation(span_of(self.module.path, node), kind, _best(shapes))
@@ -132,7 +154,7 @@ class Recorder:
         return tuple(sorted(found))
 
 
-def _best(shapes: dict[str, int]) -> tuple[str, ...]:
+def _best(shapes: dict[str, _Worth]) -> tuple[str, ...]:
     if len(shapes) == 1:
         return tuple(shapes)
     best = max(shapes.values())

@@ -57,7 +57,7 @@ class Run:
         return found
 
     def push(self, frame: Frame) -> None:
-        frame.forks = self.path.forks
+        frame.forks, frame.is_entry = self.path.forks, len(self.stack) == 1
         frame.recorder = self.recorder if frame.module is self.diagnostics.checked else None
         self.stack.append(frame)
         self.frame = frame

@@ -36,7 +36,7 @@ def exactly(count: int) -> Rank:
     return Rank(count, 0, False)
 
 
-OPEN_RANKS = (Rank(), Rank(0, 1), Rank(1, 1), Rank(0, 2), Rank(1, 2))
+OPEN_RANKS = tuple(Rank(*ends) for ends in ((0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0), (1, 2), (2, 1)))
 _LIKELIEST_FIRST = (3, 4, 2, *range(5, limits.RANKS_TRIED), 1, 0)
 
 

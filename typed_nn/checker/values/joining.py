@@ -8,7 +8,7 @@ too many values is unknown.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeGuard, TypeVar
 
 from typed_nn.checker import limits
@@ -23,14 +23,14 @@ from typed_nn.checker.values.objects import (
     leaves,
 )
 from typed_nn.checker.values.tuples import ManyAxes, has_many, is_tuple, make_tuple, one_of, tuple_like
-from typed_nn.checker.values.unknowns import reason_of
+from typed_nn.checker.values.unknowns import Member, reason_of
 from typed_nn.rules.reasons import Cause, Reason
-from typed_nn.rules.values import ANY_DEVICE, Device, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import ANY_DEVICE, Device, Free, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, rank_of
 from typed_nn.shapes.claims import Cond, eq
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.facts import Facts
-from typed_nn.shapes.sizes import Dim, Expr, is_known, unknown_size
+from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, is_known, unknown_size
 
 Kind = TypeVar("Kind")
 
@@ -73,7 +73,11 @@ def are_tuples(values: Sequence[Value]) -> TypeGuard[Sequence[tuple[Value, ...]]
 class Joiner:
     """Joins one value from each alternative of a fork. `facts` are those of each alternative, if known."""
 
-    def __init__(self, fork: Fork, facts: Sequence[Facts] = (), reason: Reason = DIFFERS) -> None:
+    def __init__(
+        self, fork: Fork, facts: Sequence[Facts] = (), reason: Reason = DIFFERS, *, keeps_free: bool = False
+    ) -> None:
+        """With `keeps_free`, flags choose the way, so a join of free values is free as well."""
+        self.keeps_free = keeps_free
         self.reason = reason
         self.fork = fork
         self.facts = facts
@@ -90,6 +94,8 @@ class Joiner:
             return self._join_sizes(tuple(values))
         if all_are(values, Tensor) and len({value.library for value in values}) == 1:
             return self._join_tensors(values)
+        if self.keeps_free and (free := _one_of_free(values)):
+            return free
         if all(is_size(value) or isinstance(value, float | UnknownFloat) for value in values):
             return Unknown(self.reason) if any(map(is_size, values)) and 0 not in values else UnknownFloat()
         if not any(value is MISSING for value in values):
@@ -123,8 +129,14 @@ class Joiner:
     def _join_sizes(self, sizes: tuple[Dim, ...]) -> Dim:
         if sizes not in self._sizes:
             covering = (size for size in sizes if self._covers(size, sizes))
-            self._sizes[sizes] = next(covering, unknown_size(axis=all(map(_is_natural, sizes))))
+            found = next(covering, None)
+            self._sizes[sizes] = self._either(sizes) if found is None else found
         return self._sizes[sizes]
+
+    def _either(self, sizes: tuple[Dim, ...]) -> Symbol:
+        is_natural = all(map(_is_natural, sizes))
+        label = self.keeps_free and all(map(is_known, sizes)) and _either_of(map(str, sizes))
+        return Symbol(label, Role.ARGUMENT, is_natural) if label else unknown_size(is_natural)
 
     def _covers(self, size: Dim, sizes: tuple[Dim, ...]) -> bool:
         """Whether, on each way, the facts there make that way's size equal to this one."""
@@ -165,6 +177,29 @@ class Joiner:
             return first
         sizes = tuple([size for size in column if not isinstance(size, Axes)])
         return self._join_sizes(sizes) if sizes else Axes()
+
+
+def _either_of(texts: Iterable[str]) -> str:
+    label = f"({' or '.join(dict.fromkeys(texts))})"
+    return label if len(label) <= limits.LABEL_LENGTH else ""
+
+
+def _one_of_free(values: Sequence[Value]) -> Unknown | None:
+    """`hidden or dim`. Where an argument is among the values, it is a tensor if the join is used as one."""
+    marked = [
+        (one, one.free)
+        for one in values
+        if type(one) in (Unknown, Member) and isinstance(one, Unknown) and one.is_free and one.free
+    ]
+    others = [one for one in values if not isinstance(one, Unknown)]
+    if not marked or len(marked) + len(others) < len(values):
+        return None
+    first, free = max(marked, key=lambda pair: pair[1].role is Role.ARGUMENT)
+    may_be_tensor = free.role is Role.ARGUMENT
+    if not all((is_size(one) and is_known(one)) or (may_be_tensor and type(one) is Tensor) for one in others):
+        return None
+    label = _either_of([*(mark.label for _, mark in marked), *map(str, others)])
+    return Unknown(first.reason, free=Free(label, free.role, root=free.root or free.label)) if label else None
 
 
 def _is_natural(size: Dim) -> bool:

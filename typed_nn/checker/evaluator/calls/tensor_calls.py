@@ -116,6 +116,8 @@ def adopted(run: Run, result: object) -> Value:
     if type(result) is tuple or isinstance(result, Fields):
         items = tuple([adopted(run, item) for item in result])
         return tuple_like(result, items) if isinstance(result, Fields) else make_tuple(items)
+    if type(result) is Many:
+        return Many(adopted(run, result.item), result.count)
     if isinstance(result, Axes):
         return ManyAxes(result)
     if isinstance(result, dict):

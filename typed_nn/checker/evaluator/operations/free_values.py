@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
+from typed_nn.checker import limits
 from typed_nn.checker.state.path import OPAQUE, POSSIBLE
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Alternative, Choice, Fork, Value
 from typed_nn.checker.values.unknowns import Among, Constants, Ratio
 from typed_nn.rules.values import Free, Unknown, UnknownFloat
 from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, is_known
-
-_LONGEST_LABEL = 120
 
 
 def as_used(run: Run, value: Unknown) -> Value:
@@ -77,7 +76,7 @@ def _enclosed(text: str) -> str:
 def float_formula(run: Run, sign: str, left: Value, right: Value) -> UnknownFloat:
     """The result of arithmetic on floats: the same one each time, where no operand is lost."""
     first, second = _term(left), _term(right)
-    if not first or not second or len(label := f"{first[1]} {sign} {second[1]}") > _LONGEST_LABEL:
+    if not first or not second or len(label := f"{first[1]} {sign} {second[1]}") > limits.LABEL_LENGTH:
         return UnknownFloat()
     operands = frozenset({first[0], second[0]}) if sign in ("+", "*") else (first[0], second[0])
     return run.versions.floats.setdefault((sign, operands), UnknownFloat(free=Free(label, Role.UNKNOWN)))
@@ -104,5 +103,7 @@ def derived(sign: str, left: Value, right: Value) -> Free | None:
         filter(None, marks), key=lambda mark: (mark.role is Role.ARGUMENT, mark.role is not Role.UNKNOWN)
     )
     return (
-        first._replace(label=label, root=first.root or first.label) if len(label) <= _LONGEST_LABEL else None
+        first._replace(label=label, root=first.root or first.label)
+        if len(label) <= limits.LABEL_LENGTH
+        else None
     )

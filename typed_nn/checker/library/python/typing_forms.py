@@ -35,7 +35,7 @@ def _type_variable_tuple(run: Run, name: Value, **options: Value) -> Value:
 def _reveal_type(run: Run, value: Value) -> Value:
     frame = run.frame
     if frame.recorder and frame.node:
-        frame.recorder.reveal(frame.node, value, frame.is_under_proof)
+        frame.recorder.reveal(frame.node, value, frame)
     return value
 
 

@@ -15,6 +15,7 @@ from typed_nn.checker.values.objects import Bound, Class, Function, Instance, Ke
 from typed_nn.checker.values.operators import Operator
 from typed_nn.checker.values.unknowns import External
 from typed_nn.rules.values import Tensor, Unknown, unknown_tensor
+from typed_nn.shapes.sizes import Role
 
 _TAKE_TWO_INTEGERS = frozenset({"Linear", "Embedding", "Conv1d", "Conv2d", "Conv3d", "LSTM", "GRU"})
 # Alone, an argument of these may be a whole shape.
@@ -101,6 +102,18 @@ def _on_unknown(run: Run, args: list[Value], kwargs: Keywords) -> Value:
     return Unknown(owner.reason) if isinstance(result, Unknown) else result
 
 
+def _moved(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    """Models and batches are moved too, so only a later use tells that this is a tensor."""
+    owner = args[0]
+    assert isinstance(owner, Unknown) and owner.free
+    label = owner.free.label
+    return Unknown(
+        owner.reason, free=owner.free._replace(label=f"{label}.to()", root=owner.free.root or label)
+    )
+
+
+_MOVES = frozenset({"to", "type", "cuda", "cpu"})
+_MOVED = Native("to", _moved, raw=True)
 _ON_UNKNOWN = Native("method", _on_unknown, raw=True)
 
 
@@ -108,6 +121,8 @@ _ON_UNKNOWN = Native("method", _on_unknown, raw=True)
 def _tensor_method(run: Run, owner: Unknown, name: str) -> Value:
     if name in _ONLY_ON_TENSORS or (name in _ON_ARRAYS and _is_about_torch(run)):
         free_values.ask_for_tensor(run, owner)
+    if name in _MOVES and owner.free and owner.free.role is Role.ARGUMENT:
+        return Bound(_MOVED, owner)
     return Bound(Bound(_ON_UNKNOWN, name), owner) if name in _ONLY_ON_TENSORS else None
 
 
