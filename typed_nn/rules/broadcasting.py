@@ -32,9 +32,6 @@ def _broadcast_pair(needs: Needs, left: Shape, right: Shape, why: Why | None) ->
             )
         )
 
-    for lone, other in ((right, left), (left, right)):
-        if len(lone) == 1 and isinstance(lone[0], Axes) and (whole := needs.absorbed(lone[0], other)):
-            return whole
     tail: list[Dim | Axes] = []
     for a, b in zip(reversed(left), reversed(right), strict=False):
         if a is b:
@@ -50,6 +47,13 @@ def _broadcast_pair(needs: Needs, left: Shape, right: Shape, why: Why | None) ->
 
 def _open_head(needs: Needs, left: Shape, right: Shape) -> Shape:
     """What is left of two shapes once one of them has reached its open run."""
+    for lone, facing_it in ((right, left), (left, right)):
+        if (
+            len(lone) == 1
+            and isinstance(lone[0], Axes)
+            and (extra := needs.absorbed(lone[0], facing_it)) is not None
+        ):
+            return (*extra, *facing_it)
     other = right if isinstance(left[-1], Axes) else left
     gap = open_at(other)
     facing = sizes_in(other if gap is None else other[gap + 1 :])

@@ -76,7 +76,7 @@ class Needs:
         return next((size for size in (left, right) if isinstance(size, int)), unknown_size())
 
     def absorbed(self, run: Axes, shape: Shape) -> Shape | None:
-        """What a shape broadcasts to with an operand of which no axis is known, if that can be said."""
+        """Where an open run is taken to fit the head of another shape: the axes that it adds to that."""
         return None
 
     def stretch(self, size: Dim, target: Dim, why: Why) -> None:

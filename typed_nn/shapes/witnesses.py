@@ -99,6 +99,11 @@ def divides_by_symbols_only(a: Dim, b: Dim) -> bool:
     return all(polys.as_constant(atom.right) is None for atom in atoms if atom.kind is Kind.QUOTIENT)
 
 
+def divides_by_a_symbol(size: Dim) -> bool:
+    atoms = polys.operations_in(poly_of(size))
+    return any(polys.as_constant(atom.right) is None for atom in atoms if atom.kind is Kind.QUOTIENT)
+
+
 def agree_within_bounds(facts: Facts, a: Dim, b: Dim) -> bool:
     """Whether sizes with a min or max agree, rounding aside, on one whole side of it.
 

@@ -93,7 +93,7 @@ def place(run: Run, fault: Fault, subject: str | None = None) -> Candidate | Non
     is_symbolic = run.judge.mode != "any" and not calls
     clash = frozenset(fault.sizes) if len(fault.sizes) > 1 else fault.text
     return Candidate(
-        finding, tuple(calls), len(stack), clash if is_symbolic else None, run.path.arms, run.budget.steps
+        finding, tuple(calls), len(stack), clash if is_symbolic else None, run.path.arms, run.progress
     )
 
 

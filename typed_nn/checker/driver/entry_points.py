@@ -107,7 +107,11 @@ class Harness:
         self.checker.imported.update(self.run.imports.loaded)
 
     def _policy(self, *, takes_arguments: bool) -> Policy:
-        is_known = not takes_arguments or self.is_annotated or self.variant.uses_defaults
+        is_known = (
+            not takes_arguments
+            or self.is_annotated
+            or (self.variant.uses_defaults and not self.variant.keeps_settings_free)
+        )
         return limits.KNOWN_INPUTS if is_known else limits.UNKNOWN_INPUTS
 
     def build(self) -> list[Candidate]:
@@ -208,7 +212,7 @@ class Harness:
         ):
             requirements = self._run_body(function, promise, ties)
         found = [*run.diagnostics.candidates, *hooks.late_findings.gather(run)]
-        if self.at_end and not (self.scenario and self.scenario.question):
+        if self.at_end and not (self.scenario and self.scenario.questions):
             self.at_end()
         run.heap.undo(mark)
         run.path.condition, run.path.exits, run.path.arms = path, [], ()
@@ -241,7 +245,7 @@ class Harness:
         except Restart:
             return []
         if not returned:
-            run.diagnostics.raised.append(run.budget.steps)
+            run.diagnostics.raised.append(run.progress)
         return [claim for claim in judge.requirements if returned and run.path.facts.decide(claim)]
 
     def gather_ties(self, function: Function, promise: Function) -> dict[Symbol, Dim]:

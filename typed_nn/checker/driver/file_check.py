@@ -283,12 +283,14 @@ class FileCheck:
         self.recorder.inputs = Inputs.DEFAULTS
         confined(ast.Pass(), partial(keep, partial(unused_models.check_built, checker, self.run)))
         parts = unused_models.parts_in(tree) if self.with_defaults else set()
-        classes = [one for one in self.with_defaults if isinstance(one, Class) and one.name not in parts]
+        classes = [one for one in self.with_defaults if isinstance(one, Class)]
         factories = [one for one in self.with_defaults if isinstance(one, Function)]
         for definitions, policy in ((classes, limits.DEFAULTS), (factories, limits.FACTORIES)):
             checker.budget = FileBudget(policy)
             for one in takewhile(lambda _: not checker.budget.is_used_up, definitions):
-                confined(ast.Pass(), partial(keep, partial(unused_models.check_defaults, checker, one)))
+                confined(
+                    ast.Pass(), partial(keep, partial(unused_models.check_defaults, checker, one, parts))
+                )
 
     def _define_nested(self, function: Function) -> None:
         """Make entry points of the definitions inside a function, with its variables unknown."""

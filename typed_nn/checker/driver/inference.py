@@ -16,28 +16,28 @@ from typed_nn.checker.driver.entry_points import EntryResult, Harness
 from typed_nn.checker.report import Note
 from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.path import Arms
-from typed_nn.checker.state.scenario import Lessons, Rank, Scenario
+from typed_nn.checker.state.scenario import Lessons, Question, Rank, Scenario
 from typed_nn.checker.values.objects import Function
 from typed_nn.shapes.axes import show_shape
 from typed_nn.shapes.claims import Cond
 
 
 class Outcome(NamedTuple):
-    """One run. One that `raises` always ends in an exception, and `steps` tell how far it got."""
+    """One run. One that `raises` always ends in an exception, and its `progress` tells how far it got."""
 
     scenario: Scenario
     candidates: list[Candidate]
     requirements: list[Cond]
     raises: bool
-    steps: int
+    progress: int
 
     @property
     def failing(self) -> set[Arms]:
         return {one.arms for one in self.candidates if _stops_a_run(one)} | ({()} if self.raises else set())
 
     def progress_in(self, arms: Arms) -> int:
-        faults = (one.steps for one in self.candidates if one.arms == arms and _stops_a_run(one))
-        return min(faults, default=self.steps)
+        faults = (one.progress for one in self.candidates if one.arms == arms and _stops_a_run(one))
+        return min(faults, default=self.progress)
 
 
 def _stops_a_run(candidate: Candidate) -> bool:
@@ -58,6 +58,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
 
     def attempt(scenario: Scenario) -> Outcome:
         scenario.is_forward = function.code.name == "forward"
+        scenario.first_argument = "".join(function.code.parameters.positional[1:2])
         harness.scenario = scenario
         result = harness.attempt(function, function, {})
         raised = run.diagnostics.raised
@@ -66,7 +67,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
             result.candidates,
             result.requirements,
             bool(raised),
-            min(raised, default=run.budget.steps),
+            min(raised, default=run.progress),
         )
 
     with recorder.searching():
@@ -88,24 +89,37 @@ class _Search:
         self._failing = self._explore({}, 0, {()})
         for stretch in range(1, limits.STRETCHES_TRIED):
             if self._failing and any(leaf.scenario.assumed_stretch for leaf in self._leaves):
+                self._runs = 0
                 self._failing = self._explore({}, stretch, self._failing)
 
     def _explore(self, ranks: Mapping[str, Rank], stretch: int, suspects: set[Arms]) -> set[Arms]:
         """Those of the suspects, or of the arms in them, that fail in each leaf below these ranks."""
         self._runs += 1
         outcome = self._attempt(Scenario(ranks, self._lessons, stretch))
-        question, failing = outcome.scenario.question, outcome.failing
-        if question is None or () in failing or self._runs >= limits.SCENARIOS:
+        questions = list(outcome.scenario.questions.values())
+        is_settled = all(_is_within(arms, outcome.failing) for arms in suspects)
+        if not questions or is_settled or self._runs >= limits.SCENARIOS:
             self._leaves.append(outcome)
-            return _in_both(suspects, failing)
+            return _in_both(suspects, outcome.failing)
+        # A guess waits until nothing else is open, since what the others bring may settle it.
+        return self._answer(
+            [one for one in questions if not one.is_guess] or questions, ranks, outcome, suspects
+        )
+
+    def _answer(
+        self, questions: list[Question], ranks: Mapping[str, Rank], asking: Outcome, suspects: set[Arms]
+    ) -> set[Arms]:
+        """What fails in the asking run does so for any answer, so only other suspects need more than one."""
+        if not questions:
+            return self._explore(ranks, asking.scenario.stretch, suspects)
+        question, *others = questions
         if question.is_guess:
             self._guessed.add(question.argument)
         for tried, rank in enumerate(question.answers):
-            if tried and all(_is_within(arms, failing) for arms in suspects):
-                break
-            if tried and self._runs >= limits.SCENARIOS:
-                return _in_both(suspects, failing)
-            suspects = self._explore({**ranks, question.argument: rank}, stretch, suspects)
+            is_settled = all(_is_within(arms, asking.failing) for arms in suspects)
+            if tried and (is_settled or self._runs >= limits.SCENARIOS):
+                return _in_both(suspects, asking.failing)
+            suspects = self._answer(others, {**ranks, question.argument: rank}, asking, suspects)
         return suspects
 
     @property

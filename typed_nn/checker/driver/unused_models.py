@@ -40,7 +40,9 @@ def _harness(checker: EntryChecker, cls: Class | None, *, is_annotated: bool = F
 
 def _needing_defaults(harness: Harness, found: list[Candidate]) -> list[Candidate]:
     """The first fault is the one that a real run would meet."""
-    faults = sorted((one for one in found if one.finding.code != "shape-unknown"), key=lambda one: one.steps)
+    faults = sorted(
+        (one for one in found if one.finding.code != "shape-unknown"), key=lambda one: one.progress
+    )
     return [one._replace(defaults=harness.symbols.shown_defaults) for one in faults[:1]]
 
 
@@ -56,24 +58,24 @@ def parts_in(tree: ast.Module) -> set[str]:
     }
 
 
-def check_defaults(checker: EntryChecker, definition: Class | Function) -> list[Candidate]:
+def check_defaults(checker: EntryChecker, definition: Class | Function, parts: set[str]) -> list[Candidate]:
     return (
-        _check_class(checker, definition)
+        _check_class(checker, definition, definition.name in parts)
         if isinstance(definition, Class)
         else _check_factory(checker, definition)
     )
 
 
-def _check_class(checker: EntryChecker, cls: Class) -> list[Candidate]:
+def _check_class(checker: EntryChecker, cls: Class, is_part: bool) -> list[Candidate]:
     """Other methods than `forward` may be meant for other arguments than the defaults."""
     forward = _forward_of(cls)
-    if not forward or not (
-        _has_defaults(attributes.function_of(cls.find("__init__"))) or _has_defaults(forward)
-    ):
+    constructor = None if is_part else attributes.function_of(cls.find("__init__"))
+    if not forward or not (_has_defaults(constructor) or (forward.defaults and forward.method_of is cls)):
         return []
     with _harness(checker, None) as plain:
         is_annotated = signatures.signature_of(plain.run, forward).has_shapes
     with _harness(checker, cls, is_annotated=is_annotated) as harness:
+        harness.variant = _DEFAULTS._replace(keeps_settings_free=is_part)
         found = harness.build()
         return _needing_defaults(harness, found + _check_forward(harness, forward, cls.node))
 

@@ -25,7 +25,7 @@ class AnnotatedCall(NamedTuple):
 class Candidate(NamedTuple):
     """A finding as first placed. One that arose inside annotated `calls` may belong at the outermost.
 
-    It arose in these `arms`, after so many `steps`. It needs the `defaults` that are named, if any are.
+    It arose in these `arms`, after so much `progress`. It needs the `defaults` that are named, if any are.
     """
 
     finding: Finding
@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
     depth: int
     clash: Hashable  # What clashes under a signature, so that it is told once in each function.
     arms: Arms = ()
-    steps: int = 0
+    progress: int = 0
     defaults: str = ""
 
     @property
@@ -52,6 +52,6 @@ class DiagnosticLog:
         self.withheld: list[Candidate] = []  # Under an opaque condition, until the other arms are known.
         self.faults = 0
         self.last_fault: ast.AST | None = None
-        self.raised: list[int] = []  # The steps after which a call that every path makes could only raise.
+        self.raised: list[int] = []  # The progress after which a call that every path makes could only raise.
         self.gaps = 0  # How often something was not followed, and so may have raised.
         self.refused = ""  # A function that the top level called with arguments that do not suit it.

@@ -11,26 +11,28 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from typed_nn.checker.state.scenario import Scenario
+from typed_nn.checker.state.ties import symbols_of, without_common_factors
 from typed_nn.shapes.claims import all_of, eq
 from typed_nn.shapes.facts import Facts
-from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, exact_quotient
+from typed_nn.shapes.sizes import Dim, Role, Symbol, exact_quotient
+from typed_nn.shapes.witnesses import divides_by_a_symbol
 
 # A window of 4 or more that leaves one element is a global pooling, whose result is meant to broadcast.
 _LONGEST_SHRUNK = 6
-_BATCH_NAMES = frozenset({"b", "bs", "bsz", "batch", "batches", "batch_size", "batchsize", "nbatches"})
+
+
+def _are_related(facts: Facts, left: Dim, right: Dim) -> bool:
+    return not symbols_of(facts.solved_form(left)).isdisjoint(symbols_of(facts.solved_form(right)))
 
 
 def only_when_tiny(facts: Facts, got: Dim, wanted: Dim, widths: Iterable[Dim]) -> bool:
     """Whether two sizes agree only where an axis or a layer's width is 0, or an axis that both have is 1."""
-    if isinstance(got, int) or isinstance(wanted, int):
+    if not _are_related(facts, got, wanted):
         return False
-    left, right = facts.solved_form(got), facts.solved_form(wanted)
-    if isinstance(left, int) or isinstance(right, int) or left.symbols.isdisjoint(right.symbols):
-        return False
-    symbols = got.symbols | wanted.symbols
+    symbols, shared = symbols_of(got) | symbols_of(wanted), symbols_of(got) & symbols_of(wanted)
     bounds = [
-        *(size >= 1 for size in (got, wanted, *symbols.intersection(widths))),
-        *(one >= 1 + (one in got.symbols & wanted.symbols) for one in symbols if one.role is Role.AXIS),
+        *(size >= 1 for size in (got, wanted, *sorted(symbols.intersection(widths), key=str))),
+        *(one >= 1 + (one in shared) for one in sorted(symbols, key=str) if one.role is Role.AXIS),
     ]
     ordinary = facts.assume(all_of(*bounds))
     return ordinary.decide(eq(got, wanted)) is False and not ordinary.contradictory
@@ -42,53 +44,58 @@ def can_be_equal(facts: Facts, left: Dim, right: Dim) -> bool:
 
 
 def only_when_shrunk(facts: Facts, left: Dim, right: Dim) -> bool:
-    """For sizes that cannot be equal: whether one of them is 1 only where the other is tiny too."""
-    if isinstance(left, int) or isinstance(right, int):
+    """Whether two sizes never agree, and one of them is 1 only where the other is tiny too."""
+    if not _are_related(facts, left, right) or can_be_equal(facts, left, right):
         return False
-    for one, other in ((left, right), (right, left)):
-        if isinstance(exact_quotient(facts.solved_form(other), facts.solved_form(one)), int):
-            return True
-    shrunk = ((facts.assume(eq(one, 1)), other) for one, other in ((left, right), (right, left)))
+    pairs = (left, right), (right, left)
+    if any(isinstance(exact_quotient(*map(facts.solved_form, pair)), int) for pair in pairs):
+        return True
+    shrunk = ((facts.assume(eq(one, 1)), other) for one, other in pairs)
     return all(given.contradictory or given.decide(other <= _LONGEST_SHRUNK) for given, other in shrunk)
 
 
-def is_coincidence(facts: Facts, scenario: Scenario, got: Dim, wanted: Dim) -> bool:
-    """Whether an argument's axis must be as long as its batch, or as a part of another of its axes."""
-    for size, other in ((got, wanted), (wanted, got)):
-        if not isinstance(size, Symbol) or size not in scenario.axes or not isinstance(other, Expr):
+def coincidence(facts: Facts, scenario: Scenario, got: Dim, wanted: Dim) -> str:
+    """Says what two sizes need to agree, if that ties an argument's axis that is meant to be free."""
+    solved = facts.solved_form(got), facts.solved_form(wanted)
+    multiples = [
+        one
+        for pair in (solved, solved[::-1])
+        if symbols_of(pair[1]) and (one := exact_quotient(*pair)) is not None
+    ]
+    left, right = (multiples[0], 1) if multiples else without_common_factors(*solved)
+    for size, other in ((left, right), (right, left)):
+        if not isinstance(size, Symbol) or size not in scenario.axes:
             continue
-        argument = scenario.axes[size].argument
-        beside = [one for one, axis in scenario.axes.items() if axis.argument == argument and one != size]
-        if other in beside and _is_batch(scenario, size):
-            return True
-        part = facts.solved_form(other)
-        wholes = (facts.solved_form(one) for one in beside if scenario.is_named(one))
-        if (
-            scenario.is_named(size)
-            and not isinstance(part, int)
-            and any(_divides(part, one) for one in wholes)
-        ):
-            return True
-    return False
+        if scenario.is_batch(size) and other == 1 and left not in solved:
+            return f"that holds only where the batch, {size}, is 1"
+        if scenario.is_batch(size) and _ties_batch(facts, scenario, size, other):
+            return f"that holds only where the batch, {size}, happens to suit the other axes"
+        wholes = (one for one in scenario.beside(size) if symbols_of(other) and _divides(facts, other, one))
+        if (whole := next(wholes, None)) is not None:
+            return f"that holds only where {size} happens to be a part of {whole}"
+    return ""
 
 
-def _is_batch(scenario: Scenario, size: Symbol) -> bool:
-    return str(size).lower() in _BATCH_NAMES
+def _ties_batch(facts: Facts, scenario: Scenario, batch: Symbol, size: Dim) -> bool:
+    """Only a matrix may be meant to be square."""
+    beside = [facts.solved_form(one) for one in scenario.beside(batch)]
+    is_square = beside == [size] and not scenario.is_named(batch)
+    return not is_square and any(one in symbols_of(size) for one in beside if isinstance(one, Symbol))
 
 
-def _divides(part: Dim, whole: Dim) -> bool:
-    return exact_quotient(whole, part) not in (None, 1)
+def _divides(facts: Facts, part: Dim, whole: Dim) -> bool:
+    return exact_quotient(facts.solved_form(whole), part) not in (None, 1)
 
 
-def stretched_one(scenario: Scenario, left: Dim, right: Dim) -> Symbol | None:
-    """Of two sizes that broadcast, the one taken to give way: a later argument's, such as a mask's."""
-    sizes = [size for size in (left, right) if isinstance(size, Symbol)]
+def may_be_pooled(size: Dim) -> bool:
+    """Whether a window that the caller chooses may have left just one element of an axis."""
+    roles = {symbol.role for symbol in symbols_of(size)}
+    return Role.AXIS in roles and len(roles) > 1 and divides_by_a_symbol(size)
+
+
+def giving_way(scenario: Scenario, left: Dim, right: Dim) -> Dim | None:
+    """Of two sizes that broadcast, the one that may be meant to be 1: a later argument's, at first."""
     order = list(scenario.tensors)
-
-    def lateness(size: Symbol) -> int:
-        return order.index(scenario.axes[size].argument) if size in scenario.axes else -1
-
-    if not scenario.stretch:
-        return max((size for size in sizes if lateness(size) > 0), key=lateness, default=None)
-    symbols = [size.symbols if isinstance(size, Expr) else frozenset() for size in (left, right)]
-    return min(sizes, key=lateness, default=None) if symbols[0].isdisjoint(symbols[1]) else None
+    axes = [size for size in (left, right) if scenario.may_stretch(size) and isinstance(size, Symbol)]
+    axes.sort(key=lambda size: order.index(scenario.axes[size].argument))
+    return axes[0 if scenario.stretch else -1] if axes else None

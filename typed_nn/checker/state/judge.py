@@ -30,7 +30,16 @@ from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, conjuncts, eq, ne, negate
 from typed_nn.shapes.dtypes import FLOATING, DType
 from typed_nn.shapes.facts import Facts
-from typed_nn.shapes.sizes import Dim, Role, Symbol, is_known, substitute, unknown_size, with_origin
+from typed_nn.shapes.sizes import (
+    Dim,
+    Role,
+    Symbol,
+    exact_quotient,
+    is_known,
+    substitute,
+    unknown_size,
+    with_origin,
+)
 
 
 class Counterexample(Violation):
@@ -108,7 +117,17 @@ class Judge(Needs):
         return with_origin(size, Origin(frame.module.path, frame.node, how))
 
     def survives_squeeze(self, size: Dim) -> bool:
-        if self.mode == "any" or not is_known(size) or not self.assume(ne(size, 1)):
+        is_batch = (
+            self.scenario
+            and isinstance(size, Symbol)
+            and size in self.scenario.axes
+            and self.scenario.is_batch(size)
+        )
+        if (
+            (self.mode == "any" and not is_batch and size not in self.widths)
+            or not is_known(size)
+            or not self.assume(ne(size, 1))
+        ):
             return False
         if isinstance(size, Symbol) and size in self.names.first_axes:
             self.squeezed.append(size)
@@ -137,9 +156,12 @@ class Judge(Needs):
             return wanted
         claim = eq(got, wanted)
         verdict = self.decide(claim)
-        if verdict is False or (verdict is None and self._is_unmeant(got, wanted)):
+        if verdict is False or (
+            verdict is None and free_sizes.only_when_tiny(self.path.facts, got, wanted, self.widths)
+        ):
             self._impossible(claim, why, got, wanted)
         if verdict is None:
+            self._refuse_coincidence(got, wanted, why)
             self._judge_equality(claim, got, wanted, why)
             self._pin(got, wanted)
         return got if isinstance(got, int) or not is_known(wanted) else wanted
@@ -151,7 +173,7 @@ class Judge(Needs):
             return right
         if not (is_known(left) and is_known(right)) and symbols_of(left).isdisjoint(symbols_of(right)):
             self.unchecked += 1
-            return left if isinstance(left, int) else right if isinstance(right, int) else unknown_size()
+            return self._beside_lost(left, right)
         same = eq(left, right)
         if self.decide(same) or self.decide(eq(right, 1)):
             return right if isinstance(right, int) and right != 1 else left
@@ -166,47 +188,65 @@ class Judge(Needs):
         for size in (left, right):
             if isinstance(size, int):
                 return size
-        return left if self.decide(same) else unknown_size()
+        return left if self.decide(same) else self._beside_lost(left, right)
+
+    def _beside_lost(self, left: Dim, right: Dim) -> Dim:
+        """What a size broadcasts to with one that is lost: itself, unless it may be meant to be 1."""
+        scenario, (size, lost) = self.scenario, (left, right) if is_known(left) else (right, left)
+        if isinstance(size, int):
+            return size
+        if (
+            not scenario
+            or is_known(size) == is_known(lost)
+            or scenario.may_stretch(size)
+            or self.decide(size <= 1)
+        ):
+            return unknown_size()
+        return unknown_size() if free_sizes.may_be_pooled(size) else size
 
     def _broadcast_free(self, left: Dim, right: Dim, why: Why) -> Dim | None:
         """Free sizes are taken to agree, or one to give way. A fault counts only if every reading has it."""
         scenario, facts, same = self.scenario, self.path.facts, eq(left, right)
-        if not (scenario and is_known(left) and is_known(right)):
+        if not scenario:
             return None
-        if not free_sizes.can_be_equal(facts, left, right):
-            if free_sizes.only_when_shrunk(facts, left, right):
-                self._impossible(same, why, left, right)
+        self._refuse_shrunk(left, right, why)
+        if not (is_known(left) and is_known(right) and free_sizes.can_be_equal(facts, left, right)):
             return None
-        if free_sizes.is_coincidence(facts, scenario, left, right):
-            self._impossible(same, why, left, right)
-        scenario.assumed_stretch = True
-        if (short := free_sizes.stretched_one(scenario, left, right)) is not None:
+        self._refuse_coincidence(left, right, why)
+        if (short := free_sizes.giving_way(scenario, left, right)) is not None:
+            scenario.assumed_stretch |= scenario.may_stretch(left) and scenario.may_stretch(right)
             self._demand(any_of(same, eq(short, 1)), why)
             return right if short == left else left
-        if scenario.stretch:
-            return None
+        if pooled := [size for size in (left, right) if free_sizes.may_be_pooled(size)]:
+            self._demand(any_of(same, *(eq(size, 1) for size in pooled)), why)
+            return right if pooled == [left] else left
         self._demand(same, why)
-        self._pin(left, right)
         return (
             right if isinstance(right, int) or (isinstance(left, Symbol) and left in scenario.axes) else left
         )
 
     def absorbed(self, run: Axes, shape: Shape) -> Shape | None:
-        """A setting is taken to be a number, and an argument to fit a tensor that has another's batch."""
+        """A setting is taken to be a number, and any other operand to fit a tensor that has a batch."""
         scenario = self.scenario
-        if not scenario or not run.name or not run.name.endswith(".shape"):
+        if not scenario or not shape:
             return None
-        first = shape[0]
+        first, is_setting = shape[0], bool(run.name) and not run.argument
         has_batch = (
             first.argument
             if isinstance(first, Axes)
             else not scenario.axes.keys().isdisjoint(symbols_of(first))
         )
-        if (run.argument and not has_batch) or (1 in shape and (run.argument or scenario.stretch)):
+        if not (has_batch or is_setting) or (1 in shape and (scenario.stretch or not is_setting)):
             return None
-        scenario.assumed_stretch = True
-        extra = scenario.stretch if run.argument else 0
-        return (*(Symbol(f"{run.name}[{axis}]", Role.AXIS, True) for axis in range(extra)), *shape)
+        if (
+            not is_setting
+            and any(scenario.may_stretch(size) for size in shape[1:] if not isinstance(size, Axes))
+            and not run.name
+        ):
+            return None
+        scenario.assumed_stretch |= not is_setting or 1 in shape
+        self.unchecked += not run.name
+        return tuple(unknown_size() for _ in range(0 if is_setting else scenario.stretch))
 
     def _pin(self, *sizes: Dim) -> None:
         """Note an argument's axis that must be one of the instance's sizes, to show it as that."""
@@ -223,15 +263,8 @@ class Judge(Needs):
             return
         claim = any_of(eq(size, target), eq(size, 1))
         verdict = self.decide(claim)
-        if (
-            verdict is None
-            and self.scenario
-            and is_known(size)
-            and is_known(target)
-            and self._is_shrunk(size, target)
-        ):
-            self._impossible(eq(size, target), why, size, target)
         if verdict is None:
+            self._refuse_shrunk(size, target, why)
             self._judge_equality(claim, size, target, why)
         elif not verdict:
             self._impossible(claim, why)
@@ -260,17 +293,14 @@ class Judge(Needs):
         if not self.assume(claim):
             self._impossible(claim, why)
 
-    def _is_unmeant(self, got: Dim, wanted: Dim) -> bool:
-        facts = self.path.facts
-        if self.scenario and free_sizes.is_coincidence(facts, self.scenario, got, wanted):
-            return True
-        return free_sizes.only_when_tiny(facts, got, wanted, self.widths)
+    def _refuse_coincidence(self, got: Dim, wanted: Dim, why: Why) -> None:
+        if self.scenario and (note := free_sizes.coincidence(self.path.facts, self.scenario, got, wanted)):
+            fault = why()
+            raise Violation(fault._replace(notes=(*fault.notes, note)))
 
-    def _is_shrunk(self, size: Dim, target: Dim) -> bool:
-        facts = self.path.facts
-        return not free_sizes.can_be_equal(facts, size, target) and free_sizes.only_when_shrunk(
-            facts, size, target
-        )
+    def _refuse_shrunk(self, left: Dim, right: Dim, why: Why) -> None:
+        if self.scenario and free_sizes.only_when_shrunk(self.path.facts, left, right):
+            self._impossible(eq(left, right), why, left, right)
 
     def _judge_equality(self, claim: Claim, got: Dim, wanted: Dim, why: Why) -> None:
         """`claim` says that the sizes agree, or that they broadcast. The facts leave it open."""
@@ -299,11 +329,23 @@ class Judge(Needs):
             fault = fault._replace(notes=(*fault.notes, *self.scenario.pins_in(clashing)))
         # `h - 2` is never `h`, but numbers show that best.
         broken = negate(claim) if isinstance(claim, Cond) else all_of(*(size >= 1 for size in clashing))
+        if len(clashing) == 2 and not any(map(is_known, clashing)):
+            fault = fault._replace(notes=(*fault.notes, *_relation(*clashing)))
         if not isinstance(broken, Cond) or involves_unknown(broken):
             raise Violation(fault)
         if sizes := witnesses.example(self.path.facts, broken):
             fault = _with_witness(fault, broken, sizes, *clashing)
         raise Violation(fault)
+
+
+def _relation(left: Dim, right: Dim) -> list[str]:
+    """All that can be said of two lost sizes that clash."""
+    if isinstance(gap := left - right, int):
+        return [f"whatever the two sizes are, they differ by {abs(gap)}"]
+    factors = (exact_quotient(left, right), exact_quotient(right, left))
+    return [
+        f"whatever the two sizes are, one is {one} times the other" for one in factors if isinstance(one, int)
+    ]
 
 
 def _distinct_name(symbol: Symbol, among: Set[Symbol]) -> str:

@@ -66,6 +66,11 @@ class Run:
         self.stack.pop()
         self.frame = self.stack[-1]
 
+    @property
+    def progress(self) -> int:
+        """How far an entry point has got, in a measure that is the same for arguments of any rank."""
+        return self.judge.scenario.operations if self.judge.scenario else 0
+
     def user_frame(self) -> Frame:
         return user_frame(self.stack)
 

@@ -11,7 +11,7 @@ Each question has several answers that together cover every rank. `driver/infere
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from typed_nn.checker import limits
@@ -38,6 +38,7 @@ def exactly(count: int) -> Rank:
 
 OPEN_RANKS = tuple(Rank(*ends) for ends in ((0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0), (1, 2), (2, 1)))
 _LIKELIEST_FIRST = (3, 4, 2, *range(5, limits.RANKS_TRIED), 1, 0)
+_BATCH_NAMES = frozenset({"b", "bs", "bsz", "batch", "batch_size", "batchsize", "n_batch", "nbatches"})
 
 
 class Question(NamedTuple):
@@ -46,6 +47,11 @@ class Question(NamedTuple):
     argument: str
     answers: tuple[Rank, ...]
     is_guess: bool = False
+
+    @property
+    def worth(self) -> tuple[bool, bool, int]:
+        first = self.answers[0]
+        return not first.is_open, not self.is_guess, first.least * first.is_open
 
 
 class Restart(Exception):
@@ -82,10 +88,12 @@ class Scenario:
         self.lessons = lessons
         self.stretch = stretch
         self.pinned = dict(pinned or {})
-        self.question: Question | None = None
+        self.questions: dict[str, Question] = {}
+        self.operations = 0  # How many the run has applied.
         self.asks = pinned is None
         self.assumed_stretch = False
         self.is_forward = False  # Every instance runs this function, whatever it was built with.
+        self.first_argument = ""
         self.axes: dict[Symbol, Axis] = {}
         self.tensors: dict[str, Tensor] = {}
 
@@ -114,6 +122,22 @@ class Scenario:
     def is_named(self, size: Symbol) -> bool:
         return str(size) != _default_name(self.axes[size])
 
+    def beside(self, size: Symbol) -> list[Symbol]:
+        argument = self.axes[size].argument
+        return [one for one, axis in self.axes.items() if axis.argument == argument and one != size]
+
+    def may_stretch(self, size: Dim) -> bool:
+        """An argument's axis may be meant to be 1, as a mask's are. Those of a layer's input are not."""
+        axis = self.axes.get(size) if isinstance(size, Symbol) else None
+        return axis is not None and not (self.is_forward and axis.argument == self.first_argument)
+
+    def is_batch(self, size: Symbol) -> bool:
+        """By its name, or as the first axis of a layer's input."""
+        is_first = self.is_forward and self.axes[size] == Axis(self.first_argument, 0)
+        return str(size).lower() in _BATCH_NAMES or (
+            is_first and not self.is_named(size) and bool(self.beside(size))
+        )
+
     def name(self, size: Symbol, name: str) -> None:
         """An axis is called after the first variable that holds it, unless another axis is."""
         if size in self.axes and not self.is_named(size) and name not in ("_", *map(str, self.axes)):
@@ -141,25 +165,39 @@ class Scenario:
             self.ask_for_exact(run, range(max(front, back), limits.RANKS_TRIED), is_guess=True)
 
     def ask_for_open(self, argument: str, rank: Rank) -> None:
-        fewer = range(self.ranks.get(argument, Rank()).least, rank.least)
-        self._ask(Question(argument, (rank, *map(exactly, reversed(fewer)))))
+        now = self.ranks.get(argument, Rank())
+        if now.least and not all(one.is_open for one in self.ranks.values()):
+            # It is used in several ways beside a tensor of a fixed rank, so its own is fixed too.
+            self._ask(self._for_exact(argument, range(rank.least, limits.RANKS_TRIED), is_guess=True))
+        else:
+            self._ask(Question(argument, (rank, *map(exactly, reversed(range(now.least, rank.least))))))
 
-    def ask_for_exact(self, run: Axes, lengths: Iterable[int], *, is_guess: bool) -> None:
-        """A use works where an open run has one of these lengths."""
+    def ask_for_exact(self, run: Axes, lengths: Iterable[int], *, is_guess: bool, likely: int = 0) -> None:
+        """A use works where an open run has one of these lengths. A guess begins with the `likely` rank."""
         least = self.ranks.get(run.argument, Rank()).least
-        fitting = sorted((least + length for length in lengths), reverse=True)
-        first = [count for count in _LIKELIEST_FIRST if count in fitting] if is_guess else fitting
+        self._ask(
+            self._for_exact(run.argument, [least + one for one in lengths], is_guess=is_guess, likely=likely)
+        )
+
+    def _for_exact(
+        self, argument: str, fitting: Sequence[int], *, is_guess: bool, likely: int = 0
+    ) -> Question:
+        others = [rank.least for rank in self.ranks.values() if not rank.is_open]
+        likeliest = (*[likely] * bool(likely), *others[:1], *_LIKELIEST_FIRST)
+        first = (
+            [count for count in likeliest if count in fitting] if is_guess else sorted(fitting, reverse=True)
+        )
+        least = self.ranks.get(argument, Rank()).least
         counts = dict.fromkeys(count for count in (*first, *_LIKELIEST_FIRST) if count >= least)
-        self._ask(Question(run.argument, tuple(map(exactly, counts)), is_guess))
+        return Question(argument, tuple(map(exactly, counts)), is_guess)
 
     def _ask(self, question: Question) -> None:
-        """A guess waits for the end of the run, since a later use may tell more."""
-        if not self.asks or not question.argument:
-            return
-        if not question.is_guess:
-            self.question = question
-            raise Restart
-        self.question = self.question or question
+        """Early on, starting again is cheap. Later, or for a guess, the rest of the run may tell more."""
+        if self.asks and question.argument:
+            earlier = self.questions.get(question.argument, question)
+            self.questions[question.argument] = max(earlier, question, key=lambda one: one.worth)
+            if not question.is_guess and self.operations < limits.CHEAP_RESTART:
+                raise Restart
 
 
 def _default_name(axis: Axis) -> str:

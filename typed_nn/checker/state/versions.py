@@ -81,7 +81,9 @@ class Versions:
             and (label := _label(latest.free.label, key))
         ):
             is_test = isinstance(key, tuple) and key[0] != "item"
-            found.free = latest.free._replace(label=label, role=Role.UNKNOWN if is_test else latest.free.role)
+            # A test on an argument is a mask, should that be a tensor.
+            role = Role.UNKNOWN if is_test and latest.free.role is not Role.ARGUMENT else latest.free.role
+            found.free = latest.free._replace(label=label, role=role, root=latest.free.label * is_test)
         return found
 
     def latest(self, unknown: Unknown) -> Unknown:

@@ -17,6 +17,7 @@ from typed_nn.rules.values import (
     Unknown,
     UnknownFloat,
     undetermined,
+    unknown_tensor,
 )
 from typed_nn.shapes.axes import numel
 from typed_nn.shapes.dtypes import ANY_DTYPE, FLOATING, INTEGER, DType
@@ -45,8 +46,9 @@ def to(needs: Needs, input: Tensor, device: Device | None = None, dtype: DType |
     return Tensor(input.shape, dtype, device or input.device, input.library, content=content, peak=peak)
 
 
-def to_like(needs: Needs, input: Tensor, other: Tensor) -> Tensor:
-    return to(needs, input, other.device, other.dtype)
+def to_like(needs: Needs, input: Tensor, other: Tensor | Unknown) -> Tensor:
+    like = other if isinstance(other, Tensor) else unknown_tensor()
+    return to(needs, input, like.device, like.dtype)
 
 
 def cast(needs: Needs, input: Tensor, name: str) -> Tensor:

@@ -58,7 +58,8 @@ class Variant(NamedTuple):
     The `absent` optional arguments are None, each union gives its member number `member`, and each
     `*batch` has `rank` axes, or any number if that is None. What is `given` holds, and the
     integers in `counts` are `passes`. An instance that `is_new` still has its constructor's tensors. With
-    `uses_defaults`, each argument that has a default is left out. The axes like `#b` that are `shrunk` are 1.
+    `uses_defaults`, each argument that has a default is left out, but not the constructor's if it
+    `keeps_settings_free`. The axes like `#b` that are `shrunk` are 1.
     """
 
     absent: frozenset[str] = frozenset()
@@ -70,6 +71,7 @@ class Variant(NamedTuple):
     passes: int = 0
     is_new: bool = False
     uses_defaults: bool = False
+    keeps_settings_free: bool = False
     shrunk: frozenset[tuple[str, int]] = frozenset()
 
 
@@ -207,7 +209,11 @@ class InputBuilder:
     def make(self, wanted: Value, name: str) -> Value:
         if isinstance(wanted, Shaped):
             return self.tensor(self._shrunk(wanted, name))
-        if isinstance(wanted, Variable) and not wanted.variadic:
+        if (
+            isinstance(wanted, Variable)
+            and not wanted.variadic
+            and (wanted.is_size or not self.run.judge.scenario)
+        ):
             size = self._size(Named(wanted.name))
             return size if wanted.is_size else Unknown(size=size)
         if isinstance(wanted, Applied):
@@ -391,9 +397,15 @@ class InputBuilder:
         self.name_sizes(fields)
         return calls.call(self.run, cls, [], dict(fields.items()))
 
+    @property
+    def _uses_defaults(self) -> bool:
+        return self.variant.uses_defaults and not (
+            self.role is Role.CONSTRUCTOR and self.variant.keeps_settings_free
+        )
+
     def _leaves_out(self, name: str, wanted: Value, default: ast.expr | None) -> bool:
         """Whether an argument gets its default. One that the signature's sizes speak of stays general."""
-        if not (self.variant.uses_defaults and self.symbols and default):
+        if not (self._uses_defaults and self.symbols and default):
             return False
         if isinstance(wanted, Variable) or hints.has_shapes(self.run, wanted):
             return False
@@ -435,7 +447,7 @@ class InputBuilder:
     def _surplus_arguments(
         self, function: Function, types: dict[str, Value], variables: dict[Value, Value]
     ) -> None:
-        code, is_empty = function.code, self.variant.uses_defaults
+        code, is_empty = function.code, self._uses_defaults
         if code.parameters.vararg:
             items = self.make(
                 type_values.applied(tuple, (types.get(code.parameters.vararg, Unknown()), ...)),

@@ -191,7 +191,7 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: Keywords) ->
         return result
     if run.path.forks:
         raise PathEnded
-    run.diagnostics.raised.append(run.budget.steps)
+    run.diagnostics.raised.append(run.progress)
     # With no other path to take, a call that always raises more likely shows something that was not followed.
     return run.unknown(Cause.RAISES, f"`{code.name}` always raises here")
 

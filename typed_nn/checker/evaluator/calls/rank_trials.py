@@ -105,4 +105,5 @@ def _ask_about(scenario: Scenario, overload: Overload, keywords: Mapping[str, ob
                 if rank != now:
                     scenario.ask_for_open(run.argument, rank)
                 return
-    scenario.ask_for_exact(run, fitting, is_guess=True)
+    beside = (one.rank or 0 for one in keywords.values() if isinstance(one, Tensor))
+    scenario.ask_for_exact(run, fitting, is_guess=True, likely=max(beside, default=0))

@@ -164,6 +164,7 @@ def _call_rule(run: Run, operator: Operator, args: Sequence[object], kwargs: dic
     judge, unchecked = run.judge, run.judge.unchecked
     if not judge.scenario or not judge.scenario.asks:
         return operator.call(judge, args, kwargs)
+    judge.scenario.operations += 1
     overload, keywords = operator.choose(args, kwargs)
     try:
         result = operator.apply(judge, overload, keywords, kwargs.get("out"))
