@@ -76,7 +76,7 @@ class Judge(Needs):
         self.only_gathers_ties = False
         self.scenario: Scenario | None = None  # Of a function whose arguments are inferred.
         self.widths: set[Dim] = set()  # The sizes of the layers' weights.
-        self._demanded: set[Cond] = set()  # The facts that are needs, and no branch's conditions.
+        self._demanded = set(path.facts.claims)  # The facts that are needs, and no branch's conditions.
         self.suspicions: list[Fault] = []
         self.device_in_use: Device | None = None  # By a `with` statement.
         self.unchecked = 0
@@ -318,12 +318,19 @@ class Judge(Needs):
         else:
             self.unchecked += 1
 
+    def _is_ruled_out_by_a_branch(self, claim: Claim, clashing: tuple[Dim, ...]) -> bool:
+        if not (self.scenario and self.path.arms and isinstance(claim, Cond) and self.decide(claim) is False):
+            return False
+        needed = Facts().assume(all_of(*(one for one in self.path.facts.claims if one in self._demanded)))
+        is_tiny = len(clashing) == 2 and free_sizes.only_when_tiny(
+            needed, clashing[0], clashing[1], self.widths
+        )
+        return needed.decide(claim) is None and not is_tiny
+
     def _impossible(self, claim: Claim, why: Why, *clashing: Dim) -> NoReturn:
         fault = why()
-        if self.scenario and self.path.arms and isinstance(claim, Cond) and self.decide(claim) is False:
-            needed = (one for one in self.path.facts.claims if one in self._demanded)
-            if Facts().assume(all_of(*needed)).decide(claim) is None:
-                raise Unsupported(fault)
+        if self._is_ruled_out_by_a_branch(claim, clashing):
+            raise Unsupported(fault)
         clashing = clashing or fault.sizes[:2][::-1]
         if self.scenario:
             fault = fault._replace(notes=(*fault.notes, *self.scenario.pins_in(clashing)))
