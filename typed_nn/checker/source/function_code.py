@@ -50,6 +50,14 @@ class Code:
         return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.nodes_if_spelled("yield"))
 
     @cached_property
+    def words(self) -> frozenset[str]:
+        """The names, attributes and keywords that it spells."""
+        spelled = (
+            getattr(node, field, None) for node in ast.walk(self.node) for field in ("id", "attr", "arg")
+        )
+        return frozenset(filter(None, spelled))
+
+    @cached_property
     def has_branches(self) -> bool:
         return any(isinstance(node, ast.If | ast.IfExp) for node in self.nodes_if_spelled("if"))
 

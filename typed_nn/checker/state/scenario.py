@@ -11,7 +11,7 @@ Each question has several answers that together cover every rank. `driver/infere
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from typed_nn.checker import limits
@@ -165,31 +165,18 @@ class Scenario:
             self.ask_for_exact(run, range(max(front, back), limits.RANKS_TRIED), is_guess=True)
 
     def ask_for_open(self, argument: str, rank: Rank) -> None:
-        now = self.ranks.get(argument, Rank())
-        if now.least and not all(one.is_open for one in self.ranks.values()):
-            # It is used in several ways beside a tensor of a fixed rank, so its own is fixed too.
-            self._ask(self._for_exact(argument, range(rank.least, limits.RANKS_TRIED), is_guess=True))
-        else:
-            self._ask(Question(argument, (rank, *map(exactly, reversed(range(now.least, rank.least))))))
+        fewer = range(self.ranks.get(argument, Rank()).least, rank.least)
+        self._ask(Question(argument, (rank, *map(exactly, reversed(fewer)))))
 
-    def ask_for_exact(self, run: Axes, lengths: Iterable[int], *, is_guess: bool, likely: int = 0) -> None:
-        """A use works where an open run has one of these lengths. A guess begins with the `likely` rank."""
+    def ask_for_exact(self, run: Axes, lengths: Iterable[int], *, is_guess: bool, likely: int = -1) -> None:
+        """A use works where an open run has one of these lengths. A guess begins with the `likely` one."""
         least = self.ranks.get(run.argument, Rank()).least
-        self._ask(
-            self._for_exact(run.argument, [least + one for one in lengths], is_guess=is_guess, likely=likely)
-        )
-
-    def _for_exact(
-        self, argument: str, fitting: Sequence[int], *, is_guess: bool, likely: int = 0
-    ) -> Question:
+        fitting = sorted((least + length for length in lengths), reverse=True)
         others = [rank.least for rank in self.ranks.values() if not rank.is_open]
-        likeliest = (*[likely] * bool(likely), *others[:1], *_LIKELIEST_FIRST)
-        first = (
-            [count for count in likeliest if count in fitting] if is_guess else sorted(fitting, reverse=True)
-        )
-        least = self.ranks.get(argument, Rank()).least
-        counts = dict.fromkeys(count for count in (*first, *_LIKELIEST_FIRST) if count >= least)
-        return Question(argument, tuple(map(exactly, counts)), is_guess)
+        guesses = (count for count in (least + likely, *others[:1], *_LIKELIEST_FIRST) if count in fitting)
+        counts = dict.fromkeys((*(guesses if is_guess else fitting), *_LIKELIEST_FIRST))
+        answers = tuple(exactly(count) for count in counts if count >= least)
+        self._ask(Question(run.argument, answers, is_guess))
 
     def _ask(self, question: Question) -> None:
         """Early on, starting again is cheap. Later, or for a guess, the rest of the run may tell more."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typed_nn.checker import limits
 from typed_nn.checker.state.scenario import OPEN_RANKS, Rank, Scenario
 from typed_nn.checker.values.operators import Overload
+from typed_nn.rules.basics import least_rank
 from typed_nn.rules.needs import Needs, Undecided, Violation, Why
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape
@@ -97,7 +98,11 @@ def _ask_about(scenario: Scenario, overload: Overload, keywords: Mapping[str, ob
     if lengths[-1] not in fitting:
         scenario.ask_for_exact(run, fitting, is_guess=False)
         return
-    for rank in OPEN_RANKS:
+    tensors = [one for one in keywords.values() if isinstance(one, Tensor)]
+    beside = max((one.rank or 0 for one in tensors if one.role is None), default=0)
+    own = max((least_rank(one.shape) for one in tensors if run in one.shape), default=0)
+    # One that is used in several ways, beside a tensor of a fixed rank, has a fixed one too.
+    for rank in (now,) if beside and now.least else OPEN_RANKS:
         if rank.front >= now.front and rank.back >= now.back:
             sizes = (*_sizes(rank.front - now.front), run, *_sizes(rank.back - now.back))
             loss = _loss(overload, keywords, run, sizes)
@@ -105,5 +110,4 @@ def _ask_about(scenario: Scenario, overload: Overload, keywords: Mapping[str, ob
                 if rank != now:
                     scenario.ask_for_open(run.argument, rank)
                 return
-    beside = (one.rank or 0 for one in keywords.values() if isinstance(one, Tensor))
-    scenario.ask_for_exact(run, fitting, is_guess=True, likely=max(beside, default=0))
+    scenario.ask_for_exact(run, fitting, is_guess=True, likely=beside - own if beside else -1)

@@ -79,11 +79,21 @@ _ON_ARRAYS = frozenset(
 )
 
 
+_SIGNS_OF_TORCH = _ONLY_ON_TENSORS | {"torch", "nn", "F", "Tensor", "dim", "masked_fill", "mT"}
+_SIGNS_OF_NUMPY = frozenset(
+    {"np", "numpy", "ndarray", "from_numpy", "as_tensor", "astype", "axis", "cv2", "Image"}
+)
+
+
 def _is_about_torch(run: Run) -> bool:
-    """Whether the function under check is a layer's, or in a file that does not use numpy."""
-    entry = next((frame for frame in run.stack if frame.function), run.frame)
-    is_layers = isinstance(entry.receiver, Instance) and entry.receiver.cls.is_layer
-    return is_layers or not {"np", "numpy"} & entry.module.store.keys()
+    """Whether the function under check is a layer's `forward`, or its words are torch's and not numpy's."""
+    entry = next((frame.function for frame in run.stack if frame.function), None)
+    if entry is None or not run.judge.scenario:
+        return False
+    words = entry.code.words
+    if run.judge.scenario.is_forward or not words.isdisjoint(_SIGNS_OF_NUMPY):
+        return run.judge.scenario.is_forward
+    return not words.isdisjoint(_SIGNS_OF_TORCH) or entry.module.store.keys().isdisjoint(("np", "numpy"))
 
 
 @hooks.unknown_indexed.register
