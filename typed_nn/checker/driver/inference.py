@@ -139,9 +139,10 @@ class _Search:
     def ranks(self) -> tuple[str, ...]:
         """The ranks that the best run took, as requirements."""
         return tuple(
-            f"{argument}.dim() == {rank.least}" + " (assumed)" * (argument in self._guessed)
+            f"{argument}.dim() {'>=' if rank.is_open else '=='} {rank.least}"
+            + " (assumed)" * (argument in self._guessed)
             for argument, rank in self.best.scenario.ranks.items()
-            if not rank.is_open
+            if not rank.is_open or rank.least > 1
         )
 
     def candidates(self) -> list[Candidate]:

@@ -299,7 +299,9 @@ class Judge(Needs):
             raise Violation(fault._replace(notes=(*fault.notes, note)))
 
     def _refuse_shrunk(self, left: Dim, right: Dim, why: Why) -> None:
-        if self.scenario and free_sizes.only_when_shrunk(self.path.facts, left, right):
+        if not self.scenario or any(map(self.scenario.is_secondary, (left, right))):
+            return
+        if free_sizes.only_when_shrunk(self.path.facts, left, right):
             self._impossible(eq(left, right), why, left, right)
 
     def _judge_equality(self, claim: Claim, got: Dim, wanted: Dim, why: Why) -> None:

@@ -131,6 +131,11 @@ class Scenario:
         axis = self.axes.get(size) if isinstance(size, Symbol) else None
         return axis is not None and not (self.is_forward and axis.argument == self.first_argument)
 
+    def is_secondary(self, size: Dim) -> bool:
+        """Whether it is an axis of another tensor than the first."""
+        axis = self.axes.get(size) if isinstance(size, Symbol) else None
+        return axis is not None and axis.argument != next(iter(self.tensors))
+
     def is_batch(self, size: Symbol) -> bool:
         """By its name, or as the first axis of a layer's input."""
         is_first = self.is_forward and self.axes[size] == Axis(self.first_argument, 0)
