@@ -39,6 +39,9 @@ class Recorder:
         self.called: set[ast.AST] = set()
         self.operations: dict[ast.AST, bool] = {}
         self._seen: dict[tuple[ast.AST, str], dict[str, int]] = {}
+        self.noted: list[
+            tuple[dict[str, int], str]
+        ] = []  # Each shape seen or revealed, with where it is kept.
         self.losses: dict[ast.AST, Reason] = {}
         self._reveals: dict[ast.AST, dict[str, int]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
@@ -77,7 +80,15 @@ class Recorder:
         if text:
             worth = 4 * is_whole + 2 * in_proof + self.in_run
             shapes = table.setdefault(key, {})
+            if text not in shapes:
+                self.noted.append((shapes, text))
             shapes[text] = max(shapes.get(text, 0), worth)
+
+    def forget(self, since: int) -> None:
+        """Drop the shapes that were `noted` in a pass which is about to be made again."""
+        while len(self.noted) > since:
+            shapes, text = self.noted.pop()
+            del shapes[text]
 
     def _described(self, value: Value) -> tuple[str, bool]:
         """How the value is shown, and whether all of its shapes are known."""
@@ -95,7 +106,8 @@ class Recorder:
 
     def observations(self) -> tuple[Observation, ...]:
         lost = {node: reason for node, reason in self.losses.items() if not self.operations[node]}
-        seen = {**{(node, "operation"): {"Tensor[...]": 0} for node in lost}, **self._seen}
+        seen = {key: shapes for key, shapes in self._seen.items() if shapes}
+        seen = {**{(node, "operation"): {"Tensor[...]": 0} for node in lost}, **seen}
         found = []
         for (node, kind), shapes in seen.items():
             observation = Observation(span_of(self.module.path, node), kind, _best(shapes))
@@ -107,6 +119,7 @@ class Recorder:
         found = (
             Reveal(span_of(self.module.path, n), " | ".join(_best(texts)))
             for n, texts in self._reveals.items()
+            if texts
         )
         return tuple(sorted(found))
 
