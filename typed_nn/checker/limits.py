@@ -49,6 +49,7 @@ STARRED_PACKAGES = 32
 PYTHON_DEPTH = 12_000
 
 WIDENING_ROUNDS = 5
+SOLVING_ROUNDS = 6  # Further passes through an annotated body, each with the ties found so far.
 CHOICE_LEAVES = 6
 SIGNATURE_VARIANTS = 8
 

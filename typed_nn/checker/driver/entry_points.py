@@ -29,6 +29,7 @@ from typed_nn.checker.state.frames import Contract, Frame
 from typed_nn.checker.state.importer import Importer
 from typed_nn.checker.state.join_points import DEAD
 from typed_nn.checker.state.path import PathEnded
+from typed_nn.checker.state.promises import Solution
 from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import (
@@ -45,8 +46,8 @@ from typed_nn.checker.values.objects import (
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Tensor, Unknown
-from typed_nn.shapes.claims import Cond, eq
-from typed_nn.shapes.sizes import Dim, Role, Symbol
+from typed_nn.shapes.claims import Cond
+from typed_nn.shapes.sizes import Role, Symbol
 
 _CONSTRUCTING = ("__init__", "__post_init__", "__new__")
 
@@ -54,7 +55,7 @@ _CONSTRUCTING = ("__init__", "__post_init__", "__new__")
 class EntryResult(NamedTuple):
     candidates: list[Candidate]
     requirements: list[Cond]
-    ties: dict[Symbol, Dim]
+    next_solution: Solution | None  # With it, another pass would judge what this one could not.
     breaks_promise: bool = False
     is_complete: bool = True  # No need went unchecked.
     squeezed: tuple[Symbol, ...] = ()  # First axes that a `squeeze()` would drop if they were 1.
@@ -174,9 +175,7 @@ class Harness:
                 if method and method.code not in executed and method.code.name not in _CONSTRUCTING:
                     yield from method.code.changes_to_receiver
 
-    def attempt(
-        self, function: Function, promise: Function, ties: dict[Symbol, Dim], *, gathering: bool = False
-    ) -> EntryResult:
+    def attempt(self, function: Function, promise: Function, solution: Solution | None = None) -> EntryResult:
         """Run a function on arguments made from the signature of `promise`, and take its changes back."""
         run = self.run
         mark, path = run.heap.mark(), run.path.condition
@@ -184,31 +183,31 @@ class Harness:
         takes_arguments = bool(function.code.parameters.names or function.code.parameters.kwarg)
         judge = run.judge
         judge.names.inherit(self.constructor_names)
-        judge.only_gathers_ties = gathering
+        judge.promises.solution = solution
         with self.checker.budget.entry_point(
             run.budget, self._policy(takes_arguments=takes_arguments), line_count(function.code.node)
         ):
-            requirements = self._run_body(function, promise, ties)
+            requirements = self._run_body(function, promise, solution or Solution())
+        next_solution = judge.promises.next_solution()
         found = [*run.diagnostics.candidates, *hooks.late_findings.gather(run)]
         run.heap.undo(mark)
         run.path.condition = path
         return EntryResult(
             found,
             requirements,
-            judge.names.sure_ties,
+            next_solution,
             judge.broken_promises > 0,
             not judge.unchecked,
             tuple(judge.squeezed),
         )
 
-    def _run_body(self, function: Function, promise: Function, ties: dict[Symbol, Dim]) -> list[Cond]:
+    def _run_body(self, function: Function, promise: Function, solution: Solution) -> list[Cond]:
         """What the body requires on every way to its end."""
         run, judge = self.run, self.run.judge
         try:
             frame = self._frame(function, promise)
-            for name, size in ties.items():
-                if judge.assume(eq(name, size)):
-                    judge.names.tie(name, size)
+            for tie in solution.on_every_path:
+                judge.assume(tie.claim)
             for claim in self.variant.given:
                 judge.assume(claim)
             judge.mode = "all" if frame.contract else "any"
@@ -216,10 +215,6 @@ class Harness:
         except PathEnded:
             return []
         return [claim for claim in judge.requirements if returned and run.path.facts.decide(claim)]
-
-    def gather_ties(self, function: Function, promise: Function) -> dict[Symbol, Dim]:
-        with self.checker.recorder.muting():
-            return self.attempt(function, promise, {}, gathering=True).ties
 
     def _frame(self, function: Function, promise: Function) -> Frame:
         run, variables = self.run, dict[Value, Value]()

@@ -256,7 +256,7 @@ class FileCheck:
                 return
 
     def _attempt(self, harness: Harness, function: Function) -> None:
-        self._keep(function, harness.attempt(function, function, {}))
+        self._keep(function, harness.attempt(function, function))
 
     def _keep(self, function: Function, verdict: entry_points.EntryResult) -> None:
         self.recorder.candidates += verdict.candidates

@@ -43,7 +43,7 @@ def _requirements(run: Run, function: Function, receiver: Instance) -> list[Cond
     ) as harness:
         harness.receiver = receiver
         try:
-            verdict = harness.attempt(function, function, {})
+            verdict = harness.attempt(function, function)
         except OutOfSteps:
             return []
     return [] if verdict.faults else verdict.requirements

@@ -14,6 +14,7 @@ from typed_nn.checker.driver.entry_points import EntryChecker, EntryResult
 from typed_nn.checker.evaluator.annotations.symbolic_inputs import InputSymbols, Variant
 from typed_nn.checker.report import Note
 from typed_nn.checker.state.diagnostic_log import Candidate
+from typed_nn.checker.state.promises import Solution
 from typed_nn.checker.values.objects import Function, Instance
 from typed_nn.shapes.claims import eq, substitute_claim
 from typed_nn.shapes.sizes import Role, Symbol
@@ -138,10 +139,13 @@ class _Proof:
             built = harness.build()
             if cls and function.code.name == "__init__":
                 harness.receiver, harness.run.path.condition = Instance(harness.run.heap, cls), start
-            verdict = harness.attempt(function, promise, {})
-            # A need may have been judged before the tie that settles it was met.
-            if any(candidate.finding.code == "shape" for candidate in verdict.candidates):
-                verdict = harness.attempt(function, promise, harness.gather_ties(function, promise))
+            recorder = self.checker.recorder
+            noted, verdict = len(recorder.noted), harness.attempt(function, promise, Solution())
+            for _ in range(limits.SOLVING_ROUNDS):
+                if not verdict.next_solution:
+                    break
+                recorder.forget(noted)
+                verdict = harness.attempt(function, promise, verdict.next_solution)
         return verdict._replace(candidates=built + verdict.candidates)
 
 

@@ -18,7 +18,7 @@ from typed_nn.checker.state.budget import Budget
 from typed_nn.checker.state.frames import Frame, user_frame
 from typed_nn.checker.state.path import Path
 from typed_nn.checker.state.promises import Promises
-from typed_nn.checker.state.ties import Names, symbols_of, without_common_factors
+from typed_nn.checker.state.ties import Names, Source, symbols_of
 from typed_nn.checker.state.versions import Versions
 from typed_nn.checker.values.objects import Obj, Origin
 from typed_nn.rules.needs import Fault, Needs, Violation, Why
@@ -54,9 +54,8 @@ class Judge(Needs):
         self._defaults = defaults
         self.mode: Literal["any", "all", "result"] = "any"
         self.requirements: list[Cond] = []
-        self.names = Names(path, self.decide)
-        self.promises = Promises(self)
-        self.only_gathers_ties = False
+        self.names = Names()
+        self.promises = Promises(path, self.names, self.decide)
         self.suspicions: list[Fault] = []
         self.device_in_use: Device | None = None  # By a `with` statement.
         self.unchecked = 0
@@ -200,12 +199,19 @@ class Judge(Needs):
             self.unchecked += 1
         elif self.mode == "any":
             self._demand(claim, why)
-        elif self.promises.accepts(*without_common_factors(got, wanted)):
+        else:
+            self._judge_promise(claim, got, wanted, why)
+
+    def _judge_promise(self, claim: Cond, got: Dim, wanted: Dim, why: Why) -> None:
+        source = Source.OPERATOR if claim == eq(got, wanted) else Source.BROADCAST
+        demand = self.promises.demand(got, wanted, Source.RESULT if self.mode == "result" else source)
+        if demand is not None and self.assume(demand):
             if not self.decide(claim) and not self.assume(eq(got, wanted)):
                 self._demand(claim, why)
-        elif not self.only_gathers_ties and (sizes := witnesses.counterexample(self.path.facts, claim)):
+        elif demand is not None and (sizes := witnesses.counterexample(self.path.facts, claim)):
             self.broken_promises += 1
-            raise Counterexample(_with_witness(why(), claim, sizes, got, wanted))
+            fault = _with_witness(why(), claim, sizes, got, wanted)
+            raise Counterexample(fault._replace(notes=(*fault.notes, *self.promises.notes_on(got - wanted))))
         else:
             self.unchecked += 1
 

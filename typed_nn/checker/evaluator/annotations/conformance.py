@@ -48,6 +48,7 @@ def check(run: Run, claims: Sequence[tuple[str, Value, Value]], bindings: Bindin
     for what, wanted, value in claims:
         _Gatherer(run, bindings, pairs, unions).gather(what, wanted, value)
     run.judge.unchecked += sum(_is_rank_open(pattern, value, bindings) for _, pattern, value in pairs)
+    run.judge.names.take_operands(value for _, _, value in pairs)
     matching.match_all(run.judge, pairs, bindings)
     for what, members, value in unions:
         _check_to_one_of(run, what, members, value, bindings)

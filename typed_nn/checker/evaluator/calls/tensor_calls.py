@@ -135,6 +135,8 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
             raise Undecided(f"the keywords of {operator.name} are not known")
         plain_args = [value if type(value) in _AS_THEY_ARE else _plain(run, value) for value in args]
         plain_kwargs = {name: _plain(run, value) for name, value in by_name(kwargs).items()} if kwargs else {}
+        if judge.mode != "any":
+            judge.names.take_operands(args)
         result = adopted(run, operator.call(judge, plain_args, plain_kwargs))
     except Violation as violation:
         return findings.fail(run, violation)
@@ -145,7 +147,7 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
         first = next((value for value in args if type(value) is Unknown), None)
         result = Unknown(reason_of(first, run.reason(Cause.RUN_TIME, str(undecided))))
     if judge.mode != "any" and type(result) is Tensor:
-        judge.names.see(result.shape)
+        judge.names.note_result(result)
     if _shows_a_shape(result):
         run.earn(limits.SHAPE_REWARD)
     for observer in registry.OBSERVERS.get(operator.name, ()):
