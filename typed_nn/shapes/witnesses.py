@@ -135,7 +135,9 @@ def tidy(claims: Iterable[Claim]) -> tuple[str, ...]:
     positive = [one.symbol >= 1 for one in symbols if facts.decide(one.symbol >= 1) is not False]
     if facts.assume(all_of(*positive)).contradictory:
         positive = []
-    obvious = Facts().assume(all_of(*positive))
+    # An integer that is no axis may well be 0, as a padding is.
+    asked = {one.symbol >= 1 for one in symbols if not one.symbol.axis}.intersection(conds)
+    obvious = Facts().assume(all_of(*(claim for claim in positive if claim not in asked)))
     texts = [_name_first(cond) for cond in restate([*positive, *conds]) if not obvious.decide(cond)]
     return tuple(text for text in texts if len(set(text.split(" == "))) > 1 or " == " not in text)
 
