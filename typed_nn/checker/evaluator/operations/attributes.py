@@ -32,6 +32,7 @@ from typed_nn.checker.values.objects import (
     Native,
     Obj,
     Super,
+    TypeForm,
     Value,
     leaves,
 )
@@ -299,7 +300,7 @@ def put_unknown(run: Run, owner: Value | Obj, value: Value) -> None:
         return
     holders = owner.mro[::-1] if isinstance(owner, Class) else (owner,)
     for key, old in {key: old for holder in holders for key, old in holder.store.items()}.items():
-        if isinstance(owner, Module) and isinstance(old, Module | Class | LazyImport):
+        if isinstance(owner, Module) and isinstance(old, Module | Class | LazyImport | TypeForm):
             continue
         if not isinstance(key, Marker | tuple) and not _is_behaviour(old) and _may_replace(old, value):
             run.heap.write(
