@@ -32,6 +32,10 @@ def _catches(caught: Value, raised: Value) -> bool:
     return not isinstance(raised, type) or issubclass(raised, caught)
 
 
+def may_catch_from_operator(handler: Handler) -> bool:
+    return _catches(handler.catches, SHAPE_ERRORS)
+
+
 def handler_for(run: Run, raised: Value) -> Handler | None:
     return next((h for h in reversed(run.handlers) if not h.reraises and _catches(h.catches, raised)), None)
 

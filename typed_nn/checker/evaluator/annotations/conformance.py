@@ -41,8 +41,8 @@ _Pair = tuple[str, Pattern, Tensor]
 _Union = tuple[str, list[Value], Value]
 
 
-def check(run: Run, claims: Sequence[tuple[str, Value, Value]], bindings: Bindings) -> None:
-    """Check each (what, type, value) against one set of bindings. Raises Violation."""
+def check(run: Run, claims: Sequence[tuple[str, Value, Value]], bindings: Bindings) -> list[_Pair]:
+    """Check each (what, type, value) under one set of bindings, and give the pairs met. Raises Violation."""
     pairs: list[_Pair] = []
     unions: list[_Union] = []
     for what, wanted, value in claims:
@@ -52,6 +52,13 @@ def check(run: Run, claims: Sequence[tuple[str, Value, Value]], bindings: Bindin
     matching.match_all(run.judge, pairs, bindings)
     for what, members, value in unions:
         _check_to_one_of(run, what, members, value, bindings)
+    return pairs
+
+
+def needs_tensors(wanted: Value) -> bool:
+    """Whether a type promises shapes, and None is no value of it."""
+    members = type_values.members_of_union(wanted) or (wanted,)
+    return all(any(type_values.shaped_parts(member)) for member in members)
 
 
 def _is_rank_open(pattern: Pattern, value: Tensor, bindings: Bindings) -> bool:
@@ -88,6 +95,12 @@ class _Gatherer:
             self._gather_applied(what, wanted, value)
         elif isinstance(wanted, Class) and wanted.form == "typeddict" and isinstance(value, Dict):
             self._gather_fields(what, hints.declared(self.run, wanted), value)
+        else:
+            self._note_other_kind(wanted)
+
+    def _note_other_kind(self, wanted: Value) -> None:
+        """That a value is no tensor or no pair is for a type checker to say, but it proves no result."""
+        self.run.judge.unchecked += self.run.judge.mode == "result" and needs_tensors(wanted)
 
     def _gather_fields(self, what: str, types: dict[str, Value], value: Dict | Record) -> None:
         for name, field in types.items():
@@ -104,6 +117,8 @@ class _Gatherer:
                 self.gather(what, fitting[0], value)
             elif fitting and all(hints.has_shapes(self.run, member) for member in fitting):
                 self.unions.append((what, fitting, value))
+            elif not fitting:
+                self._note_other_kind(wanted)
         elif isinstance(origin, Class):
             if isinstance(value, Instance):
                 _check_instance(self.run, what, origin, args, value, self.bindings)
@@ -120,9 +135,12 @@ class _Gatherer:
             if origin is not tuple or ... in args:
                 args = args[:1] * len(items)
             elif has_many(items) or len(items) != len(args):
+                self._note_other_kind(wanted)
                 return
             for index, (item_type, item) in enumerate(zip(args, items, strict=True)):
                 self.gather(f"{what}[{index}]", item_type, one_of(item))
+        elif isinstance(value, Tensor) and origin != "Iterator":
+            self._note_other_kind(wanted)
 
 
 def _is_of_kind(member: Value, value: Value) -> bool:

@@ -7,6 +7,7 @@ caller gets the result that the signature promises.
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -18,6 +19,7 @@ from typed_nn.checker.source.parsing import SourceError, parse_expression
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.frames import Contract, Frame
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.state.ties import is_name
 from typed_nn.checker.values import display, type_values
 from typed_nn.checker.values.joining import is_size
 from typed_nn.checker.values.objects import (
@@ -33,9 +35,10 @@ from typed_nn.checker.values.objects import (
     leaves,
 )
 from typed_nn.checker.values.unknowns import reason_of, size_of
-from typed_nn.rules.matching import RESULT, Bindings
+from typed_nn.rules.matching import RESULT, Bindings, mismatch
 from typed_nn.rules.needs import Fault, Violation
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.shapes.patterns import Pattern
 from typed_nn.shapes.sizes import Dim, unknown_size
 
 
@@ -154,35 +157,93 @@ def _checked(run: Run, contract: Contract, wanted: Value, value: Value) -> Value
             return flow.each(run, value, partial(_checked, run, contract, wanted))
         value = sums[0]
     bindings, unchecked = contract.bindings.copy(), run.judge.unchecked
-    # After a fault in the body, its result says nothing new.
-    if run.diagnostics.faults > contract.faults:
+    # After a fault in the body, its result says nothing new. A proof goes on past one that is not reported.
+    if run.diagnostics.faults > contract.faults and (_has_finding(run) or not contract.is_being_proved):
         if not contract.is_being_proved:
             hooks.annotated_call_failed(run)
         return symbolic_inputs.InputBuilder(run, bindings).make(wanted, "")
     try:
         with checking_result(run, contract.is_being_proved):
-            conformance.check(run, [(RESULT, wanted, value)], bindings)
+            if contract.is_being_proved and _is_written_none(run, wanted):
+                raise Violation(Fault(mismatch(RESULT, _promised(wanted), display.show(value) or None)))
+            pairs = conformance.check(run, [(RESULT, wanted, value)], bindings)
     except Violation as violation:
-        findings.fail(run, violation, findings.function_name(run))
-        contract.faults = run.diagnostics.faults
-        run.judge.broken_promises += 1
+        if contract.is_being_proved:
+            # Where the path is too doubtful for a finding, this is what is left.
+            _report_unproved(run, violation.fault.text.replace("returns", "may return", 1))
+        _break_promise(run, contract, violation)
         return symbolic_inputs.InputBuilder(run, contract.bindings.copy()).make(wanted, "")
-    if contract.is_being_proved and run.judge.unchecked > unchecked:
-        _report_unproved(run, wanted, value)
+    if not contract.is_being_proved:
+        return conformance.refined(run, wanted, value, bindings)
+    notes = [note for _, pattern, tensor in pairs for note in _other_dtypes(contract, pattern, tensor)][:1]
+    if notes or run.judge.unchecked > unchecked:
+        shown = "None" if value is None else display.show(value) or "an unknown value"
+        notes += [f"the shape was lost: {why}"] if (why := reason_of(value).text) else []
+        _report_unproved(run, f"returns {shown}, which is not proved to be {_promised(wanted)}", *notes)
     return conformance.refined(run, wanted, value, bindings)
 
 
-def _report_unproved(run: Run, wanted: Value, value: Value) -> None:
-    shown = display.show(value) or "an unknown value"
-    promised = ", ".join(str(shaped.pattern) for shaped in type_values.shaped_parts(wanted))
-    text = f"returns {shown}, which is not proved to be {promised or 'as annotated'}"
-    notes = (f"the shape was lost: {why}",) if (why := reason_of(value).text) else ()
+def _other_dtypes(contract: Contract, promised: Pattern, value: Tensor) -> Iterator[str]:
+    """Element types that a parameter lets in and the result rules out. One that was only lost is let be."""
+    for name, wanted in contract.signature.parameters.items():
+        for allowed in (shaped.pattern.dtype for shaped in type_values.shaped_parts(wanted)):
+            others = (allowed.names & value.dtype.names) - promised.dtype.names
+            if others and allowed.may_be(promised.dtype):
+                yield f"`{name}` may hold {max(others)}"
+
+
+def _has_finding(run: Run) -> bool:
+    return any(one.finding.code != "shape-unknown" for one in run.diagnostics.candidates)
+
+
+def _is_written_none(run: Run, wanted: Value) -> bool:
+    """Whether a `return` spells None for a tensor. A variable may be set in a way that is not seen."""
+
+    def spells_none(node: ast.expr | None, wanted: Value) -> bool:
+        if isinstance(node, ast.Tuple) and isinstance(wanted, Applied) and wanted.origin is tuple:
+            return len(node.elts) == len(wanted.args) and any(map(spells_none, node.elts, wanted.args))
+        is_none = node is None or (isinstance(node, ast.Constant) and node.value is None)
+        return is_none and conformance.needs_tensors(wanted)
+
+    return isinstance(run.frame.node, ast.Return) and spells_none(run.frame.node.value, wanted)
+
+
+def _promised(wanted: Value) -> str:
+    return ", ".join(str(shaped.pattern) for shaped in type_values.shaped_parts(wanted)) or "as annotated"
+
+
+def _break_promise(run: Run, contract: Contract, violation: Violation) -> None:
+    findings.fail(run, violation, findings.function_name(run))
+    contract.faults = run.diagnostics.faults
+    run.judge.broken_promises += 1
+
+
+def _report_unproved(run: Run, text: str, *notes: str) -> None:
     if found := findings.place(run, Fault(text, (), notes, "shape-unknown"), findings.function_name(run)):
         run.diagnostics.candidates.append(found)
 
 
 def check_result(run: Run, contract: Contract, value: Value) -> Value:
     return _checked(run, contract, contract.signature.result, value)
+
+
+def check_end(run: Run, frame: Frame, is_all_followed: bool) -> None:
+    """A path gets to the end of the function under proof, and so returns None."""
+    assert frame.contract and frame.function and frame.returns
+    code, wanted = frame.function.code, frame.contract.signature.result
+    if frame.yields or not conformance.needs_tensors(wanted) or _has_finding(run):
+        return
+    frame.node = getattr(code.node, "returns", None) or code.node
+    text = f"may end without a return, and so give None, not {_promised(wanted)}"
+    _report_unproved(run, text)
+    # `if self.kernel == 3: ... elif self.kernel == 5: ...` may cover all the settings that are in use.
+    tests = set(run.path.facts.claims).difference(frame.returns.facts.claims, run.judge.requirements)
+    is_for_any_setting = all(is_name(symbol) for test in tests for symbol in test.symbols)
+    has_body = any(not isinstance(statement, ast.Pass) for statement in code.body)
+    if is_all_followed and is_for_any_setting and has_body and not run.path.doubt:
+        _break_promise(
+            run, frame.contract, Violation(Fault(text.replace("may end", "ends").replace("give", "gives")))
+        )
 
 
 def check_yield(run: Run, contract: Contract, value: Value) -> Value:

@@ -190,6 +190,7 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: Keywords) ->
     if run.path.forks:
         raise PathEnded
     # With no other path to take, a call that always raises more likely shows something that was not followed.
+    run.diagnostics.gaps += 1
     return run.unknown(Cause.RAISES, f"`{code.name}` always raises here")
 
 
@@ -214,8 +215,11 @@ def run_body(run: Run, frame: Frame) -> Value:
         _note_entry(run, frame, frame.recorder, code)
     if run.recorder and not frame.module.stub:
         run.state(Executed).add(code)
+    gaps = run.diagnostics.gaps
     try:
         completed = statements.execute(run, code.body)
+        if completed and frame.is_under_proof:
+            contracts.check_end(run, frame, is_all_followed=run.diagnostics.gaps == gaps)
     except PathEnded:
         completed = False
     finally:

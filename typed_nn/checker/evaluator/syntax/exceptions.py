@@ -2,8 +2,8 @@
 
 Each `except` clause waits as a handler with a join point, to which `raising.throw` brings the paths that
 raise. After the body, a clause runs if a path arrived, or if something in the body was not followed and so
-may have raised. A `finally` block runs on each way out: it stands in front of the join points of `return`,
-`break` and `continue`.
+may have raised. In a proof, so does each that catches an operator's errors. A `finally` block runs on each
+way out: it stands in front of the join points of `return`, `break` and `continue`.
 """
 
 from __future__ import annotations
@@ -80,9 +80,16 @@ def _need_of_stub(run: Run, node: ast.Assert, test: flow.Test) -> bool:
 
 
 def attempt(
-    run: Run, body: Callable[[], bool], clauses: list[tuple[Value, bool, Callable[[], bool]]]
+    run: Run,
+    body: Callable[[], bool],
+    clauses: list[tuple[Value, bool, Callable[[], bool]]],
+    *,
+    on_any_data: bool = False,
 ) -> bool:
-    """Run a body with handlers waiting, then each handler that something reached or may have."""
+    """Run a body with handlers waiting, then each handler that something reached or may have.
+
+    `on_any_data`, an operator may raise though its shapes are right, as on a singular matrix.
+    """
     after, start = JoinPoint(run), run.path.condition
     handlers = [Handler(catches, JoinPoint(run), reraises) for catches, reraises, _ in clauses]
     gaps, waiting = run.diagnostics.gaps + run.judge.unchecked, len(run.handlers)
@@ -105,7 +112,8 @@ def attempt(
             run.path.condition = start
             certain = bool(handler.point.outcomes) and not body_completes and not may_have_raised
             handler.point.exits = after.exits
-            if handler.point.close() is DEAD and (handler.reraises or not may_have_raised):
+            may_run = may_have_raised or (on_any_data and raising.may_catch_from_operator(handler))
+            if handler.point.close() is DEAD and (handler.reraises or not may_run):
                 continue
             run.path.doubt = start.doubt if certain else OPAQUE
             withheld = len(run.diagnostics.withheld)
@@ -117,7 +125,10 @@ def attempt(
             del run.diagnostics.withheld[withheld:]
     finally:
         run.path.forks -= 1
-    return after.close() is not DEAD
+    goes_on = after.close() is not DEAD
+    if goes_on and not (body_completes or may_have_raised or any(one.point.outcomes for one in handlers)):
+        run.path.doubt = OPAQUE  # Only an error that was not seen leads here.
+    return goes_on
 
 
 def _ends_by_raising(body: list[ast.stmt]) -> bool:
@@ -144,7 +155,9 @@ def execute_try(run: Run, node: ast.Try) -> bool:
     def handled() -> bool:
         nonlocal waiting
         waiting = len(run.handlers)
-        return attempt(run, body, [clause(handler) for handler in node.handlers]) if node.handlers else body()
+        clauses = [clause(handler) for handler in node.handlers]
+        is_in_proof = run.judge.mode != "any" and not run.frame.module.installed
+        return attempt(run, body, clauses, on_any_data=is_in_proof) if clauses else body()
 
     if not node.finalbody:
         return handled()
