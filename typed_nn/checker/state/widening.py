@@ -9,14 +9,27 @@ unknown, so this ends.
         x = torch.cat([x, row])  # [1, 8] joins [2, 8] to [?, 8], which the next round leaves as it is
 
 A list that only grows is kept as its first items and one `Many`, whose count is known if each pass adds the
-same number.
+same number. Likewise a size that gains the same in every round, the last of which stands for any pass, is
+known after the loop: `x` above ends as `[1 + len(batches), 8]`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.state.ties import symbols_of
 from typed_nn.checker.values.heap import Changes, Mark
-from typed_nn.checker.values.joining import Joiner, any_item, any_of_values, same, subsumes
+from typed_nn.checker.values.joining import (
+    Joiner,
+    any_item,
+    any_of_values,
+    fresh_like,
+    is_size,
+    same,
+    subsumes,
+)
 from typed_nn.checker.values.objects import (
     ITEMS,
     MISSING,
@@ -28,10 +41,19 @@ from typed_nn.checker.values.objects import (
     Scope,
     Value,
 )
-from typed_nn.checker.values.tuples import as_items, has_many, unknown_items
+from typed_nn.checker.values.tuples import as_items, has_many, is_tuple, tuple_like, unknown_items
 from typed_nn.rules.reasons import Cause, Reason
+from typed_nn.rules.totals import Varying, summed
 from typed_nn.rules.values import Many, Tensor, Unknown
-from typed_nn.shapes.sizes import Dim, unknown_size
+from typed_nn.shapes.axes import Axes
+from typed_nn.shapes.sizes import Dim, Symbol, is_known, substitute, unknown_size
+
+
+class _Growth(NamedTuple):
+    """An entry's value before the loop, and what each of its sizes has gained in every round so far."""
+
+    first: Value
+    gains: list[Dim | None]
 
 
 class Widening:
@@ -40,10 +62,23 @@ class Widening:
         self.start = run.heap.mark()
         self.first_bound: set[tuple[Obj, object]] = set()
         self.grown: dict[Obj, tuple[tuple[Value, ...], int | None]] = {}
+        self.growth: dict[tuple[Obj, Value], _Growth] | None = None  # None before the first round.
+        self.varying: dict[Symbol, Dim] = {}  # What the sizes of this round's item are in the sequence.
+
+    def next_item(self, item: Value) -> Value:
+        fresh = fresh_like(item)
+        pairs = zip(_sizes_in(fresh), _sizes_in(item), strict=True)
+        self.varying = {
+            new: old
+            for new, old in pairs
+            if isinstance(new, Symbol) and any(isinstance(one, Varying) for one in symbols_of(old))
+        }
+        return fresh
 
     def absorb(self, changes: Changes, mark: Mark, *, give_up: bool) -> bool:
         """Take in one pass's changes. True if that taught nothing new."""
         heap, stable = self.run.heap, True
+        earlier, self.growth = self.growth, {}
         for target, entries in changes.items():
             self.run.budget.spend(len(entries))
             is_new = not heap.predates(target, mark)
@@ -52,6 +87,9 @@ class Widening:
             for key, new in entries.items():
                 old = target.store.get(key, key if type(target) is Replacements else MISSING)
                 if not is_new and not same(old, new):
+                    if key is not ITEMS and (earlier is None or (target, key) in earlier):
+                        growth = self._growth(earlier[target, key] if earlier else None, old, new)
+                        self.growth.update({(target, key): growth} if growth else {})
                     new, is_fixed = self._widen(target, key, old, new)
                     if give_up and not is_fixed:
                         new = (
@@ -62,6 +100,21 @@ class Widening:
                     stable = stable and is_fixed
                 heap.write(target, key, new)
         return stable
+
+    def _growth(self, earlier: _Growth | None, old: Value, new: Value) -> _Growth | None:
+        first = earlier.first if earlier else old
+        if not _sizes_in(first) or not _layout(first) == _layout(old) == _layout(new):
+            return None
+        gains: list[Dim | None] = []
+        for start, before, after in zip(*map(_sizes_in, (first, old, new)), strict=True):
+            gain = substitute(after - before, self.varying)
+            if isinstance(before, Symbol) and before != start and before in symbols_of(gain):
+                # It has not shrunk so far, so `x[:, -1:]` still takes one item.
+                gain = self.run.path.facts.simplify(substitute(gain, {before: start + unknown_size()}))
+            is_steady = not earlier or gain == earlier.gains[len(gains)]
+            # A size that shrinks may run out on the way, which no round has checked.
+            gains.append(gain if is_steady and self.run.judge.decide(gain >= 0) else None)
+        return _Growth(first, gains)
 
     def _widen(self, target: Obj, key: object, old: Value, new: Value) -> tuple[Value, bool]:
         if key is ITEMS:
@@ -94,8 +147,45 @@ class Widening:
         return joined, subsumes(old, joined)
 
     def count_growth(self, passes: Dim) -> None:
-        """A list that gains the same number of items on every pass has a known length afterwards."""
+        """What gains the same on every pass is known afterwards."""
+        heap, judge = self.run.heap, self.run.judge
         for target, (base, each_pass) in self.grown.items():
             last = as_items(target.store[ITEMS])[-1]
             if each_pass is not None and isinstance(last, Many):
-                self.run.heap.write(target, ITEMS, (*base, Many(last.item, each_pass * passes)))
+                item = _with_sizes(
+                    last.item, (substitute(size, self.varying) for size in _sizes_in(last.item))
+                )
+                heap.write(target, ITEMS, (*base, Many(item, each_pass * passes)))
+        for (target, key), (first, gains) in (self.growth or {}).items():
+            if _layout(widened := target.store.get(key)) == _layout(first):
+                totals = [None if gain is None else summed(judge, gain, passes) for gain in gains]
+                columns = zip(_sizes_in(first), totals, _sizes_in(widened), strict=True)
+                sizes = (
+                    start + total if total is not None and is_known(total) else now
+                    for start, total, now in columns
+                )
+                heap.write(target, key, _with_sizes(widened, sizes))
+
+
+def _layout(value: Value) -> object:
+    """Values of one layout have their sizes in the same places."""
+    if type(value) is Tensor:
+        return [type(size) is Axes for size in value.shape]
+    return tuple(map(_layout, value)) if is_tuple(value) else is_size(value)
+
+
+def _sizes_in(value: Value) -> list[Dim]:
+    if type(value) is Tensor:
+        return [size for size in value.shape if not isinstance(size, Axes)]
+    if is_tuple(value):
+        return [size for item in value for size in _sizes_in(item)]
+    return [value] if is_size(value) else []
+
+
+def _with_sizes(value: Value, sizes: Iterator[Dim]) -> Value:
+    if type(value) is Tensor:
+        shape = tuple([size if isinstance(size, Axes) else next(sizes) for size in value.shape])
+        return value if shape == value.shape else value.with_shape(shape)
+    if is_tuple(value):
+        return tuple_like(value, [_with_sizes(item, sizes) for item in value])
+    return next(sizes) if is_size(value) else value

@@ -13,6 +13,7 @@ from typed_nn.rules.numpy.factories import arange, linspace
 from typed_nn.rules.numpy.indexing import getitem
 from typed_nn.rules.numpy.views import at_least, ravel
 from typed_nn.rules.torch import joining
+from typed_nn.rules.totals import Varying
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.claims import eq
@@ -105,7 +106,7 @@ def split(needs: Needs, ary: object, indices_or_sections: object, dim: int, even
                 ),
             )
         if isinstance(count, Expr) or count > _MOST_PARTS:
-            return [Many(part(needs.simplify(size // count) if evenly else unknown_size()), count)]
+            return [Many(part(needs.simplify(size // count) if evenly else Varying(count, size)), count)]
         return [
             part(needs.simplify((size + (0 if evenly else count - 1 - i)) // count)) for i in range(count)
         ]

@@ -12,6 +12,7 @@ from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.promotion import common_device, library_of, promote_types, same_dtype
 from typed_nn.rules.torch.reshaping import padded_to
 from typed_nn.rules.torch.views import unsqueeze
+from typed_nn.rules.totals import summed
 from typed_nn.rules.values import Many, Tensor
 from typed_nn.shapes.axes import Axes, Shape, numel, show_size
 from typed_nn.shapes.dtypes import FLOATING
@@ -89,7 +90,8 @@ def cat(needs: Needs, tensors: Tensors, dim: int = 0) -> Tensor:
             tensor = tensor.with_shape(spelled_out(tensor.shape, first.rank))
         source, position = locate(needs, tensor, dim)
         size = size_at(source, position)
-        parts.append(size if times == 1 else size * times if is_known(size) else unknown_size())
+        part = size if times == 1 else summed(needs, size, times)
+        parts.append(unknown_size() if part is None else part)
         others = replaced(source.shape, position, 1)
         rest = others if rest is None else same_shape(needs, others, rest, why)
     assert rest is not None

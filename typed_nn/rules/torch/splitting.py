@@ -9,6 +9,7 @@ from typing import TypeAlias
 from typed_nn.rules.basics import integers_in, locate, replaced, size_at, sizes_in, trailing
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.slices import slice_length
+from typed_nn.rules.totals import Varying
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape, show_size
 from typed_nn.shapes.claims import eq
@@ -34,6 +35,9 @@ class _Cutter:
         if isinstance(count, int) and count <= _MOST_LISTED:
             return tuple(self.piece(*size) for _ in range(count))
         return (Many(self.piece(*size), count),)
+
+    def uneven(self, count: Dim) -> Pieces:
+        return (Many(self.piece(Varying(count, self.size)), count),)
 
     def every(self, total: int, step: int) -> Pieces:
         count, rest = divmod(total, step)
@@ -70,7 +74,7 @@ def split(needs: Needs, input: Tensor, split_size: Dim | Shape | Unknown, dim: i
         usual = (count for count in _USUAL_COUNTS if needs.decide(eq(total, count * split_size)))
         count = next(usual, None) or _quotient(needs, total, split_size)
     if count is None:
-        return cutter.alike(ceil_div(total, split_size), unknown_size())
+        return cutter.uneven(ceil_div(total, split_size))
     return cutter.alike(count, split_size)
 
 
@@ -83,7 +87,7 @@ def split_sections(
 def split_with_sizes(needs: Needs, input: Tensor, split_sizes: Shape, dim: int = 0) -> Pieces:
     cutter = _Cutter(needs, input, dim)
     if rank_of(split_sizes) is None:
-        return cutter.alike(unknown_size(), unknown_size())
+        return cutter.uneven(unknown_size())
     sizes = sizes_in(split_sizes)
     total = sum(sizes)
     if any(isinstance(size, int) and size < 0 for size in sizes):
@@ -117,7 +121,7 @@ def chunk(needs: Needs, input: Tensor, chunks: Dim, dim: int = 0) -> Pieces:
         needs.require(divides, lambda: Fault(f"cannot cut {input} into {chunks} equal pieces", (total,)))
         return cutter.alike(chunks, needs.simplify(total // chunks))
     # There may be fewer pieces than asked for: 4 items in 3 chunks are 2 and 2.
-    return cutter.alike(unknown_size(), unknown_size())
+    return cutter.uneven(unknown_size())
 
 
 def tensor_split(needs: Needs, input: Tensor, sections: Dim | Shape | Tensor, dim: int = 0) -> Pieces:
@@ -137,7 +141,7 @@ def tensor_split(needs: Needs, input: Tensor, sections: Dim | Shape | Tensor, di
         return cutter.alike(sections, size)
     if isinstance(sections, int) and sections <= _MOST_LISTED:
         return tuple(cutter.piece((total + sections - 1 - index) // sections) for index in range(sections))
-    return cutter.alike(sections, unknown_size())
+    return cutter.uneven(sections)
 
 
 def split_evenly(needs: Needs, input: Tensor, sections: Dim | Shape, dim: int, rank: int) -> Pieces:

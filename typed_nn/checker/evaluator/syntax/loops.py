@@ -36,7 +36,7 @@ def _completes(body: Callable[[], bool]) -> bool:
         return False
 
 
-def _repeat(run: Run, body: Callable[[], bool], passes: Dim | None) -> None:
+def _repeat(run: Run, body: Callable[[Value], bool], item: Value = None, passes: Dim | None = None) -> None:
     """Cover any number of passes, none included. The first is taken to happen, so its faults are reported."""
     widening, path = Widening(run), run.path.condition
     waiting, required = len(run.path.exits), len(run.judge.requirements)
@@ -44,7 +44,7 @@ def _repeat(run: Run, body: Callable[[], bool], passes: Dim | None) -> None:
     try:
         for round_ in range(limits.WIDENING_ROUNDS + 2):
             mark = run.heap.mark()
-            completed = _completes(body)
+            completed = _completes(partial(body, widening.next_item(item)))
             changes = run.heap.changes(mark) if completed else {}
             run.heap.undo(mark)
             if completed and passes is not None and not round_:
@@ -100,7 +100,7 @@ def _for_many(run: Run, many: Many[Value], body: Callable[[Value], bool]) -> boo
         count -= 1
         if not count:
             return True
-    _repeat(run, lambda: body(fresh_like(many.item)), run.judge.simplify(maximum(count, 0)))
+    _repeat(run, body, many.item, run.judge.simplify(maximum(count, 0)))
     return True
 
 
@@ -181,7 +181,7 @@ def execute_while(run: Run, node: ast.While) -> bool:
         return True
 
     if _completes(unroll):
-        _repeat(run, one_pass, None)
+        _repeat(run, lambda _: one_pass())
     return exits.close() is not DEAD
 
 

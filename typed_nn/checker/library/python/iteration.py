@@ -17,8 +17,9 @@ from typed_nn.checker.values.objects import ITEMS, MISSING, Collection, Instance
 from typed_nn.checker.values.tuples import Unordered, has_many, make_tuple, one_of, unknown_items
 from typed_nn.checker.values.unknowns import reason_of, size_of
 from typed_nn.rules.reasons import Cause
+from typed_nn.rules.totals import window_start
 from typed_nn.rules.values import Many, Unknown
-from typed_nn.shapes.sizes import Dim, ceil_div, maximum, unknown_size
+from typed_nn.shapes.sizes import Dim, ceil_div, is_known, maximum, unknown_size
 
 _SPELLED_OUT = 1024
 
@@ -33,6 +34,14 @@ def _range(run: Run, first: Value, stop: Value = None, step: Value = 1) -> Value
         flow.collapse(run, bound) for bound in ((0, first, step) if stop is None else (first, stop, step))
     ]
     start, stop, step = (size_of(bound, axis=False) for bound in bounds)
+    if (
+        run.judge.mode != "any"
+        and start == 0
+        and is_known(step)
+        and run.judge.decide(step > 0) is None
+        and run.judge.decide(stop >= 0)
+    ):
+        run.judge.assume(step > 0)  # Any other step gives no item, or raises.
     if isinstance(start, int) and isinstance(stop, int) and isinstance(step, int) and step:
         count: Dim = max(0, -((start - stop) // step))
         if count <= _SPELLED_OUT:
@@ -40,7 +49,9 @@ def _range(run: Run, first: Value, stop: Value = None, step: Value = 1) -> Value
     else:
         count = run.judge.simplify(maximum(ceil_div(stop - start, step), 0)) if step != 0 else unknown_size()
     is_natural = run.judge.decide(start >= 0) and run.judge.decide(step > 0)
-    made = sequences.list_like(run, range, (Many(unknown_size(axis=bool(is_natural)), count),))
+    is_window = is_natural and start == 0 and step != 1
+    index = window_start(count, stop, step) if is_window else unknown_size(axis=bool(is_natural))
+    made = sequences.list_like(run, range, (Many(index, count),))
     if isinstance(start, int) and isinstance(stop, int) and step == 1 and start < stop:
         roundest = (stop - 1) // 1000 * 1000 or (stop - 1) // 100 * 100
         if roundest > start:
