@@ -229,7 +229,9 @@ class Judge(Needs):
 
 def _distinct_name(symbol: Symbol, among: Set[Symbol]) -> str:
     is_ambiguous = sum(other.name == symbol.name for other in among) > 1
-    whose = {Role.CONSTRUCTOR: "the constructor's ", Role.ARGUMENT: "the argument "}.get(symbol.role, "")
+    whose = {Role.CONSTRUCTOR: "the constructor's ", Role.ARGUMENT: "the argument "}.get(
+        symbol.role, "the axis "
+    )
     return whose * is_ambiguous + symbol.name
 
 
@@ -242,4 +244,6 @@ def _with_witness(fault: Fault, claim: Cond, sizes: dict[Symbol, int], *clashing
         note = f"for {example} this is {values[0]}, not {values[1]}"
     else:
         note = f"{example} breaks it"
-    return fault._replace(notes=(*fault.notes, note))
+    twins = sorted(name for symbol in shown if (name := _distinct_name(symbol, shown)) != symbol.name)
+    text = f"{fault.text}: {' is not '.join(twins)}" if len(twins) == 2 else fault.text
+    return fault._replace(text=text, notes=(*fault.notes, note))
