@@ -7,6 +7,7 @@ the arguments does not matter: in `"n+1"` and `"n"`, the second binds `n` and th
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -19,15 +20,18 @@ from typed_nn.shapes.patterns import AxisPattern, Computed, Fixed, Named, Patter
 from typed_nn.shapes.sizes import Dim, Expr, is_known, unknown_size
 
 RESULT = "the result"
+_NAME = re.compile(r"(?:(?<=[\[ ])\*)?[^\W\d][\w.]*")  # In a shown shape: `d`, `cfg.d` or `*batch`.
 
 
 class _Item(NamedTuple):
     what: str
     pattern: Pattern
     value: Tensor
+    bindings: Bindings
 
     def fault(self, *notes: str, sizes: tuple[Dim, ...] = ()) -> Fault:
-        return Fault(mismatch(self.what, self.pattern, self.value), sizes, notes)
+        wanted = f"{self.pattern}{self.bindings.look_alikes(self.pattern, self.value.shape)}"
+        return Fault(mismatch(self.what, wanted, self.value), sizes, notes)
 
 
 def mismatch(what: str, wanted: object, got: object) -> str:
@@ -63,11 +67,26 @@ class Bindings:
         other.waiting = self.waiting.copy()
         return other
 
+    def _shown(self, name: str) -> str:
+        """A run of axes is asked for as "*batch"."""
+        return show_shape(self.axes[name[1:]]) if name.startswith("*") else show_size(self.sizes[name])
+
     def told(self, name: str) -> str:
-        """One binding for a reader: "B = 4, from x". A run of axes is asked for as "*batch"."""
-        bare = name.removeprefix("*")
-        value = show_size(self.sizes[name]) if bare == name else show_shape(self.axes[bare])
-        return f"{name} = {value}" + (f", from {self.sources[bare]}" if bare in self.sources else "")
+        """One binding for a reader: "B = 4, from x"."""
+        value, source = self._shown(name), self.sources.get(name.removeprefix("*"))
+        whose = "its " if name in _NAME.findall(value) else ""
+        return f"{whose}{name} = {value}" + (f", from {source}" if source else "")
+
+    def look_alikes(self, pattern: Pattern, shape: Shape) -> str:
+        """The names that a pattern and a shape both spell, but for other sizes: " where its d is e"."""
+        bound = {*self.sizes, *(f"*{name}" for name in self.axes)}
+        shared = bound.intersection(_NAME.findall(str(pattern)), _NAME.findall(show_shape(shape)))
+        others = [
+            f"its {name} is {self._shown(name)}"
+            for name in sorted(shared)
+            if self._shown(name).strip("[]") != name
+        ]
+        return f" where {' and '.join(others)}" if others else ""
 
 
 def _unknown_braced(_: str) -> Dim:
@@ -79,7 +98,7 @@ def match_all(needs: Needs, items: Sequence[tuple[str, Pattern, Tensor]], bindin
     stretchy: list[tuple[_Item, Named, Dim]] = []
     stretchy_runs: list[tuple[_Item, str, Shape]] = []
     for what, pattern, value in items:
-        item = _Item(what, pattern, value)
+        item = _Item(what, pattern, value, bindings)
         _check_kind(item)
         pairs, variadic, run = _align(item)
         if variadic is not None and variadic.name is not None:
@@ -143,7 +162,7 @@ def instantiate(
 
 
 def _check_kind(item: _Item) -> None:
-    what, pattern, value = item
+    what, pattern, value, _ = item
     if value.dtype == ANY_DTYPE and value.rank is None and len(value.shape) == 1:
         return
     if pattern.library is not None and pattern.library != value.library:

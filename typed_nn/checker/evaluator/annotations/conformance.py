@@ -184,7 +184,8 @@ def _check_sizes(
     try:
         matching.match_all(run.judge, [(what, Pattern(axes), Tensor(sizes))], bindings)
     except Violation as violation:
-        raise type(violation)(violation.fault._replace(text=matching.mismatch(what, *shown))) from None
+        text = matching.mismatch(what, f"{shown[0]}{bindings.look_alikes(Pattern(axes), sizes)}", shown[1])
+        raise type(violation)(violation.fault._replace(text=text)) from None
 
 
 def _check_instance(
