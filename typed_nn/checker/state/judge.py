@@ -3,7 +3,7 @@
 A need that the facts prove is dropped, and one that they disprove is a finding. One that involves an unknown
 size is not checked. What is left open depends on its kind. A side condition, such as `h >= 5`, becomes a
 requirement: a fact from there on, which callers must keep. An equality in an annotated function is a finding
-with a counterexample, unless it only ties a name to a size (see `ties`).
+with a counterexample, unless it only ties a name to a size or is a fair demand (see `promises`).
 
     def f(x: Float[Tensor, "b d"], y: Float[Tensor, "b e"]):
         return x + y  # needs d == e, which the signature does not promise: "for d = 2, e = 3 ..."

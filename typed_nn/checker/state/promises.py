@@ -45,6 +45,14 @@ def _without_common_factors(got: Dim, wanted: Dim) -> tuple[Dim, Dim]:
     return got, wanted
 
 
+def _unclipped(facts: Facts, got: Dim, wanted: Dim) -> tuple[Dim, Dim] | None:
+    """What sizes with a min or max may come to, with as few of the constructor's as can be."""
+    ways = [sides for _, sides in witnesses.sides(facts, got, wanted) if 0 not in sides]
+    plain = [(a, b) for a, b in ways if names_in(a - b) and not _has_extremum(a - b)]
+    plain.sort(key=lambda ab: sum(one.role is Role.CONSTRUCTOR for one in symbols_of(ab[0] - ab[1])))
+    return _without_common_factors(*plain[0]) if plain else None
+
+
 class Promises:
     """One pass. Without a `solution` no other follows, so each equality is solved by itself."""
 
@@ -64,10 +72,12 @@ class Promises:
             facts.simplify(size) if _has_extremum(size) else size
             for size in _without_common_factors(got, wanted)
         )
-        # A slice is meant to fit its table, so `min(t, context)` is judged as `t`.
-        if _has_extremum(got - wanted) and witnesses.agree_within_bounds(facts, got, wanted):
-            return True
-        readings = [(got, wanted), *self._unclipped(got, wanted)[:1]]
+        readings = [(got, wanted)]
+        if _has_extremum(got - wanted):
+            # A slice is meant to fit its table, so `min(t, context)` is judged as `t`.
+            if witnesses.agree_within_bounds(facts, got, wanted):
+                return True
+            readings += filter(None, [_unclipped(facts, got, wanted)])
         is_new = [self._collect(*sides, source) for sides in readings]
         for sides in readings:
             if (tied := self._ties_that_settle(*sides)) is not False:
@@ -82,13 +92,8 @@ class Promises:
 
     def notes_on(self, size: Dim) -> list[str]:
         """Which of two uses is the mistake may be open, so a finding names the other."""
-        return sorted(
-            {
-                f"{tie.name} is tied to {tie.size}"
-                for tie in self._in_force()
-                if tie.name in names_in(size) and str(tie.name) != str(tie.size)
-            }
-        )
+        named = [tie for tie in self._in_force() if tie.name in names_in(size)]
+        return sorted({f"{name} is tied to {own}" for name, own, _ in named if str(name) != str(own)})
 
     def next_solution(self) -> Solution | None:
         """The solution for another pass, if this one calls for that."""
@@ -109,20 +114,6 @@ class Promises:
         key = got, wanted, source, self._names.upstream, branch and (path.facts, id(path.assumptions))
         self._collected[key] = Equality(got, wanted, source, self._names.upstream, branch)
         return True
-
-    def _unclipped(self, got: Dim, wanted: Dim) -> list[tuple[Dim, Dim]]:
-        """What sizes with a min or max may come to, those with the fewest of the constructor's first."""
-        plain = [
-            _without_common_factors(a, b)
-            for _, (a, b) in witnesses.sides(self._path.facts, got, wanted)
-            if _has_extremum(got - wanted)
-            and names_in(a - b)
-            and not _has_extremum(a - b)
-            and 0 not in (a, b)
-        ]
-        return sorted(
-            plain, key=lambda ab: sum(one.role is Role.CONSTRUCTOR for one in symbols_of(ab[0] - ab[1]))
-        )
 
     def _ties(self) -> tuple[Tie, ...]:
         if self.solution:

@@ -44,9 +44,9 @@ class _Cutter:
         return (*self.alike(count, step), *([self.piece(rest)] if rest or not count else []))
 
 
-def _require_positive(count: Dim, what: str) -> None:
-    if isinstance(count, int) and count <= 0:
-        raise Violation(Fault(f"takes a positive {what}, but gets {count}"))
+def _require_positive(needs: Needs, count: Dim, what: str) -> None:
+    if is_known(count):
+        needs.require(count > 0, lambda: Fault(f"takes a positive {what}, but gets {count}"))
 
 
 def _quotient(needs: Needs, total: Dim, divisor: Dim) -> Dim | None:
@@ -66,7 +66,7 @@ def split(needs: Needs, input: Tensor, split_size: Dim | Shape | Unknown, dim: i
     total = cutter.size
     if total == 0:
         return (cutter.piece(0),)
-    _require_positive(split_size, "size")
+    _require_positive(needs, split_size, "size")
     if isinstance(total, int) and isinstance(split_size, int):
         return cutter.every(total, split_size)
     count = exact_quotient(total, split_size)
@@ -107,7 +107,7 @@ def split_with_sizes(needs: Needs, input: Tensor, split_sizes: Shape, dim: int =
 def chunk(needs: Needs, input: Tensor, chunks: Dim, dim: int = 0) -> Pieces:
     cutter = _Cutter(needs, input, dim)
     total = cutter.size
-    _require_positive(chunks, "number of chunks")
+    _require_positive(needs, chunks, "number of chunks")
     if (size := _quotient(needs, total, chunks)) is not None:
         return cutter.alike(chunks, size)
     if isinstance(total, int) and isinstance(chunks, int):
@@ -136,7 +136,7 @@ def tensor_split(needs: Needs, input: Tensor, sections: Dim | Shape | Tensor, di
             return cutter.alike(unknown_size(), unknown_size())
         bounds: Sequence[Dim | None] = [None, *sizes_in(sections), None]
         return tuple(cutter.piece(slice_length(needs, total, slice(*pair))) for pair in pairwise(bounds))
-    _require_positive(sections, "number of sections")
+    _require_positive(needs, sections, "number of sections")
     if (size := _quotient(needs, total, sections)) is not None:
         return cutter.alike(sections, size)
     if isinstance(sections, int) and sections <= _MOST_LISTED:
@@ -151,7 +151,7 @@ def split_evenly(needs: Needs, input: Tensor, sections: Dim | Shape, dim: int, r
         raise Undecided(f"the number of axes of {input} is open")
     dim = 0 if input.rank == 1 else dim
     if not isinstance(sections, tuple):
-        _require_positive(sections, "number of sections")
+        _require_positive(needs, sections, "number of sections")
         total, count = _Cutter(needs, input, dim).size, sections
         needs.require(
             eq(total % count, 0),
