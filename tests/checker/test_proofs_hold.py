@@ -33,6 +33,7 @@ WRONG = [
     ("n d", "return x, x"),
     ("n n", "try: return torch.linalg.inv(x @ x.T)", "except RuntimeError: return x.sum(1)"),
     ("n n", "try: y = torch.linalg.inv(x @ x.T)", "except RuntimeError: y = x", "return y"),
+    ("n d", "try: x = x.T; return (torch.linalg.inv(x @ x.T) @ x).T", "except RuntimeError: return x"),
     ("n d+{k}", "for _ in range(k): x = torch.cat([x, x[:, -2:]], 1)", "return x"),
     ("n d+d*{k}", "for _ in range(k): x = torch.cat([x, x], 1)", "return x"),
     ("n d+{k}", "for _ in range(k):", "    x = F.pad(x, (0, 1))", "    if x.sum() == 0: break", "return x"),

@@ -13,11 +13,20 @@ from typing import NamedTuple
 
 from typed_nn.checker.state import ties
 from typed_nn.checker.state.path import Path
-from typed_nn.checker.state.ties import Equality, Names, Source, Tie, is_name, names_in, symbols_of
+from typed_nn.checker.state.ties import (
+    Equality,
+    Names,
+    Source,
+    Tie,
+    is_name,
+    names_in,
+    symbols_of,
+    without_common_factors,
+)
 from typed_nn.shapes import witnesses
 from typed_nn.shapes.claims import Claim, all_of, eq
 from typed_nn.shapes.facts import Facts
-from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, exact_quotient, substitute
+from typed_nn.shapes.sizes import Dim, Expr, Role, Symbol, substitute
 
 
 class Solution(NamedTuple):
@@ -36,21 +45,12 @@ def _has_extremum(size: Dim) -> bool:
     return isinstance(size, Expr) and size.has_extremum
 
 
-def _without_common_factors(got: Dim, wanted: Dim) -> tuple[Dim, Dim]:
-    """`pos * size` against `heads * size` is `pos` against `heads`."""
-    for symbol in sorted(symbols_of(got) & symbols_of(wanted), key=str):
-        left, right = exact_quotient(got, symbol), exact_quotient(wanted, symbol)
-        if left is not None and right is not None:
-            return _without_common_factors(left, right)
-    return got, wanted
-
-
 def _unclipped(facts: Facts, got: Dim, wanted: Dim) -> tuple[Dim, Dim] | None:
     """What sizes with a min or max may come to, with as few of the constructor's as can be."""
     ways = [sides for _, sides in witnesses.sides(facts, got, wanted) if 0 not in sides]
     plain = [(a, b) for a, b in ways if names_in(a - b) and not _has_extremum(a - b)]
     plain.sort(key=lambda ab: sum(one.role is Role.CONSTRUCTOR for one in symbols_of(ab[0] - ab[1])))
-    return _without_common_factors(*plain[0]) if plain else None
+    return without_common_factors(*plain[0]) if plain else None
 
 
 class Promises:
@@ -70,7 +70,7 @@ class Promises:
         facts, claim = self._path.facts, eq(got, wanted)
         got, wanted = (
             facts.simplify(size) if _has_extremum(size) else size
-            for size in _without_common_factors(got, wanted)
+            for size in without_common_factors(got, wanted)
         )
         readings = [(got, wanted)]
         if _has_extremum(got - wanted):

@@ -37,6 +37,15 @@ def is_name(size: object) -> bool:
     return isinstance(size, Symbol) and size.role in _SIGNATURE_ROLES
 
 
+def without_common_factors(got: Dim, wanted: Dim) -> tuple[Dim, Dim]:
+    """`pos * size` against `heads * size` is `pos` against `heads`."""
+    for symbol in sorted(symbols_of(got) & symbols_of(wanted), key=str):
+        left, right = exact_quotient(got, symbol), exact_quotient(wanted, symbol)
+        if left is not None and right is not None:
+            return without_common_factors(left, right)
+    return got, wanted
+
+
 class Names:
     """What the signature under check declares of its names, and where the body has put them.
 

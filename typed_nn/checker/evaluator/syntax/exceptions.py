@@ -18,10 +18,11 @@ from typed_nn.checker.state.frames import Frame, Handler
 from typed_nn.checker.state.join_points import DEAD, JoinPoint
 from typed_nn.checker.state.path import OPAQUE, PathEnded
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.joining import any_of_values
 from typed_nn.checker.values.objects import Value
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.claims import Cond
 
 
@@ -136,15 +137,26 @@ def _ends_by_raising(body: list[ast.stmt]) -> bool:
 
 
 def execute_try(run: Run, node: ast.Try) -> bool:
-    waiting = len(run.handlers)
+    waiting, scope = len(run.handlers), run.frame.scope
+    is_in_proof = run.judge.mode != "any" and not run.frame.module.installed
+    held: dict[Value, dict[Value, None]] = {}  # Each variable's tensors, wherever the body may raise.
+
+    def execute(statement: ast.stmt) -> bool:
+        for name, value in scope.store.items() if is_in_proof else ():
+            if type(value) is Tensor:
+                held.setdefault(name, {})[value] = None
+        return statements.execute(run, [statement])
 
     def body() -> bool:
-        completed = statements.execute(run, node.body)
+        completed = all(map(execute, node.body))
         del run.handlers[waiting:]
         return completed and statements.execute(run, node.orelse)
 
     def clause(handler: ast.ExceptHandler) -> tuple[Value, bool, Callable[[], bool]]:
         def handle() -> bool:
+            for name, tensors in held.items() if run.path.doubt == OPAQUE else ():
+                if len(tensors) > 1 and name in scope.store:
+                    run.heap.write(scope, name, any_of_values([scope.store[name], *tensors]))
             if handler.name:
                 assignment.bind(run, handler.name, run.unknown(Cause.RUN_TIME, "an exception"))
             return statements.execute(run, handler.body)
@@ -156,7 +168,6 @@ def execute_try(run: Run, node: ast.Try) -> bool:
         nonlocal waiting
         waiting = len(run.handlers)
         clauses = [clause(handler) for handler in node.handlers]
-        is_in_proof = run.judge.mode != "any" and not run.frame.module.installed
         return attempt(run, body, clauses, on_any_data=is_in_proof) if clauses else body()
 
     if not node.finalbody:
