@@ -60,7 +60,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
         scenario.is_forward = function.code.name == "forward"
         scenario.first_argument = "".join(function.code.parameters.positional[1:2])
         harness.scenario = scenario
-        result = harness.attempt(function, function, {})
+        result = harness.attempt(function, function)
         raised = run.diagnostics.raised
         return Outcome(
             scenario,
@@ -74,7 +74,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
         search = _Search(attempt)
     if recorder.observing or recorder.has_reveals:
         attempt(search.replay())
-    return EntryResult(search.candidates(), search.best.requirements, {}, ranks=search.ranks())
+    return EntryResult(search.candidates(), search.best.requirements, None, ranks=search.ranks())
 
 
 class _Search:

@@ -3,7 +3,7 @@
 A need that the facts prove is dropped, and one that they disprove is a finding. One that involves an unknown
 size is not checked. What is left open depends on its kind. A side condition, such as `h >= 5`, becomes a
 requirement: a fact from there on, which callers must keep. An equality in an annotated function is a finding
-with a counterexample, unless it only ties a name to a size (see `ties`).
+with a counterexample, unless it only ties a name to a size or is a fair demand (see `promises`).
 
     def f(x: Float[Tensor, "b d"], y: Float[Tensor, "b e"]):
         return x + y  # needs d == e, which the signature does not promise: "for d = 2, e = 3 ..."
@@ -20,7 +20,7 @@ from typed_nn.checker.state.frames import Frame, user_frame
 from typed_nn.checker.state.path import Path
 from typed_nn.checker.state.promises import Promises
 from typed_nn.checker.state.scenario import Scenario
-from typed_nn.checker.state.ties import Names, symbols_of, without_common_factors
+from typed_nn.checker.state.ties import Names, Source, symbols_of
 from typed_nn.checker.state.versions import Versions
 from typed_nn.checker.values.objects import Obj, Origin
 from typed_nn.rules.needs import Fault, Needs, Violation, Why
@@ -71,9 +71,8 @@ class Judge(Needs):
         self._defaults = defaults
         self.mode: Literal["any", "all", "result"] = "any"
         self.requirements: list[Cond] = []
-        self.names = Names(path, self.decide)
-        self.promises = Promises(self)
-        self.only_gathers_ties = False
+        self.names = Names()
+        self.promises = Promises(path, self.names, self.decide)
         self.scenario: Scenario | None = None  # Of a function whose arguments are inferred.
         self.widths: set[Dim] = set()  # The sizes of the layers' weights.
         self._demanded = set(path.facts.claims)  # The facts that are needs, and no branch's conditions.
@@ -311,12 +310,19 @@ class Judge(Needs):
             self.unchecked += 1
         elif self.mode == "any":
             self._demand(claim, why)
-        elif self.promises.accepts(*without_common_factors(got, wanted)):
+        else:
+            self._judge_promise(claim, got, wanted, why)
+
+    def _judge_promise(self, claim: Cond, got: Dim, wanted: Dim, why: Why) -> None:
+        source = Source.OPERATOR if claim == eq(got, wanted) else Source.BROADCAST
+        demand = self.promises.demand(got, wanted, Source.RESULT if self.mode == "result" else source)
+        if demand is not None and self.assume(demand):
             if not self.decide(claim) and not self.assume(eq(got, wanted)):
                 self._demand(claim, why)
-        elif not self.only_gathers_ties and (sizes := witnesses.counterexample(self.path.facts, claim)):
+        elif demand is not None and (sizes := witnesses.counterexample(self.path.facts, claim)):
             self.broken_promises += 1
-            raise Counterexample(_with_witness(why(), claim, sizes, got, wanted))
+            fault = _with_witness(why(), claim, sizes, got, wanted)
+            raise Counterexample(fault._replace(notes=(*fault.notes, *self.promises.notes_on(got - wanted))))
         else:
             self.unchecked += 1
 
@@ -359,7 +365,9 @@ def _relation(left: Dim, right: Dim) -> list[str]:
 
 def _distinct_name(symbol: Symbol, among: Set[Symbol]) -> str:
     is_ambiguous = sum(other.name == symbol.name for other in among) > 1
-    whose = {Role.CONSTRUCTOR: "the constructor's ", Role.ARGUMENT: "the argument "}.get(symbol.role, "")
+    whose = {Role.CONSTRUCTOR: "the constructor's ", Role.ARGUMENT: "the argument "}.get(
+        symbol.role, "the axis "
+    )
     return whose * is_ambiguous + symbol.name
 
 
@@ -372,4 +380,6 @@ def _with_witness(fault: Fault, claim: Cond, sizes: dict[Symbol, int], *clashing
         note = f"for {example} this is {values[0]}, not {values[1]}"
     else:
         note = f"{example} breaks it"
-    return fault._replace(notes=(*fault.notes, note))
+    twins = sorted(name for symbol in shown if (name := _distinct_name(symbol, shown)) != symbol.name)
+    text = f"{fault.text}: {' is not '.join(twins)}" if len(twins) == 2 else fault.text
+    return fault._replace(text=text, notes=(*fault.notes, note))

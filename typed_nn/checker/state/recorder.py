@@ -58,6 +58,7 @@ class Recorder:
         self.called: set[ast.AST] = set()
         self.operations: dict[ast.AST, bool] = {}
         self._seen: dict[tuple[ast.AST, str], dict[str, _Worth]] = {}
+        self.noted: list[tuple[dict[str, _Worth], str]] = []  # Each shape kept, and where.
         self.losses: dict[ast.AST, Reason] = {}
         self._reveals: dict[ast.AST, dict[str, _Worth]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
@@ -117,7 +118,15 @@ class Recorder:
                 frame.is_entry and self.inputs is not Inputs.CALLER,
             )
             shapes = table.setdefault(key, {})
+            if text not in shapes:
+                self.noted.append((shapes, text))
             shapes[text] = max(shapes.get(text, ()), worth)
+
+    def forget(self, since: int) -> None:
+        """Drop the shapes that were `noted` in a pass which is about to be made again."""
+        while len(self.noted) > since:
+            shapes, text = self.noted.pop()
+            del shapes[text]
 
     def _described(self, value: Value) -> tuple[str, bool]:
         """How the value is shown, and whether all of its shapes are known."""
@@ -137,7 +146,7 @@ class Recorder:
         lost = {node: reason for node, reason in self.losses.items() if not self.operations[node]}
         seen: dict[tuple[ast.AST, str], dict[str, _Worth]] = {
             **{(node, "operation"): {"Tensor[...]": ()} for node in lost},
-            **self._seen,
+            **{key: shapes for key, shapes in self._seen.items() if shapes},
         }
         found = []
         for (node, kind), shapes in seen.items():
@@ -150,6 +159,7 @@ class Recorder:
         found = (
             Reveal(span_of(self.module.path, n), " | ".join(_best(texts)))
             for n, texts in self._reveals.items()
+            if texts
         )
         return tuple(sorted(found))
 
