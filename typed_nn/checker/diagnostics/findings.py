@@ -15,7 +15,8 @@ from typed_nn.checker.source.excerpts import excerpt, span_of
 from typed_nn.checker.state import raising
 from typed_nn.checker.state.diagnostic_log import AnnotatedCall, Candidate
 from typed_nn.checker.state.frames import Frame
-from typed_nn.checker.state.judge import Counterexample, Unsupported
+from typed_nn.checker.state.inferring_judge import Unsupported
+from typed_nn.checker.state.judge import Counterexample
 from typed_nn.checker.state.path import OPAQUE, POSSIBLE
 from typed_nn.checker.state.raising import SHAPE_ERRORS
 from typed_nn.checker.state.run import Run

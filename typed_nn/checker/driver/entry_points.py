@@ -200,10 +200,9 @@ class Harness:
         """Run a function on arguments made from the signature of `promise`, and take its changes back."""
         run = self.run
         mark, path = run.heap.mark(), run.path.condition
-        run.begin_entry_point()
+        run.begin_entry_point(self.scenario)
         takes_arguments = bool(function.code.parameters.names or function.code.parameters.kwarg)
         judge = run.judge
-        judge.scenario = self.scenario
         judge.names.inherit(self.constructor_names)
         judge.promises.solution = solution
         with self.checker.budget.entry_point(

@@ -283,9 +283,8 @@ class FileCheck:
         self.recorder.inputs = Inputs.DEFAULTS
         confined(ast.Pass(), partial(keep, partial(unused_models.check_built, checker, self.run)))
         parts = unused_models.parts_in(tree) if self.with_defaults else set()
-        classes = [one for one in self.with_defaults if isinstance(one, Class)]
-        factories = [one for one in self.with_defaults if isinstance(one, Function)]
-        for definitions, policy in ((classes, limits.DEFAULTS), (factories, limits.FACTORIES)):
+        for kind, policy in ((Class, limits.DEFAULTS), (Function, limits.FACTORIES)):
+            definitions = [one for one in self.with_defaults if type(one) is kind]
             checker.budget = FileBudget(policy)
             for one in takewhile(lambda _: not checker.budget.is_used_up, definitions):
                 confined(

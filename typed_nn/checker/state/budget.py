@@ -91,9 +91,9 @@ class Budget:
 class FileBudget:
     """The steps of all of a file's entry points."""
 
-    def __init__(self, policy: Policy = limits.FILE) -> None:
+    def __init__(self, policy: Policy | None = None) -> None:
         self._steps = 0
-        self._allowance, self._ceiling, _ = policy
+        self._allowance, self._ceiling, _ = policy or limits.FILE
 
     @property
     def is_used_up(self) -> bool:

@@ -26,7 +26,12 @@ def _all_of(assumptions: Iterable[tuple[object, object]]) -> str:
 def _text(key: object, outcome: object) -> str:
     match key, outcome:
         case Unknown(free=free), _ if free:
-            return free.label if outcome else f"not {free.label}"
+            is_test = " " in free.label
+            return (
+                (free.label if outcome else f"not {free.label}")
+                if is_test
+                else f"{free.label} is {'set' if outcome else 'off'}"
+            )
         case (Unknown(free=free),), Constants(members, is_rest) if free:
             if members == {None}:
                 return f"{free.label} is {'not ' * is_rest}None"

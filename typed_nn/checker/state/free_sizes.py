@@ -15,7 +15,6 @@ from typed_nn.checker.state.ties import symbols_of, without_common_factors
 from typed_nn.shapes.claims import all_of, eq
 from typed_nn.shapes.facts import Facts
 from typed_nn.shapes.sizes import Dim, Role, Symbol, exact_quotient
-from typed_nn.shapes.witnesses import divides_by_a_symbol
 
 # A window of 4 or more that leaves one element is a global pooling, whose result is meant to broadcast.
 _LONGEST_SHRUNK = 6
@@ -85,17 +84,3 @@ def _ties_batch(facts: Facts, scenario: Scenario, batch: Symbol, size: Dim) -> b
 
 def _divides(facts: Facts, part: Dim, whole: Dim) -> bool:
     return exact_quotient(facts.solved_form(whole), part) not in (None, 1)
-
-
-def may_be_pooled(size: Dim) -> bool:
-    """Whether a window that the caller chooses may have left just one element of an axis."""
-    roles = {symbol.role for symbol in symbols_of(size)}
-    return Role.AXIS in roles and len(roles) > 1 and divides_by_a_symbol(size)
-
-
-def giving_way(scenario: Scenario, left: Dim, right: Dim) -> Dim | None:
-    """Of two sizes that broadcast, the one that may be meant to be 1: a later argument's, at first."""
-    order = list(scenario.tensors)
-    axes = [size for size in (left, right) if scenario.may_stretch(size) and isinstance(size, Symbol)]
-    axes.sort(key=lambda size: order.index(scenario.axes[size].argument))
-    return axes[0 if scenario.stretch else -1] if axes else None

@@ -52,7 +52,7 @@ class Recorder:
         self.failures: list[Failure] = []
         self.requirements: list[Requirements] = []
         self.definitions: dict[ast.AST | Class, Function | Class] = {}
-        self.faulty: set[str] = set()  # Annotated functions that break their promise. Places go by it still.
+        self.faulty: set[str] = set()  # Annotated functions that break their promise. Callers go by it still.
         self.trusted: set[str] = set()  # Annotated functions whose bodies were followed for a caller.
         self.read_unknowns: set[Unknown] = set()  # See `Versions`.
         self.called: set[ast.AST] = set()

@@ -8,9 +8,11 @@ from typed_nn.checker.state.budget import Budget
 from typed_nn.checker.state.diagnostic_log import DiagnosticLog
 from typed_nn.checker.state.frames import Frame, Handler, user_frame
 from typed_nn.checker.state.importer import Importer, RunImports
+from typed_nn.checker.state.inferring_judge import InferringJudge
 from typed_nn.checker.state.judge import Judge
 from typed_nn.checker.state.path import OPAQUE, Path
 from typed_nn.checker.state.recorder import Recorder
+from typed_nn.checker.state.scenario import Scenario
 from typed_nn.checker.state.versions import Versions
 from typed_nn.checker.values.heap import Heap
 from typed_nn.checker.values.objects import Collection, Module, Value
@@ -43,9 +45,10 @@ class Run:
         self.push(Frame(module, module))
         self.begin_entry_point()
 
-    def begin_entry_point(self) -> None:
+    def begin_entry_point(self, scenario: Scenario | None = None) -> None:
         """Drop what was required and noted so far. The heap and the path stay as they are."""
-        self.judge = Judge(self.path, self.budget, self.stack, self.versions, self.importer.defaults)
+        parts = self.path, self.budget, self.stack, self.versions, self.importer.defaults
+        self.judge = InferringJudge(*parts).within(scenario) if scenario else Judge(*parts)
         self.diagnostics.candidates, self.diagnostics.raised = [], []
         self._states: dict[object, object] = {}
 

@@ -136,8 +136,25 @@ class Scenario:
         axis = self.axes.get(size) if isinstance(size, Symbol) else None
         return axis is not None and axis.argument != next(iter(self.tensors))
 
-    def is_batch(self, size: Symbol) -> bool:
+    def giving_way(self, left: Dim, right: Dim) -> list[Dim]:
+        """Of two sizes that broadcast, the one that may be 1. Where both may, at first the later one."""
+        order = list(self.tensors)
+        axes = [size for size in (left, right) if isinstance(size, Symbol) and self.may_stretch(size)]
+        axes.sort(key=lambda size: order.index(self.axes[size].argument))
+        self.assumed_stretch |= len(axes) > 1
+        return [*(axes[:1] if self.stretch else axes[-1:])]
+
+    def pin(self, *sizes: Dim) -> None:
+        """Of two sizes that must agree, note an axis that must be one of the instance's sizes."""
+        for axis, size in (sizes, sizes[::-1]):
+            is_own = isinstance(size, int) or all(one.role is Role.CONSTRUCTOR for one in size.symbols)
+            if is_own and isinstance(axis, Symbol) and axis in self.axes:
+                self.pinned.setdefault(self.axes[axis], size)
+
+    def is_batch(self, size: Dim) -> bool:
         """By its name, or as the first axis of a layer's input."""
+        if not isinstance(size, Symbol) or size not in self.axes:
+            return False
         is_first = self.is_forward and self.axes[size] == Axis(self.first_argument, 0)
         return str(size).lower() in _BATCH_NAMES or (
             is_first and not self.is_named(size) and bool(self.beside(size))

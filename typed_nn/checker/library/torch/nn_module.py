@@ -15,6 +15,7 @@ from typed_nn.checker.library.torch import module_tree, suspects
 from typed_nn.checker.library.torch.module_tree import is_module
 from typed_nn.checker.library.torch.tensors import as_device
 from typed_nn.checker.state import flow
+from typed_nn.checker.state.inferring_judge import InferringJudge
 from typed_nn.checker.state.path import OPAQUE
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import display
@@ -65,7 +66,7 @@ def _call(run: Run, args: list[Value], kwargs: Keywords) -> Value:
         suspects.note_output(run, layer, output)
         if run.judge.mode != "any":
             run.judge.names.layer_outputs.update(_own_sizes(layer, output))
-        elif run.judge.scenario:
+        elif isinstance(run.judge, InferringJudge):
             run.judge.widths.update(_own_sizes(layer, output))
     return output
 
