@@ -55,8 +55,8 @@ class Job:
     @property
     def coverage(self) -> str:
         """Shown beside each time, because giving up is fast."""
-        found = re.search(r"known for (.*) tensor", self.output)
-        return f"{found[1]} shapes known" if found else "no shapes checked"
+        found = re.search(r"checked (.*) tensor", self.output)
+        return f"{found[1]} operations checked" if found else "no shapes checked"
 
 
 def kilobytes_of_family(pid: int) -> int:

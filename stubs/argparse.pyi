@@ -8,11 +8,11 @@ from _checker import (
     is_constant,
     is_known,
     match_options,
+    not_given,
     refuse,
     set_as,
     surely,
     unknown,
-    unknown_int,
 )
 
 SUPPRESS = "==SUPPRESS=="
@@ -106,9 +106,8 @@ def _name_of(action):
 
 def _any_value(action):
     """What may be given for an option."""
-    if surely(type(action) is _StoreAction and action.nargs is None and action.type in (int, float)):
-        return unknown_int() if action.type is int else float(unknown())
-    return unknown("an option that the run does not give")
+    is_plain = surely(type(action) is _StoreAction and action.nargs is None)
+    return not_given(_name_of(action), action.type if is_plain else None)
 
 def _converted(action, word):
     value = word if action.type is None else action.type(word)

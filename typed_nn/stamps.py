@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from typed_nn.checker.commands import Plan, model_cache
-from typed_nn.checker.report import Finding, Note, Report, Reveal, Span
+from typed_nn.checker.report import FileTally, Finding, Gap, Note, Report, Reveal, Span
 from typed_nn.installation import MYPY_PLUGIN, PACKAGE, STUBS
 
 # What reading or writing a damaged, foreign or read-only store can raise.
@@ -54,7 +54,15 @@ class Stamps:
         if report.failures or not all(map(self._is_settled, (path, *report.reads, *report.absent))):
             return None
         results = json.dumps(
-            [report.findings, report.reveals, report.operations, report.known, report.notices]
+            [
+                report.findings,
+                report.reveals,
+                report.operations,
+                report.known,
+                report.notices,
+                report.tallies,
+                report.wanted_run,
+            ]
         )
         stamp = self._stamp(path, report.reads, report.absent, results)
         return Entry(stamp, report.reads, report.absent, results)
@@ -126,7 +134,7 @@ def _sources_under(folders: Iterable[str]) -> Iterator[str]:
 
 
 def _report_from(path: str, reads: tuple[str, ...], absent: tuple[str, ...], results: Any) -> Report:
-    findings, reveals, operations, known, notices = results
+    findings, reveals, operations, known, notices, tallies, wanted_run = results
     return Report(
         path,
         findings=tuple(_finding_from(*finding) for finding in findings),
@@ -136,7 +144,14 @@ def _report_from(path: str, reads: tuple[str, ...], absent: tuple[str, ...], res
         reads=reads,
         absent=absent,
         notices=tuple(Note(Span(*span), text) for span, text in notices),
+        tallies=tuple(_tally_from(*tally) for tally in tallies),
+        wanted_run=wanted_run,
     )
+
+
+def _tally_from(path: str, checked: Any, gaps: Any) -> FileTally:
+    found = (Gap(Span(*span), text, remedy, alone, tuple(sites)) for span, text, remedy, alone, sites in gaps)
+    return FileTally(path, tuple(checked), tuple(found))
 
 
 def _finding_from(span: Any, code: str, text: str, notes: Any, function: str, cause: Any) -> Finding:

@@ -74,11 +74,18 @@ def mismatches(files, folder):
 def too_little_known(code, report):
     """Silence alone would also be the answer of a checker that gave up."""
     least = max(map(int, _KNOWN.findall(code)), default=0)
-    if report.known < least:
-        return [f"{report.known} of {report.operations} operations have a known shape, not {least}"]
+    known = max(report.known, sum(map(_has_whole_result, report.observations)))
+    if known < least:
+        return [f"{known} of {report.operations} operations have a known shape, not {least}"]
     expected = [comment for line in code.splitlines() for comment in _COMMENT.findall(line)]
     shows_more = any(comment != ("shape", "[...]") for comment in expected)
-    return [] if least or shows_more else [f"it expects no finding, so it needs `# known: {report.known}`"]
+    return [] if least or shows_more else [f"it expects no finding, so it needs `# known: {known}`"]
+
+
+def _has_whole_result(observation):
+    """Unlike the coverage, this holds on a path where nothing is reported, too."""
+    shown = "".join(observation.shapes)
+    return observation.kind == "operation" and bool(shown) and "?" not in shown and "..." not in shown
 
 
 def _shape_on(report, line):

@@ -22,7 +22,7 @@ CALLER = "import torch\nfrom helper import helper\nhelper(torch.zeros(1))\n"
 
 def test_a_clean_run_says_how_much_it_checked(project):
     project.write("a.py", CORRECT)
-    assert project.check() == (0, "No errors in 1 file; shapes known for 100% of 3 tensor operations\n", "")
+    assert project.check() == (0, "No errors in 1 file; checked 100% of 3 tensor operations\n", "")
 
 
 def test_findings_and_reveals_are_in_mypys_form(project):

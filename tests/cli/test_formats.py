@@ -47,7 +47,7 @@ def test_text(project):
         "model.py:3: error: head takes 256 features  [shape]",
         "model.py:2: note: 256 is set here",
         'model.py:3: note: Revealed type is "Tensor[B, 400]"',
-        "Found 1 error in 1 file; shapes known for 96% of 412 tensor operations",
+        "Found 1 error in 1 file; checked 96% of 412 tensor operations",
     ]
 
 

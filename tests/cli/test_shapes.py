@@ -29,7 +29,7 @@ def test_each_line_gets_its_shape(project):
         ("right: [b, h // 2]", ""),
         ("9 [2 * b]", "return torch.cat([left, right]).sum(1)"),
     } <= set(rows(ran))
-    assert "shapes known for" in ran.out.splitlines()[-1]
+    assert "; checked " in ran.out.splitlines()[-1]
 
 
 def test_requirements_and_lost_shapes_are_explained_in_place(project):

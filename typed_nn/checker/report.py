@@ -52,8 +52,8 @@ class Reveal(NamedTuple):
 class Observation(NamedTuple):
     """The shapes that an expression, an assigned name or a parameter took, over all the runs through it.
 
-    `lost` says why the shape became unknown at this very place, and `remedy` what would mend that.
-    `lost_at` is where the unknown value that it came from arose.
+    `lost` is the root cause, if a part of a shape is unknown or the operation is not checked. `lost_at` is
+    where that arose, and `remedy` what would get the operation checked.
     """
 
     span: Span
@@ -62,6 +62,33 @@ class Observation(NamedTuple):
     lost: str = ""
     remedy: str = ""
     lost_at: Span | None = None
+    is_checked: bool = True
+
+
+class Gap(NamedTuple):
+    """A root cause, and the `sites` of the operations that it keeps from being checked.
+
+    Lines of the `remedy` after the first are code or settings.
+    """
+
+    span: Span
+    text: str
+    remedy: str
+    lacks_caller: bool = False
+    sites: tuple[str, ...] = ()
+
+
+class FileTally(NamedTuple):
+    """What one file's check made of the operations in the file `path`, which may be another."""
+
+    path: str
+    checked: tuple[str, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+
+
+def site_of(span: Span) -> str:
+    """An operation's name within its file."""
+    return f"{span.line}:{span.column}-{span.end_line}:{span.end_column}"
 
 
 class Requirements(NamedTuple):
@@ -83,9 +110,11 @@ class Failure(NamedTuple):
 class Report(NamedTuple):
     """`findings` holds them all, `shape-unknown` and ignored ones too: choosing is up to the front.
 
-    `known` of the file's `operations` on tensors gave a shape with no unknown part. `reads` lists every
-    file and folder that the results depend on, and `absent` the paths of which only the presence matters.
-    `notices` tell what a run could not make use of. They fail no check.
+    `known` of the file's `operations` on tensors were checked. `tallies` name them, and those that it reached
+    in the user's other files. `reads` lists every file and folder that the results depend on, and `absent`
+    the paths of which only the presence matters.
+    `notices` tell what a run could not make use of. They fail no check. `wanted_run` is the remedy for a
+    script whose run lacks required options.
     """
 
     path: str
@@ -99,6 +128,8 @@ class Report(NamedTuple):
     reads: tuple[str, ...] = ()
     absent: tuple[str, ...] = ()
     notices: tuple[Note, ...] = ()
+    tallies: tuple[FileTally, ...] = ()
+    wanted_run: str = ""
 
 
 def without_echoes(

@@ -13,8 +13,8 @@ from rich.text import Text
 from typed_nn.checker.report import Observation, Report, Span
 from typed_nn.cli import terminal
 from typed_nn.cli.escapes import printable
-from typed_nn.cli.outcome import Message
-from typed_nn.workspace.documents import Document, Place
+from typed_nn.cli.outcome import Message, count
+from typed_nn.workspace.documents import Document, Documents, Place
 
 # A longer shape pushes its own line to the right, rather than the whole file.
 _WIDEST_MARGIN = 40
@@ -99,15 +99,7 @@ def _remarks(document: Document, report: Report, messages: Sequence[Message]) ->
         if claims:
             text = printable(f"{function} requires {', '.join(claims)}")
             yield _line_of(document, span), Text(text, terminal.GOOD)
-    mistaken = {finding.span for finding in report.findings if finding.code != "shape-unknown"}
-    for span, _, _, lost, remedy, lost_at in report.observations:
-        if lost and span not in mistaken:
-            line = _line_of(document, span)
-            source = _line_of(document, lost_at) if lost_at and lost_at.path == span.path else line
-            since = f" (from line {source[1]})" if source != line and source[0] == line[0] else ""
-            yield line, Text(printable(f"shape lost: {lost}{since}"), terminal.UNKNOWN)
-            if remedy:
-                yield line, Text(printable(f"help: {remedy}"), terminal.UNKNOWN)
+    yield from _losses(document, report.observations)
     for message in messages:
         line = (message.place.cell, message.place.line)
         label = (f"error[{message.code}]", terminal.ERROR) if message.code else ("note", terminal.NOTE)
@@ -115,6 +107,29 @@ def _remarks(document: Document, report: Report, messages: Sequence[Message]) ->
         for note in message.notes:
             text = _signpost(note.place, message.place) + note.text
             yield line, Text.assemble(("note", terminal.NOTE), ": ", terminal.prose(text))
+
+
+def _losses(document: Document, observations: Sequence[Observation]) -> Iterator[tuple[_Line, Text]]:
+    """Each root cause and each remedy is told once, at the first line where it shows."""
+    by_cause: dict[tuple[str, Span | None], list[Observation]] = defaultdict(list)
+    for observation in sorted(observations, key=lambda one: (one.span.end_line, one.span.end_column)):
+        if observation.lost:
+            by_cause[observation.lost, observation.lost_at].append(observation)
+    documents, told = Documents(), {""}
+    for (lost, lost_at), affected in by_cause.items():
+        unchecked = [one for one in affected if not one.is_checked]
+        first = (unchecked or affected)[0]
+        here = document.place(first.span)
+        text = f"shape lost: {lost}"
+        if lost_at:
+            there = (document if lost_at.path == first.span.path else documents[lost_at.path]).place(lost_at)
+            text += f" (from {source.removesuffix(': ')})" if (source := _signpost(there, here)) else ""
+        text += f"; {count(len(unchecked), 'operation')} not checked" if unchecked else ""
+        helps = [] if first.remedy in told else f"help: {first.remedy}".split("\n")
+        told.add(first.remedy)
+        yield from (
+            ((here.cell, here.line), Text(printable(one), terminal.UNKNOWN)) for one in (text, *helps)
+        )
 
 
 def _signpost(there: Place, here: Place) -> str:

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from typed_nn.checker.report import Failure, Finding, Report, failure_text
+from typed_nn.cli.coverage import Advice, FileCoverage, advice_lines, merged
 from typed_nn.cli.errors import CLEAN, COULD_NOT_CHECK, FINDINGS
+from typed_nn.cli.escapes import printable
 from typed_nn.settings import Settings
 from typed_nn.workspace.documents import Documents, Place
 from typed_nn.workspace.echoes import is_echo
@@ -44,6 +46,8 @@ class Outcome(NamedTuple):
     mended: int = 0
     min_coverage: float | None = None
     notices: tuple[Message, ...] = ()
+    by_file: tuple[FileCoverage, ...] = ()
+    advice: tuple[Advice, ...] | None = None  # With `--explain`.
 
     @property
     def messages(self) -> list[Message]:
@@ -94,6 +98,7 @@ def gather(
             for reveal in report.reveals
             if not ignores.cover(reveal.span, _REVEAL_CODE)
         )
+    by_file = merged(counted)
     every_failure = [*failures, *(failure for report in reports.values() for failure in report.failures)]
     return Outcome(
         findings=_in_order(findings),
@@ -101,18 +106,23 @@ def gather(
         failures=_in_order(Message(documents.place(f.span), failure_text(f)) for f in every_failure),
         files=sum(bool(report.operations or not report.failures) for report in reports.values()),
         silenced=len(reports) - len(counted),
-        operations=sum(report.operations for report in counted),
-        known=sum(report.known for report in counted),
+        operations=sum(file.operations for file in by_file),
+        known=sum(file.known for file in by_file),
         min_coverage=settings.min_coverage,
         notices=_in_order(
             Message(documents.place(span), text) for report in counted for span, text in report.notices
         ),
+        by_file=by_file,
     )
 
 
 def describe(finding: Finding, documents: Documents) -> Message:
     notes = tuple(Message(documents.place(note.span), note.text) for note in finding.notes)
     return Message(documents.place(finding.span), finding.text, finding.code, notes, finding.function)
+
+
+def explanation(outcome: Outcome) -> list[str]:
+    return list(map(printable, advice_lines(outcome.advice or (), outcome.operations)))
 
 
 def closing_lines(outcome: Outcome) -> list[str]:
@@ -152,7 +162,7 @@ def _coverage(outcome: Outcome) -> str:
         return "no tensor operations found, so no shapes were checked"
     # Rounded down, so that 100% means all.
     percent = 100 * outcome.known // outcome.operations
-    return f"shapes known for {percent}% of {count(outcome.operations, 'tensor operation')}"
+    return f"checked {percent}% of {count(outcome.operations, 'tensor operation')}"
 
 
 def _reading_order(message: Message) -> tuple[str, int, int, int]:

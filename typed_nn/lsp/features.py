@@ -78,7 +78,7 @@ class Features:
     def _hint_label(self, observation: Observation) -> str:
         if not observation.shapes or observation.kind not in ("target", "return"):
             return ""
-        if observation.shapes == ("Tensor[...]",) and not observation.lost:
+        if observation.shapes == ("Tensor[...]",):
             return ""
         shapes = " | ".join(observation.shapes[:_MOST_SHAPES_IN_A_HINT])
         if len(observation.shapes) > _MOST_SHAPES_IN_A_HINT:
@@ -129,9 +129,13 @@ def _explanation(observation: Observation) -> Iterator[str]:
     if observation.shapes:
         yield _code(observation.shapes)
     if observation.lost:
-        yield f"The shape is lost here: {observation.lost}"
+        at = observation.lost_at
+        place = f" ({Path(at.path).name}:{at.line})" if at and at[:2] != observation.span[:2] else ""
+        yield f"{'A size is lost' if observation.is_checked else 'Not checked'}: {observation.lost}{place}"
     if observation.remedy:
-        yield f"To mend it: {observation.remedy}"
+        remedy, *settings = observation.remedy.split("\n")
+        yield f"To mend it: {remedy}".replace("<", "\\<")
+        yield from (f"```\n{line}\n```" for line in settings)
 
 
 def _code(lines: tuple[str, ...]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeAlias
 
 from typed_nn.rules.values import CPU, Device, Unknown
@@ -47,6 +47,7 @@ class Needs:
     autocast: bool = False
     default_dtype: DType = FLOAT32
     default_device: Device = CPU
+    operands: Iterable[object] = ()  # What the latest operator's rule was given.
 
     def decide(self, claim: Claim) -> bool | None:
         """Whether the claim holds, or None if that is open. Asking demands nothing."""

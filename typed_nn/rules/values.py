@@ -69,8 +69,8 @@ class Tensor:
         return ("Tensor" if self.library == "torch" else "ndarray") + show_shape(self.shape)
 
 
-def unknown_tensor(library: Library = "torch") -> Tensor:
-    return Tensor((Axes(),), library=library)
+def unknown_tensor(library: Library = "torch", why: Reason | None = None) -> Tensor:
+    return Tensor((Axes(why=why),), library=library)
 
 
 class Drawn(int):
@@ -103,7 +103,7 @@ class Unknown:
     def size(self) -> Dim:
         """Its value, should it be an integer."""
         if self._size is None:
-            self._size = unknown_size(axis=False)
+            self._size = unknown_size(axis=False, why=self.reason)
         return self._size
 
     def part(self, key: Hashable, make: Callable[[], Unknown] | None = None) -> Unknown:

@@ -10,16 +10,18 @@ from typed_nn.shapes.sizes import Dim, Role, Symbol, product
 class Axes:
     """Any number of axes: `*batch` when named, `...` when not. It is equal only to itself."""
 
-    __slots__ = ("_numel", "name")
+    __slots__ = ("_numel", "name", "why")
 
-    def __init__(self, name: str | None = None) -> None:
+    def __init__(self, name: str | None = None, why: object = None) -> None:
         self.name = name
+        self.why = why  # The reason that it was lost, as of a `Symbol`.
         self._numel: Symbol | None = None
 
     @property
     def numel(self) -> Symbol:
         if self._numel is None:
             self._numel = Symbol("?", Role.UNKNOWN, axis=True)
+            self._numel.why = self.why
         return self._numel
 
     def __repr__(self) -> str:

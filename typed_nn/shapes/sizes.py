@@ -112,12 +112,13 @@ class Expr:
 class Symbol(Expr):
     """An integer with a name. Each one made is distinct. The size of an `axis` is never negative."""
 
-    __slots__ = ("atom", "axis", "name", "role")
+    __slots__ = ("atom", "axis", "name", "role", "why")
 
     def __init__(self, name: str, role: Role, axis: bool) -> None:
         self.name = name
         self.role = role
         self.axis = axis
+        self.why: object = None  # The reason that it was lost. A copy with an origin has none.
         self.atom = polys.new_variable(non_negative=axis)
         self.atom.symbol = self
         super().__init__(polys.of_atom(self.atom))
@@ -159,8 +160,10 @@ def dim_of(poly: Poly) -> Dim:
     return atom.symbol if atom is not None and atom.kind is Kind.VARIABLE else Expr(poly)
 
 
-def unknown_size(axis: bool = True) -> Symbol:
-    return Symbol("?", Role.UNKNOWN, axis)
+def unknown_size(axis: bool = True, why: object = None) -> Symbol:
+    size = Symbol("?", Role.UNKNOWN, axis)
+    size.why = why
+    return size
 
 
 def is_known(dim: Dim) -> bool:

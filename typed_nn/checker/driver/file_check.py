@@ -19,7 +19,7 @@ from functools import partial
 from typed_nn.checker import limits
 from typed_nn.checker.commands import Plan, default_command
 from typed_nn.checker.diagnostics import verdicts
-from typed_nn.checker.driver import entry_points, proofs
+from typed_nn.checker.driver import entry_points, proofs, tallies
 from typed_nn.checker.driver.entry_points import EntryChecker, Harness
 from typed_nn.checker.driver.runs import Runs
 from typed_nn.checker.driver.top_level import TopLevel, internal_error, is_main_block, with_imports
@@ -109,7 +109,7 @@ class FileCheck:
         path, recorder = self.module.path, self.recorder
         try:
             self._check_top_level(tree)
-            needs_run = self.module.needs_run or (bool(recorder.operations) and self._imports_need_run())
+            needs_run = self.module.needs_run or (recorder.tally.shows_tensors and self._imports_need_run())
             self._check_definitions()
             found = self._decide([])
         finally:
@@ -124,19 +124,18 @@ class FileCheck:
             if command.script != path:
                 runs.watch(command)
         reads, absent = self._dependencies(runs.modules)
-        return Report(
+        report = Report(
             path,
             tuple(sorted(runs.findings, key=lambda finding: (finding.span, finding.code))),
             recorder.reveals(),
-            recorder.observations() if recorder.observing else (),
+            (),
             tuple(sorted(recorder.requirements)),
             tuple(dict.fromkeys(recorder.failures)),
-            len(recorder.operations),
-            sum(recorder.operations.values()),
-            reads,
-            absent,
-            tuple(dict.fromkeys(runs.notices)),
+            reads=reads,
+            absent=absent,
+            notices=tuple(dict.fromkeys(runs.notices)),
         )
+        return tallies.with_coverage(report, self.run, recorder, tree, self.plan)
 
     def _imports_need_run(self) -> bool:
         return any(module.needs_run for module in with_imports([self.module]))

@@ -34,7 +34,11 @@ def build(run: Run, module: Module, expression: ast.expr) -> Instance:
     script = run.frame.module
     script.stars.append(module)
     for node in ast.walk(expression):
-        if isinstance(node, ast.Name) and (value := imports.member(run, module, node.id)) is not MISSING:
+        if not isinstance(node, ast.Name):
+            continue
+        value = imports.member(run, module, node.id)
+        # The arguments may need what the file does not import: `argparse.Namespace(...)`, or another layer.
+        if value is not MISSING or isinstance(value := imports.top_level(run, node.id), Module):
             script.store[node.id] = value
     model = flow.collapse(run, expressions.evaluate(run, expression))
     if isinstance(model, Class | Function):

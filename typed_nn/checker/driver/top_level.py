@@ -38,7 +38,7 @@ class TopLevel:
             if module is self.recorder.module and not (
                 module.needs_run and self.run.state(FirstPass).is_under_way
             ):
-                self.recorder.note_unfinished(node)
+                self.recorder.tally.unfinished.append(node)
         except SourceError as error:
             self.recorder.failures.append(Failure(span, str(error)))
         except Refused:

@@ -10,19 +10,16 @@ from typing import TypeVar
 from typed_nn.checker.report import Failure, Observation, Requirements, Reveal
 from typed_nn.checker.source.excerpts import span_of
 from typed_nn.checker.state.diagnostic_log import Candidate
-from typed_nn.checker.values import display
+from typed_nn.checker.state.tally import Tally
+from typed_nn.checker.values import display, losses
 from typed_nn.checker.values.objects import Class, Function, Module, Value
-from typed_nn.rules.reasons import Cause, Reason
+from typed_nn.rules.reasons import Reason
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.axes import Shape
 
 Key = TypeVar("Key")
 
 _SHAPES_KEPT = 4
-_REMEDIES = {
-    Cause.NO_RULE: "describe it in a stub, or follow it with assert_shape",
-    Cause.ARGUMENT: "annotate the argument",
-}
 
 
 class Recorder:
@@ -37,9 +34,9 @@ class Recorder:
         self.trusted: set[str] = set()  # Annotated functions whose bodies were followed for a caller.
         self.read_unknowns: set[Unknown] = set()  # See `Versions`.
         self.called: set[ast.AST] = set()
-        self.operations: dict[ast.AST, bool] = {}
+        self.tally = Tally()
         self._seen: dict[tuple[ast.AST, str], dict[str, int]] = {}
-        self.losses: dict[ast.AST, Reason] = {}
+        self._reasons: dict[tuple[ast.AST, str], Reason] = {}
         self._reveals: dict[ast.AST, dict[str, int]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
         self.discarded: ast.expr | None = None  # The expression whose value the current statement drops.
@@ -64,8 +61,12 @@ class Recorder:
         return name not in self.faulty
 
     def observe(self, node: ast.AST, kind: str, value: Value, in_proof: bool) -> None:
-        if not self.muted:
-            self._note(self._seen, (node, kind), value, in_proof)
+        if self.muted:
+            return
+        self._note(self._seen, (node, kind), value, in_proof)
+        if type(value) is Tensor:
+            for reason in filter(None, map(losses.reason_for, losses.parts_of((value,)))):
+                self._reasons[node, self._described(value)[0]] = reason
 
     def reveal(self, node: ast.AST, value: Value, in_proof: bool) -> None:
         if not self.muted:
@@ -88,20 +89,12 @@ class Recorder:
             self._descriptions[key] = display.show(value), display.is_whole(value)
         return self._descriptions[key]
 
-    def note_unfinished(self, node: ast.AST) -> None:
-        """Code that was given up counts against the coverage."""
-        self.operations[node] = False
-        self.losses[node] = Reason(Cause.LIMIT, "the checker's budget ran out here")
-
-    def observations(self) -> tuple[Observation, ...]:
-        lost = {node: reason for node, reason in self.losses.items() if not self.operations[node]}
-        seen = {**{(node, "operation"): {"Tensor[...]": 0} for node in lost}, **self._seen}
-        found = []
-        for (node, kind), shapes in seen.items():
-            observation = Observation(span_of(self.module.path, node), kind, _best(shapes))
-            reason = lost.get(node) if kind == "operation" else None
-            found.append(_explained(observation, reason) if reason else observation)
-        return tuple(sorted(found, key=lambda one: one[:3]))
+    def observations(self) -> Iterator[tuple[Observation, Reason | None]]:
+        """Each with the reason for a lost part of its shapes, if they have one."""
+        for (node, kind), shapes in self._seen.items():
+            best = _best(shapes)
+            reason = next(filter(None, (self._reasons.get((node, text)) for text in best)), None)
+            yield Observation(span_of(self.module.path, node), kind, best), reason
 
     def reveals(self) -> tuple[Reveal, ...]:
         found = (
@@ -116,9 +109,3 @@ def _best(shapes: dict[str, int]) -> tuple[str, ...]:
         return tuple(shapes)
     best = max(shapes.values())
     return tuple(text for text, worth in shapes.items() if worth == best)[:_SHAPES_KEPT]
-
-
-def _explained(observation: Observation, reason: Reason) -> Observation:
-    remedy = _REMEDIES.get(reason.cause, "state the shape with assert_shape or an annotation")
-    source = span_of(reason.path, reason.node) if reason.node else None
-    return observation._replace(lost=reason.text, remedy=remedy, lost_at=source)

@@ -17,6 +17,7 @@ from __future__ import annotations
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.heap import Changes, Mark
 from typed_nn.checker.values.joining import Joiner, any_item, any_of_values, same, subsumes
+from typed_nn.checker.values.losses import made_from
 from typed_nn.checker.values.objects import (
     ITEMS,
     MISSING,
@@ -75,6 +76,7 @@ class Widening:
             joined = Joiner(Fork((Alternative(),) * 2), (self.run.path.facts,) * 2).join([old, new])
         else:
             joined = any_of_values([old, new])
+        made_from(joined, [old, new], self.run.reason(Cause.JOIN, "it changes in a loop"))
         return joined, subsumes(old, joined)
 
     def _widen_items(self, target: Obj, old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value, bool]:

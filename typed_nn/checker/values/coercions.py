@@ -188,7 +188,7 @@ _INTEGERS = frozenset({int, Traced})
 _COMMON = _INTEGERS | {Tensor, bool, float, str, tuple, type(None)}
 ANY = Coercion(lambda value, lenient: value, _same, keeps_unknown=True, passes=_COMMON)
 _NONE = Coercion(_instance_of(type(None)), passes=frozenset({type(None)}))
-_TENSOR = Coercion(_tensor, lambda value: unknown_tensor(), passes=frozenset({Tensor}))
+_TENSOR = Coercion(_tensor, lambda value: unknown_tensor(why=value.reason), passes=frozenset({Tensor}))
 _SIZE = Coercion(_size, lambda value: value.size, passes=_INTEGERS)
 _NUMBER = Coercion(_number, _same, passes=_INTEGERS | {float})
 _DTYPE = Coercion(_dtype, lambda value: ANY_DTYPE)
@@ -197,7 +197,7 @@ _BY_NAME = {
     "Any": ANY,
     "Unknown": Coercion(_instance_of(Unknown), _same, keeps_unknown=True),
     "Tensor": _TENSOR,
-    "ndarray": Coercion(_array, lambda value: unknown_tensor("numpy")),
+    "ndarray": Coercion(_array, lambda value: unknown_tensor("numpy", value.reason)),
     "Size": _SIZE,
     "int": Coercion(_int, passes=_INTEGERS),
     "bool": Coercion(_bool, passes=frozenset({bool})),
@@ -205,8 +205,10 @@ _BY_NAME = {
     "float": _NUMBER,
     "DType": _DTYPE,
     "Device": _DEVICE,
-    "Sizes": Coercion(_sizes, lambda value: (Axes(),), is_sequence=True),
-    "Tensors": Coercion(_tensors, lambda value: (Many(unknown_tensor(), unknown_size()),), is_sequence=True),
+    "Sizes": Coercion(_sizes, lambda value: (Axes(why=value.reason),), is_sequence=True),
+    "Tensors": Coercion(
+        _tensors, lambda value: (Many(unknown_tensor(why=value.reason), unknown_size()),), is_sequence=True
+    ),
 }
 
 

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import TypeGuard, TypeVar
 
 from typed_nn.checker import limits
+from typed_nn.checker.values.losses import made_from
 from typed_nn.checker.values.objects import (
     MISSING,
     Alternative,
@@ -87,9 +88,9 @@ class Joiner:
         else:
             return first
         if are_sizes(values):
-            return self._join_sizes(tuple(values))
+            return made_from(self._join_sizes(tuple(values)), values, self.reason)
         if all_are(values, Tensor) and len({value.library for value in values}) == 1:
-            return self._join_tensors(values)
+            return made_from(self._join_tensors(values), values, self.reason)
         if all(is_size(value) or isinstance(value, float | UnknownFloat) for value in values):
             return Unknown(self.reason) if any(map(is_size, values)) and 0 not in values else UnknownFloat()
         if not any(value is MISSING for value in values):
@@ -245,9 +246,9 @@ def fresh_like(value: Value) -> Value:
             (size if size.name else Axes()) if isinstance(size, Axes) else _fresh_size(size)
             for size in value.shape
         )
-        return Tensor(shape, value.dtype, value.device, value.library, role=value.role)
+        return made_from(Tensor(shape, value.dtype, value.device, value.library, role=value.role), [value])
     if isinstance(value, Expr):
-        return _fresh_size(value)
+        return made_from(_fresh_size(value), [value])
     if type(value) is Unknown:
         return Unknown(value.reason)
     return tuple_like(value, [fresh_like(item) for item in value]) if is_tuple(value) else value

@@ -226,6 +226,7 @@ class Operator:
     def call(self, needs: Needs, args: Sequence[object], kwargs: Mapping[str, object]) -> object:
         """The result. Raises Violation if the call is wrong, and Undecided if the rule cannot tell."""
         overload, keywords = self._choose(args, kwargs)
+        needs.operands = keywords.values()
         try:
             result = overload.rule(needs, **keywords)
         except ZeroDivisionError:

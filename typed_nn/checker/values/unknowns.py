@@ -15,7 +15,7 @@ class External(Unknown):
 
     def __init__(self, path: str, used_at: Reason = NO_REASON) -> None:
         text = f"no rule for `{path.removesuffix('()')}`"
-        super().__init__(Reason(Cause.NO_RULE, text, used_at.path, used_at.node))
+        super().__init__(Reason(Cause.NO_RULE, text, used_at.path, used_at.node, path))
         self.path = path
 
 

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from typed_nn.checker.report import Report
+from typed_nn.cli.coverage import ranked
 from typed_nn.cli.discovery import find_files
 from typed_nn.cli.errors import CommandError
 from typed_nn.cli.outcome import Outcome, count, gather
@@ -41,6 +42,8 @@ def run(options: Namespace) -> int:
     outcome = gather({path: reports[path] for path in files}, settings, checker.check, failures)
     if not options.no_baseline:
         outcome = _with_baseline(outcome, files, settings, options.write_baseline)
+    if options.explain:
+        outcome = outcome._replace(advice=ranked(outcome.by_file))
     name = options.format or ("pretty" if sys.stdout.isatty() else "text")
     import_module(f"typed_nn.cli.formats.{name}").write(outcome, sys.stdout, sys.stderr)
     return outcome.status

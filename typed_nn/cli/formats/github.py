@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TextIO
 
-from typed_nn.cli.outcome import Message, Outcome, closing_lines
+from typed_nn.cli.outcome import Message, Outcome, closing_lines, explanation
 from typed_nn.workspace.documents import Place
 
 _IN_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -23,7 +23,7 @@ def write(outcome: Outcome, out: TextIO, err: TextIO) -> None:
         last = _command("error", {"title": "typed-nn"}, last)
     elif not outcome.operations:
         last = _command("warning", {"title": "typed-nn"}, last)
-    print(*others, last, sep="\n", file=out)
+    print(*explanation(outcome), *others, last, sep="\n", file=out)
 
 
 def repository_path(place: Place) -> str:

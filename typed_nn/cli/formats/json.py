@@ -6,6 +6,7 @@ import json
 from typing import TextIO
 
 from typed_nn.checker.report import Observation, Report
+from typed_nn.cli.coverage import Advice, FileCoverage
 from typed_nn.cli.outcome import Message, Outcome, closing_lines
 from typed_nn.workspace.documents import Document, Place
 
@@ -40,8 +41,22 @@ def _outcome_object(outcome: Outcome) -> dict[str, object]:
             "known": outcome.known,
             "percent": outcome.coverage,
             "minimum": outcome.min_coverage,
+            "files": [_file_object(file) for file in outcome.by_file],
+            "remedies": None if outcome.advice is None else [_advice_object(one) for one in outcome.advice],
         },
     }
+
+
+def _file_object(file: FileCoverage) -> dict[str, object]:
+    percent = 100 * file.known / file.operations
+    return {"path": file.path, "operations": file.operations, "known": file.known, "percent": percent}
+
+
+def _advice_object(advice: Advice) -> dict[str, object]:
+    causes = [
+        {**_place_object(place), "message": text, "operations": cost} for place, text, cost in advice.causes
+    ]
+    return {"remedy": advice.remedy, "operations": advice.operations, "causes": causes}
 
 
 def _shape_object(document: Document, observation: Observation) -> dict[str, object]:

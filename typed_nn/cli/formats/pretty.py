@@ -12,7 +12,7 @@ from rich.text import Text
 from typed_nn.cli import terminal
 from typed_nn.cli.errors import CLEAN
 from typed_nn.cli.escapes import printable
-from typed_nn.cli.outcome import Message, Outcome, closing_lines
+from typed_nn.cli.outcome import Message, Outcome, closing_lines, explanation
 from typed_nn.workspace.documents import Place
 
 
@@ -22,6 +22,8 @@ def write(outcome: Outcome, out: TextIO, err: TextIO) -> None:
     write_messages(
         (failure._replace(code="not checked") for failure in outcome.failures), terminal.console_for(err)
     )
+    for line in explanation(outcome):
+        console.print(terminal.prose(line, "bold" if line[:1].isdigit() else ""), soft_wrap=True)
     style = terminal.GOOD if outcome.operations else terminal.UNKNOWN
     for line in closing_lines(outcome):
         console.print(Text(line, style if outcome.status == CLEAN else terminal.ERROR), soft_wrap=True)

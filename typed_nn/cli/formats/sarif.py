@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from typed_nn.checker.report import CODES
 from typed_nn.cli.formats.github import repository_path
-from typed_nn.cli.outcome import Message, Outcome, closing_lines
+from typed_nn.cli.outcome import Message, Outcome, closing_lines, explanation
 from typed_nn.installation import product_version
 from typed_nn.workspace.documents import Place
 
@@ -39,7 +39,7 @@ def write(outcome: Outcome, out: TextIO, err: TextIO) -> None:
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     print(json.dumps(log, indent=2), file=out, flush=True)
-    print(*closing_lines(outcome), sep="\n", file=err)
+    print(*explanation(outcome), *closing_lines(outcome), sep="\n", file=err)
 
 
 def _result(finding: Message) -> dict[str, object]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TextIO
 
 from typed_nn.cli.escapes import printable
-from typed_nn.cli.outcome import Message, Outcome, closing_lines
+from typed_nn.cli.outcome import Message, Outcome, closing_lines, explanation
 
 
 def write(outcome: Outcome, out: TextIO, err: TextIO) -> None:
@@ -13,7 +13,7 @@ def write(outcome: Outcome, out: TextIO, err: TextIO) -> None:
         print(*message_lines(message), sep="\n", file=out)
     out.flush()
     write_failures(outcome, err)
-    print(*closing_lines(outcome), sep="\n", file=out)
+    print(*explanation(outcome), *closing_lines(outcome), sep="\n", file=out)
 
 
 def write_failures(outcome: Outcome, err: TextIO) -> None:

@@ -46,6 +46,7 @@ def to(needs: Needs, input: Tensor, device: Device | None = None, dtype: DType |
 
 
 def to_like(needs: Needs, input: Tensor, other: Tensor) -> Tensor:
+    needs.operands = (input,)  # The other's shape plays no part.
     return to(needs, input, other.device, other.dtype)
 
 

@@ -11,7 +11,7 @@ from functools import partial
 from typing import TypeAlias, assert_never, cast
 
 from typed_nn.checker import limits
-from typed_nn.checker.diagnostics import findings
+from typed_nn.checker.diagnostics import coverage, findings
 from typed_nn.checker.evaluator import hooks, registry
 from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.modules import imports
@@ -130,12 +130,14 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
                     run, choice, partial(_apply_with, run, operator, args, kwargs, splits - 1, key)
                 )
     judge = run.judge
+    unchecked = judge.unchecked
     try:
         if OPEN in kwargs:
             raise Undecided(f"the keywords of {operator.name} are not known")
         plain_args = [value if type(value) in _AS_THEY_ARE else _plain(run, value) for value in args]
         plain_kwargs = {name: _plain(run, value) for name, value in by_name(kwargs).items()} if kwargs else {}
         result = adopted(run, operator.call(judge, plain_args, plain_kwargs))
+        coverage.note_rule(run, judge.operands, result, judge.unchecked == unchecked)
     except Violation as violation:
         return findings.fail(run, violation)
     except Undecided as undecided:
@@ -144,6 +146,7 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
         run.diagnostics.gaps += 1
         first = next((value for value in args if type(value) is Unknown), None)
         result = Unknown(reason_of(first, run.reason(Cause.RUN_TIME, str(undecided))))
+        coverage.note_rule(run, [*args, *kwargs.values()], result, is_decided=False)
     if judge.mode != "any" and type(result) is Tensor:
         judge.names.see(result.shape)
     if _shows_a_shape(result):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from typed_nn.checker.diagnostics import findings
+from typed_nn.checker.diagnostics import coverage, findings
 from typed_nn.checker.evaluator.annotations import declarations
 from typed_nn.checker.evaluator.operations import arithmetic, attributes, sequences, subscripts
 from typed_nn.checker.evaluator.syntax import expressions
@@ -36,6 +36,7 @@ def assign(run: Run, target: ast.expr, value: Value) -> None:
         owner, index = expressions.evaluate(run, target.value), expressions.evaluate(run, target.slice)
         run.frame.node = target
         subscripts.put(run, owner, index, value)
+        coverage.note_operator(run, target, (owner,), owner)
         return
     else:
         assert isinstance(target, ast.Tuple | ast.List)
@@ -158,7 +159,9 @@ def execute_augmented(run: Run, node: ast.AugAssign) -> bool:
     else:
         index = expressions.evaluate(run, target.slice)
         run.frame.node = target
-        updated = _updated(run, node, subscripts.get(run, owner, index))
+        item = subscripts.get(run, owner, index)
+        coverage.note_operator(run, target, (owner,), item)
+        updated = _updated(run, node, item)
         if not isinstance(owner, Tensor):
             subscripts.put(run, owner, index, updated)
     return True
@@ -167,7 +170,9 @@ def execute_augmented(run: Run, node: ast.AugAssign) -> bool:
 def _updated(run: Run, node: ast.AugAssign, current: Value) -> Value:
     operand = expressions.evaluate(run, node.value)
     run.frame.node = node
-    return arithmetic.binary(run, type(node.op), current, operand, in_place=True)
+    result = arithmetic.binary(run, type(node.op), current, operand, in_place=True)
+    coverage.note_operator(run, node, (current, operand), result)
+    return result
 
 
 def execute_delete(run: Run, node: ast.Delete) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -25,17 +26,20 @@ from typed_nn.checker.evaluator.operations import (
 from typed_nn.checker.evaluator.syntax import assignment, definitions, loops
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.values import losses
 from typed_nn.checker.values.objects import (
     MISSING,
     OPEN,
     Bound,
     Choice,
     ClassBody,
+    Collection,
     Dict,
     Function,
     Instance,
     Keywords,
     LazyImport,
+    Native,
     Origin,
     Scope,
     Value,
@@ -48,6 +52,7 @@ from typed_nn.shapes.sizes import Traced, with_origin
 
 _READ_AS_THEY_ARE = frozenset({Instance, int, Traced, bool, float, str, tuple, type(None)})
 _PLAIN_ATTRIBUTES = _READ_AS_THEY_ARE | {Tensor}
+_ELEMENTWISE = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
 def evaluate(run: Run, node: ast.expr) -> Value:
@@ -129,41 +134,51 @@ def _call(run: Run, node: ast.Call) -> Value:
     frame = run.frame
     frame.node = node
     result = calls.call(run, function, args, kwargs)
-    if frame.recorder:
+    if run.recorder and not frame.module.installed:
         _note_call(run, node, function, [*args, *kwargs.values()], result)
     return result
 
 
 def _note_call(run: Run, node: ast.Call, function: Value, args: list[Value], result: Value) -> None:
     callee = function.function if isinstance(function, Bound) else function
-    operands = [*args, function.receiver] if isinstance(function, Bound) else args
-    if isinstance(callee, Function) and not callee.module.stub:
-        run.frame.observe(node, "operation", result)
-    elif coverage.tensors_in(result) or (
-        isinstance(result, Unknown) and hooks.acts_on_tensors(run, node, callee, operands)
-    ):
-        coverage.note_operation(run, node, operands, result)
+    operands = [function.receiver, *args] if isinstance(function, Bound) else args
+    if isinstance(result, Unknown):
+        is_sure = coverage.is_anything(result) and hooks.acts_on_tensors(run, node, callee, operands)
+    else:
+        is_sure = Tensor in map(type, losses.flattened((result,))) and not _only_hands_over(
+            node, function, result
+        )
+    if is_sure:
+        coverage.note_operation(run, node, operands, result, is_sure=True)
+    else:
+        coverage.note_other(run, node, operands, result)
+        if not isinstance(result, Instance) or isinstance(callee, Function):
+            run.frame.observe(node, "operation", result)
+
+
+def _only_hands_over(node: ast.Call, function: Value, result: Value) -> bool:
+    """Whether it is a call such as `zip(...)` or `cache.pop()`, which gives the tensors that it finds."""
+    if isinstance(result, Collection) and result.kind == "iterator":
+        return True
+    if isinstance(function, Bound):
+        return isinstance(function.receiver, Collection | Dict)
+    is_built_in = isinstance(function, Native | type) and isinstance(node.func, ast.Name)
+    return is_built_in and hasattr(builtins, getattr(node.func, "id", ""))
 
 
 def _subscript(run: Run, node: ast.Subscript) -> Value:
     owner, index = evaluate(run, node.value), evaluate(run, node.slice)
     run.frame.node = node
     value = subscripts.get(run, owner, index)
-    if type(owner) is Tensor:
-        _note_operation(run, node, (owner,), value)
+    coverage.note_operator(run, node, (owner,), value)
     return run.versions.current(value) if type(value) is Tensor else value
-
-
-def _note_operation(run: Run, node: ast.expr, operands: tuple[Value, ...], result: Value) -> None:
-    if run.frame.recorder and Tensor in map(type, operands):
-        coverage.note_operation(run, node, operands, result)
 
 
 def _binary(run: Run, node: ast.BinOp) -> Value:
     left, right = evaluate(run, node.left), evaluate(run, node.right)
     run.frame.node = node
     result = arithmetic.binary(run, type(node.op), left, right)
-    _note_operation(run, node, (left, right), result)
+    coverage.note_operator(run, node, (left, right), result)
     return result
 
 
@@ -182,7 +197,10 @@ def _compare(run: Run, node: ast.Compare) -> Value:
         nonlocal left
         right = evaluate(run, operand)
         run.frame.node = node
-        result, left = comparisons.compare(run, operator, left, right), right
+        result = comparisons.compare(run, operator, left, right)
+        note = coverage.note_operator if isinstance(operator, _ELEMENTWISE) else coverage.note_other
+        note(run, node, (left, right), result)
+        left = right
         return result
 
     if len(node.ops) == 1:

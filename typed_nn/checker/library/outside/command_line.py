@@ -15,6 +15,7 @@ from typed_nn.checker.state.process import ARGUMENTS
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import MISSING, Value
 from typed_nn.rules.reasons import Cause
+from typed_nn.rules.values import UnknownFloat
 
 
 @registry.reading("sys.argv")
@@ -22,7 +23,7 @@ def _arguments(run: Run) -> Value:
     process = run.importer.process
     found = flow.collapse(run, process.store.get(ARGUMENTS, MISSING)) if asking.command_of(run) else MISSING
     if found is MISSING:
-        return run.unknown(Cause.RUN_TIME, "the command line")
+        return run.unknown(Cause.OPTION, "the command line")
     process.reads_arguments = True
     return found
 
@@ -32,6 +33,16 @@ def _set_arguments(run: Run, value: Value) -> None:
 
 
 registry.SETTERS["sys.argv"] = _set_arguments
+
+
+@native("_checker.not_given")
+def _not_given(run: Run, name: Value, kind: Value = None) -> Value:
+    """The value of an option that a run has to give."""
+    command = asking.command_if_any(run)
+    if command and run.recorder and isinstance(name, str):
+        run.recorder.tally.options.setdefault(command.script, {})[name] = None
+    lost = run.unknown(Cause.OPTION, f"the option {name if isinstance(name, str) else '?'} is not known")
+    return lost.size if kind is int else UnknownFloat(lost.reason) if kind is float else lost
 
 
 class _Matcher(argparse.ArgumentParser):

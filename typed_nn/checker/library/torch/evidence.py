@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.calls import tensor_calls
-from typed_nn.checker.evaluator.modules import imports
+from typed_nn.checker.library.torch.likely_operations import GIVE_NO_TENSOR, TENSOR_LIBRARIES
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Bound, Class, Function, Instance, Keywords, Native, Value
 from typed_nn.checker.values.operators import Operator
@@ -31,7 +31,7 @@ def _on_unknown(run: Run, args: list[Value], kwargs: Keywords) -> Value:
     assert isinstance(name, str) and isinstance(owner, Unknown)
     if name == "view" and len(rest) < 2:
         return Unknown(owner.reason)
-    result = tensor_calls.call_method(run, unknown_tensor(), name, rest, kwargs)
+    result = tensor_calls.call_method(run, unknown_tensor(why=owner.reason), name, rest, kwargs)
     return Unknown(owner.reason) if isinstance(result, Unknown) else result
 
 
@@ -43,31 +43,20 @@ def _tensor_method(owner: Unknown, name: str) -> Value:
     return Bound(Bound(_ON_UNKNOWN, name), owner) if name in _ONLY_ON_TENSORS else None
 
 
-_TENSOR_LIBRARIES = ("torch.nn.functional.", "torch.Tensor.", "torch.linalg.", "torch.fft.", "torch.ops.")
-
-
-# Names that Python's own types share with tensors say nothing about an unknown receiver.
-_AMBIGUOUS_METHODS = frozenset(
-    {*dir(str), *dir(list), *dir(dict), *dir(set), "load", "save", "log", "device"}
-)
+_TENSOR_LIBRARIES = (*TENSOR_LIBRARIES, "torch.Tensor.", "torch.ops.")
 
 
 @hooks.acts_on_tensors.register
 def _acts_on_tensors(run: Run, node: ast.Call, callee: Value, operands: Sequence[Value]) -> bool:
     if isinstance(callee, Operator):
-        return callee.name not in ("item", "tolist", "backward")
+        return callee.name not in GIVE_NO_TENSOR
     if isinstance(callee, Instance):
         return callee.cls.is_layer
     if isinstance(callee, External) and callee.path.startswith(_TENSOR_LIBRARIES):
         return True
     if not isinstance(callee, Unknown) or (run.recorder and run.recorder.discarded is node):
         return False
-    if any(isinstance(operand, Tensor) for operand in operands):
-        return True
-    if isinstance(callee, External) or not isinstance(node.func, ast.Attribute):
-        return False
-    name = node.func.attr
-    return name not in _AMBIGUOUS_METHODS and isinstance(imports.named(run, "torch", name), Operator)
+    return any(isinstance(operand, Tensor) for operand in operands)
 
 
 @hooks.integer_arguments.register

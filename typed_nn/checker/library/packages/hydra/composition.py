@@ -62,7 +62,7 @@ def _supply_mandatory(run: Run, node: Dict) -> None:
     """A run that the user did not name stands for any that gives the values which must be given."""
     for key, value in list(mappings.entries(node).items()):
         if nodes.is_mandatory(value) and isinstance(key, str):
-            mappings.put(run, node, key, run.unknown(Cause.RUN_TIME, f"the run gives no `{key}`"))
+            mappings.put(run, node, key, run.unknown(Cause.OPTION, f"the run gives no `{key}`"))
         elif isinstance(value, Dict):
             _supply_mandatory(run, value)
 

@@ -152,7 +152,7 @@ class Defaults:
             if any(one.keywords or one.package or "/" in one.group for one in self._entries(config)):
                 raise NotKnown
         self.is_open = True
-        return [(package, run.unknown(Cause.RUN_TIME, f"the run chooses no `{group}`"))]
+        return [(package, run.unknown(Cause.OPTION, f"the run chooses no `{group}`"))]
 
     def _of_option(self, entry: Entry, parent: Parent, depth: int) -> list[tuple[str, Value]]:
         self._room -= 1
