@@ -60,7 +60,8 @@ def note_rule(run: Run, given: Iterable[object], result: Value, is_decided: bool
         reason = run.reason(Cause.DATA if is_decided else Cause.RUN_TIME, what)
     losses.blame(new, [*old, *sizes], reason)
     if run.recorder and not is_checked:
-        run.recorder.tally.lapses.setdefault(_own_frame(run).node, reason)
+        frame = _own_frame(run)
+        run.recorder.tally.lapses.setdefault((frame, frame.node), reason)
 
 
 def note_operation(run: Run, node: ast.AST, operands: Sequence[Value], result: Value, is_sure: bool) -> None:
@@ -68,7 +69,7 @@ def note_operation(run: Run, node: ast.AST, operands: Sequence[Value], result: V
     recorder, frame = run.recorder, run.frame
     assert recorder
     tally = recorder.tally
-    reason = tally.lapses.pop(node, None)
+    reason = tally.lapses.pop((frame, node), None)
     if isinstance(result, Unknown):
         _trace(run, node, operands, result)
     if recorder.muted:
@@ -159,10 +160,15 @@ def _why_lost(run: Run, result: Value, operands: Sequence[Value]) -> Reason | No
 
 def _why_not_judged(run: Run) -> Reason | None:
     if run.path.doubt == OPAQUE:
-        for test in reversed(run.path.assumptions):
+        for key in reversed(run.path.assumptions):
+            test = key[0] if type(key) is tuple else key
             if isinstance(test, Cond) and (parts := losses.parts_of(test.symbols)):
                 return _root(run, min(parts, key=losses.order))
-            if isinstance(test, Unknown) and type(test) is not DataDependent:
+            if (
+                isinstance(test, Unknown)
+                and type(test) is not DataDependent
+                and not (test.free and test.free.varies)
+            ):
                 return _root(run, test)
         return _placed(run, run.frame.function, Reason(Cause.JOIN, "it is not known whether this runs"))
     if run.handlers and (handler := raising.handler_for(run, raising.SHAPE_ERRORS)):

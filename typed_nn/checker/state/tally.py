@@ -29,7 +29,9 @@ class Tally:
         self.lost: dict[ast.AST, tuple[str, Loss]] = {}
         self.plain: set[ast.AST] = set()  # In the checked file, and seen to be no operation on tensors.
         self.unfinished: list[ast.AST] = []  # Entry points that were given up.
-        self.lapses: dict[ast.AST | None, Reason] = {}  # Operations under way, of which a rule fell short.
+        self.lapses: dict[
+            object, Reason
+        ] = {}  # By frame and node: operations under way, whose rule fell short.
         self.roots: dict[object, Reason] = {}  # For reasons that follow from others, or lack a place.
         self.options: dict[str, dict[str, None]] = {}  # For a script, those that its run had to give.
 
