@@ -124,7 +124,7 @@ def test_a_stub_mends_all_that_is_lost_to_one_package(project):
 
 
 def test_a_size_that_a_loop_loses_is_traced_through_later_operations(project):
-    code = "x = torch.ones(2, 2)\nfor _ in vendor.steps():\n    x = x.repeat(2, 2)\n{}y = x.relu()\ny @ y\n"
+    code = "x = torch.ones(2, 2)\nfor _ in vendor.steps():\n    x = x.repeat(2, 3)\n{}y = x.relu()\ny @ y\n"
     project.write("m.py", HEAD + code.format(""))
     (advice,) = remedies(project)
     assert [(one["line"], one["message"]) for one in advice["causes"]] == [(6, "it changes in a loop")]
