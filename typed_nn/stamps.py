@@ -150,7 +150,10 @@ def _report_from(path: str, reads: tuple[str, ...], absent: tuple[str, ...], res
 
 
 def _tally_from(path: str, checked: Any, gaps: Any) -> FileTally:
-    found = (Gap(Span(*span), text, remedy, alone, tuple(sites)) for span, text, remedy, alone, sites in gaps)
+    found = (
+        Gap(Span(*span), text, remedy, alone, flags, tuple(at))
+        for span, text, remedy, alone, flags, at in gaps
+    )
     return FileTally(path, tuple(checked), tuple(found))
 
 

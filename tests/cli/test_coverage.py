@@ -93,6 +93,13 @@ def test_a_models_entry_spells_out_a_config(project):
     assert figure(project) == (2, 2)
 
 
+def test_a_cause_names_the_settings_that_lead_to_it(project):
+    project.write(
+        "model.py", STACK.replace("y = self.first(x)", "y = self.first(x) if self.second == 'a' else x")
+    )
+    assert any(one["message"].endswith("; needs second == 'a'") for one in remedies(project)[0]["causes"])
+
+
 def test_a_run_mends_required_options_and_the_files_that_wait_for_them(project):
     project.write("model.py", STACK)
     project.write(
@@ -113,7 +120,9 @@ def test_a_run_mends_required_options_and_the_files_that_wait_for_them(project):
 def test_a_stub_mends_all_that_is_lost_to_one_package(project):
     project.write("m.py", f"{HEAD}x = vendor.load()\ny = x.flatten(1)\nF.relu(y) + vendor.bias()\n")
     (advice,) = remedies(project)
-    assert advice["remedy"].startswith("install `vendor`")
+    assert advice["remedy"].startswith(
+        "describe what you use of `vendor` in shape_stubs/vendor.pyi, or install"
+    )
     assert (advice["causes"][0]["line"], advice["causes"][0]["message"]) == (4, "no rule for `vendor.load`")
     project.configure(advice["remedy"].splitlines()[1])
     project.write(

@@ -69,13 +69,15 @@ class Observation(NamedTuple):
 class Gap(NamedTuple):
     """A root cause, and the `sites` of the operations that it keeps from being checked.
 
-    Lines of the `remedy` after the first are code or settings.
+    Lines of the `remedy` after the first are code or settings. Where the code `lacks_caller`, `flags` says
+    what one must pass to reach those operations.
     """
 
     span: Span
     text: str
     remedy: str
     lacks_caller: bool = False
+    flags: str = ""
     sites: tuple[str, ...] = ()
 
 

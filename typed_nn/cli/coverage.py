@@ -10,7 +10,7 @@ from typed_nn.checker.report import FileTally, Gap, Report
 from typed_nn.workspace.documents import Documents, Place, display_path
 
 _REMEDIES_SHOWN = 10
-_CAUSES_SHOWN = 3
+_CAUSES_SHOWN = 5
 
 
 class FileCoverage(NamedTuple):
@@ -78,7 +78,8 @@ def ranked(files: Iterable[FileCoverage]) -> tuple[Advice, ...]:
     by_remedy: dict[str, Counter[tuple[Place, str]]] = defaultdict(Counter)
     for file in files:
         for gap, operations in sorted(file.gaps.items()):
-            by_remedy[gap.remedy][documents.place(gap.span), gap.text] += operations
+            text = f"{gap.text}; needs {gap.flags}" if gap.flags else gap.text
+            by_remedy[gap.remedy][documents.place(gap.span), text] += operations
     advice = (
         Advice(remedy, costs.total(), tuple(RootCause(*cause, cost) for cause, cost in costs.most_common()))
         for remedy, costs in by_remedy.items()

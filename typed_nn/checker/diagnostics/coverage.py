@@ -20,7 +20,7 @@ from typed_nn.checker.state.run import Run
 from typed_nn.checker.state.tally import Loss
 from typed_nn.checker.values import losses
 from typed_nn.checker.values.losses import Part
-from typed_nn.checker.values.objects import Class, Function, Instance, Value
+from typed_nn.checker.values.objects import Choice, Class, Function, Instance, Value, leaves
 from typed_nn.checker.values.unknowns import DataDependent, Member, Negation
 from typed_nn.rules.reasons import NO_REASON, Cause, Reason
 from typed_nn.rules.values import Tensor, Unknown, UnknownFloat
@@ -89,7 +89,8 @@ def note_operation(run: Run, node: ast.AST, operands: Sequence[Value], result: V
     elif frame.recorder or recorder.in_run:
         command = run.importer.process.command
         is_sure = is_sure or (node in tally.lost and tally.lost[node][1].is_sure)
-        loss = Loss(reason, is_sure, _entry(run), command.script if command else "")
+        flags = " and ".join(dict.fromkeys(arm.flags for arm in run.path.arms if arm.flags))
+        loss = Loss(reason, is_sure, _entry(run), command.script if command else "", flags)
         tally.lost[node] = frame.module.path, loss
 
 
@@ -106,7 +107,8 @@ def note_other(run: Run, node: ast.AST, operands: Sequence[Value], result: Value
 def note_operator(run: Run, node: ast.AST, operands: Sequence[Value], result: Value) -> None:
     """Arithmetic, a comparison or a subscript has ended."""
     if run.recorder and not run.frame.module.installed:
-        if any(type(one) is Tensor for one in losses.leaves_of(operands)):
+        kinds = set(map(type, operands))
+        if Tensor in kinds or (Choice in kinds and any(Tensor in map(type, leaves(one)) for one in operands)):
             note_operation(run, node, operands, result, is_sure=True)
         else:
             note_other(run, node, operands, result)

@@ -42,17 +42,18 @@ class Remedies:
         reason, entry = loss.reason, loss.entry
         span = span_of(reason.path, reason.node)
         if entry and reason.cause in _MENDED_BY_A_CALLER:
-            return Gap(span, reason.text, self._caller(entry), lacks_caller=True)
+            return Gap(span, reason.text, self._caller(entry), True, loss.flags)
         return Gap(span, reason.text, self._remedy(reason, span, loss.script, first))
 
     def _caller(self, entry: Class | Function) -> str:
         if isinstance(entry, Class) and entry.is_layer:
             has_one = (entry.module.path, entry.name) in self._built
-            caller = "another caller, whose settings take other branches" if has_one else "a caller"
+            caller = "a caller with other settings" if has_one else "a caller"
             return f"give `{entry.name}` {caller}, in a run or with:\n{self._models_entry(entry)}"
-        name = entry.name if isinstance(entry, Class) else entry.qualified_name
         place = self._shown(entry.module.path)
-        return f"name a run that uses `{name}` of {place}, or annotate its tensors as {_ANNOTATION}"
+        if isinstance(entry, Class):
+            return f"name a run that uses `{entry.name}` of {place}, or annotate its tensors as {_ANNOTATION}"
+        return f"annotate the tensors of `{entry.qualified_name}` in {place} as {_ANNOTATION}, or name a run"
 
     def _remedy(self, reason: Reason, span: Span, script: str, first: Span) -> str:
         if reason.cause is Cause.REPORTED:
@@ -83,12 +84,14 @@ class Remedies:
         return f'name a run of {self._shown(script)} for each way that you start it:\nruns = ["{command}"]'
 
     def _for_library(self, path: str) -> str:
-        package, sources = path.partition(".")[0].removesuffix("()"), self._sources
-        is_there = package in ("torch", "numpy", "einops")
-        if not is_there and not any(sources.child(one, package, True, set()) for one in sources.search_path):
-            return f"install `{package}` where typed-nn runs, or describe it in a stub:\n" + _stub(package)
-        *modules, name = path.partition("(")[0].split(".")
-        return f"describe `{name}` in a stub:\n" + _stub("/".join(modules) or name)
+        names, sources = path.partition("(")[0].split("."), self._sources
+        package, module = names[0], names[:-1] or names
+        is_there = package in ("torch", "numpy", "einops") or any(
+            sources.child(folder, package, True, set()) for folder in sources.search_path
+        )
+        otherwise = "" if is_there else f", or install `{package}` if it is built on torch"
+        file = f"shape_stubs/{'/'.join(module)}.pyi"
+        return f'describe what you use of `{".".join(module)}` in {file}{otherwise}:\nstubs = ["shape_stubs"]'
 
     def _spell_models_entry(self, cls: Class) -> str:
         initialise, forward = cls.find("__init__"), cls.find("forward")
@@ -96,10 +99,6 @@ class Remedies:
         inputs = ", ".join(f'"<shape of {name}>"' for name in _required(forward) or ["the input"])
         target = "<file>:<subclass>" if _is_abstract(cls) else f"{self._shown(cls.module.path)}:{cls.name}"
         return f'models = [{{ build = "{target}({arguments})", input = [{inputs}] }}]'
-
-
-def _stub(module: str) -> str:
-    return f'stubs = ["shape_stubs"]  # and write shape_stubs/{module}.pyi'
 
 
 def _is_abstract(cls: Class) -> bool:

@@ -57,7 +57,7 @@ class Run:
         return found
 
     def push(self, frame: Frame) -> None:
-        frame.forks = self.path.forks
+        frame.forks, frame.is_entry = self.path.forks, len(self.stack) == 1
         frame.recorder = self.recorder if frame.module is self.diagnostics.checked else None
         self.stack.append(frame)
         self.frame = frame
@@ -65,6 +65,11 @@ class Run:
     def pop(self) -> None:
         self.stack.pop()
         self.frame = self.stack[-1]
+
+    @property
+    def progress(self) -> int:
+        """How far an entry point has got, in a measure that is the same for arguments of any rank."""
+        return self.judge.scenario.operations if self.judge.scenario else 0
 
     def user_frame(self) -> Frame:
         return user_frame(self.stack)

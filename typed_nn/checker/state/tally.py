@@ -19,6 +19,7 @@ class Loss(NamedTuple):
     is_sure: bool = True
     entry: Class | Function | None = None
     script: str = ""
+    flags: str = ""  # What the path takes the caller's settings to be.
 
 
 class Tally:

@@ -6,10 +6,10 @@ part that is made from it takes that reason over. So each leads back to a root c
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TypeAlias, TypeVar
 
-from typed_nn.checker.values.objects import Choice, Collection, OpenTuple, Value, leaves
+from typed_nn.checker.values.objects import Choice, Collection, OpenTuple
 from typed_nn.rules.reasons import Reason
 from typed_nn.rules.values import Many, Tensor
 from typed_nn.shapes.axes import Axes
@@ -36,10 +36,6 @@ def flattened(values: Iterable[object], depth: int = 2) -> list[object]:
         elif isinstance(value, Choice | Many):
             found += flattened(value.values if isinstance(value, Choice) else (value.item,), depth)
     return found
-
-
-def leaves_of(values: Iterable[Value]) -> Iterator[Value]:
-    return (leaf for value in values for leaf in leaves(value))
 
 
 def parts_of(values: Iterable[object]) -> list[Part]:

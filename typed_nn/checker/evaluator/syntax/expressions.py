@@ -32,10 +32,10 @@ from typed_nn.checker.values.objects import (
     OPEN,
     Bound,
     Choice,
+    Class,
     ClassBody,
     Collection,
     Dict,
-    Function,
     Instance,
     Keywords,
     LazyImport,
@@ -52,6 +52,7 @@ from typed_nn.shapes.sizes import Traced, with_origin
 
 _READ_AS_THEY_ARE = frozenset({Instance, int, Traced, bool, float, str, tuple, type(None)})
 _PLAIN_ATTRIBUTES = _READ_AS_THEY_ARE | {Tensor}
+_NO_TENSORS = _READ_AS_THEY_ARE - {tuple}
 _ELEMENTWISE = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
@@ -140,6 +141,11 @@ def _call(run: Run, node: ast.Call) -> Value:
 
 
 def _note_call(run: Run, node: ast.Call, function: Value, args: list[Value], result: Value) -> None:
+    if type(result) in _NO_TENSORS:
+        if run.frame.recorder:
+            run.frame.recorder.tally.plain.add(node)
+            run.frame.observe(node, "operation", result if type(function) is not Class else None)
+        return
     callee = function.function if isinstance(function, Bound) else function
     operands = [function.receiver, *args] if isinstance(function, Bound) else args
     if isinstance(result, Unknown):
@@ -152,8 +158,7 @@ def _note_call(run: Run, node: ast.Call, function: Value, args: list[Value], res
         coverage.note_operation(run, node, operands, result, is_sure=True)
     else:
         coverage.note_other(run, node, operands, result)
-        if not isinstance(result, Instance) or isinstance(callee, Function):
-            run.frame.observe(node, "operation", result)
+        run.frame.observe(node, "operation", result)
 
 
 def _only_hands_over(node: ast.Call, function: Value, result: Value) -> bool:
