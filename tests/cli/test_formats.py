@@ -149,4 +149,4 @@ def test_a_line_says_the_same_thing_only_once(project):
 
 def test_coverage_is_never_rounded_up(project):
     report = Report(str(project.write("a.py")), operations=1000, known=999)
-    assert "known for 99% of 1,000" in written(project, "text", report)[0]
+    assert "checked 99% of 1,000" in written(project, "text", report)[0]

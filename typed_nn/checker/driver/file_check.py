@@ -141,7 +141,7 @@ class FileCheck:
             absent=absent,
             notices=tuple(dict.fromkeys(runs.notices)),
         )
-        return tallies.with_coverage(report, self.run, recorder, tree, self.plan)
+        return tallies.with_coverage(report, self.importer, recorder, tree, self.plan)
 
     def _imports_need_run(self) -> bool:
         return any(module.needs_run for module in with_imports([self.module]))

@@ -12,19 +12,21 @@ from typed_nn.checker.driver.remedies import Remedies
 from typed_nn.checker.library.torch import likely_operations
 from typed_nn.checker.report import FileTally, Gap, Observation, Report, Span, site_of
 from typed_nn.checker.source.excerpts import span_of
+from typed_nn.checker.state.importer import Importer
 from typed_nn.checker.state.recorder import Recorder
-from typed_nn.checker.state.run import Run
 from typed_nn.checker.state.tally import Loss
 from typed_nn.checker.values.objects import Class, Function, Module
 from typed_nn.rules.reasons import Cause, Reason
 
 
-def with_coverage(report: Report, run: Run, recorder: Recorder, tree: ast.Module, plan: Plan) -> Report:
+def with_coverage(
+    report: Report, importer: Importer, recorder: Recorder, tree: ast.Module, plan: Plan
+) -> Report:
     """A run may parse a file anew, so from here on an operation is known by its place."""
     tally, own = recorder.tally, report.path
-    remedies = Remedies(run.importer.sources, plan, tally.options)
+    remedies = Remedies(importer.sources, plan, tally.options)
     checked = {span_of(path, node) for node, path in tally.checked.items()}
-    likely = dict(_likely_losses(run, recorder, tree))
+    likely = dict(_likely_losses(importer, recorder, tree))
     losses = [
         (path, node, loss)
         for node, (path, loss) in tally.lost.items()
@@ -62,11 +64,13 @@ def with_coverage(report: Report, run: Run, recorder: Recorder, tree: ast.Module
     )
 
 
-def _likely_losses(run: Run, recorder: Recorder, tree: ast.Module) -> Iterator[tuple[ast.AST, Loss | None]]:
+def _likely_losses(
+    importer: Importer, recorder: Recorder, tree: ast.Module
+) -> Iterator[tuple[ast.AST, Loss | None]]:
     """The operations that the syntax shows, and no run gainsays. Those that none reached get their loss."""
     tally, module = recorder.tally, recorder.module
     with suppress(RecursionError):
-        for node, scopes in likely_operations.find(run, tree):
+        for node, scopes in likely_operations.find(importer.stubs, tree):
             if node in tally.checked or node in tally.plain:
                 continue
             if node in tally.lost:

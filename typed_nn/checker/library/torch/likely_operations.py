@@ -14,12 +14,11 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Iterator
+from contextlib import suppress
 
-from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.source.parsing import dotted_name, last_name
-from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import MISSING, Class
-from typed_nn.checker.values.operators import Operator
+from typed_nn.checker.source.stub_index import StubIndex
+from typed_nn.checker.values.operators import names_rule
 
 TENSOR_LIBRARIES = ("torch.nn.functional.", "torch.linalg.", "torch.fft.", "torch.special.", "einops.")
 GIVE_NO_TENSOR = frozenset({"backward", "dim", "item", "ndimension", "numel", "size", "tolist"})
@@ -27,6 +26,7 @@ GIVE_NO_TENSOR = frozenset({"backward", "dim", "item", "ndimension", "numel", "s
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _OPERATORS = (ast.BinOp, ast.AugAssign, ast.Subscript, ast.Compare, ast.Call)
 _NOT_ENTERED = frozenset({"ctx", "op", "ops", "annotation", "returns", "type_params", "bases"})
+_VIEWS = frozenset({"T", "mT", "data", "real", "imag"})
 _TENSOR_TYPES = frozenset({"Tensor", "FloatTensor", "LongTensor", "BoolTensor", "ndarray"})
 # Python's own types, modules, loggers and the like have these too, so they do not show a tensor.
 _SHARED_METHODS = frozenset(
@@ -35,8 +35,9 @@ _SHARED_METHODS = frozenset(
 )
 
 
-def find(run: Run, tree: ast.Module) -> Iterator[tuple[ast.AST, tuple[ast.AST, ...]]]:
+def find(stubs: StubIndex, tree: ast.Module) -> Iterator[tuple[ast.AST, tuple[ast.AST, ...]]]:
     """Each likely operation, with the definitions around it from the outermost in."""
+    names = _Names(stubs)
     imported: dict[str, str] = {}
     pending: list[tuple[ast.AST, ...]] = [(tree,)]
     for scopes in pending:
@@ -44,7 +45,7 @@ def find(run: Run, tree: ast.Module) -> Iterator[tuple[ast.AST, tuple[ast.AST, .
         pending += [(*scopes, inner) for kind in _SCOPES for inner in nodes.get(kind, ())]
         for statement in (*nodes.get(ast.Import, ()), *nodes.get(ast.ImportFrom, ())):
             imported.update(_bound_by(statement))
-        scope = _Scope(run, imported, scopes[-1], nodes)
+        scope = _Scope(names, imported, scopes[-1], nodes)
         for kind in _OPERATORS:
             yield from ((node, scopes[1:]) for node in nodes.get(kind, ()) if scope.is_operation(node))
 
@@ -73,15 +74,38 @@ def _bound_by(statement: ast.AST) -> Iterator[tuple[str, str]]:
             yield (alias.asname, alias.name) if alias.asname else (top, top)
 
 
+class _Names:
+    """What the stubs define. They are only read here, so this spends no steps."""
+
+    def __init__(self, stubs: StubIndex) -> None:
+        self._stubs = stubs
+        classes = (one for one in self._definitions("torch", "Tensor") if isinstance(one, ast.ClassDef))
+        self._methods = {getattr(member, "name", "") for cls in classes for member in cls.body}
+
+    def _definitions(self, module: str, name: str) -> list[ast.stmt]:
+        with suppress(SyntaxError, UnicodeError):
+            if (stub := self._stubs.module(module)) and (found := stub.lookup(name)):
+                return found[1]
+        return []
+
+    def is_operator(self, module: str, name: str) -> bool:
+        return any(
+            isinstance(one, ast.FunctionDef) and names_rule(one) for one in self._definitions(module, name)
+        )
+
+    def is_method(self, name: str) -> bool:
+        return name in self._methods or self.is_operator("torch", name.removesuffix("_"))
+
+
 class _Scope:
     """A function, a class body or the top level. `tensors` are dotted names, such as `x` and `self.mask`."""
 
     def __init__(
-        self, run: Run, imported: dict[str, str], scope: ast.AST, nodes: dict[type, list[ast.AST]]
+        self, names: _Names, imported: dict[str, str], scope: ast.AST, nodes: dict[type, list[ast.AST]]
     ) -> None:
-        self.run, self.imported = run, imported
+        self.names, self.imported = names, imported
         self.dropped = {getattr(node, "value", None) for node in nodes.get(ast.Expr, ())}
-        self.tensors = {(name,) for name in _tensor_parameters(scope)}
+        self.tensors: set[tuple[str, ...]] = {(name,) for name in _tensor_parameters(scope)}
         self.verdicts: dict[ast.AST, bool] = {}
         self.shown: set[ast.AST] = set()  # Expressions whose use shows that they are tensors.
         for node in (*nodes.get(ast.Attribute, ()), *nodes.get(ast.Call, ())):
@@ -97,10 +121,9 @@ class _Scope:
                 return owner
             case ast.Call(called, [first, *_]) if self._path_of(called).startswith(TENSOR_LIBRARIES):
                 return first
-            case ast.Call(ast.Attribute(owner, name)) if name not in _SHARED_METHODS and self._is_method(
-                name
-            ):
-                return None if self._path_of(owner) or dotted_name(owner) == ("self",) else owner
+            case ast.Call(ast.Attribute(owner, name)) if name not in _SHARED_METHODS:
+                is_other = self._path_of(owner) or dotted_name(owner) == ("self",)
+                return owner if self.names.is_method(name) and not is_other else None
         return None
 
     def _follow(self, assignments: list[ast.AST]) -> None:
@@ -119,15 +142,11 @@ class _Scope:
         first, *rest = dotted_name(node) or ("",)
         return ".".join((self.imported[first], *rest)) if first in self.imported else ""
 
-    def _is_method(self, name: str) -> bool:
-        cls = imports.named(self.run, "torch", "Tensor")
-        is_own = isinstance(cls, Class) and cls.find(name) is not MISSING
-        return is_own or isinstance(imports.named(self.run, "torch", name.removesuffix("_")), Operator)
-
     def _is_tensor(self, node: ast.AST) -> bool:
+        if isinstance(node, ast.Attribute) and node.attr in _VIEWS and self._is_tensor(node.value):
+            return True
         if isinstance(node, ast.Name | ast.Attribute):
-            is_view = isinstance(node, ast.Attribute) and node.attr in ("T", "mT", "data", "real", "imag")
-            return dotted_name(node) in self.tensors or (is_view and self._is_tensor(node.value))  # type: ignore[union-attr]
+            return dotted_name(node) in self.tensors
         if isinstance(node, ast.UnaryOp):
             return self._is_tensor(node.operand)
         return isinstance(node, _OPERATORS) and (node in self.shown or self.is_operation(node))
@@ -154,9 +173,9 @@ class _Scope:
         called, name = call.func, last_name(call.func)
         path = self._path_of(called)
         if path.startswith(("torch.", "numpy.", "einops.")):
-            is_operator = isinstance(imports.named(self.run, path.rpartition(".")[0], name), Operator)
+            is_operator = self.names.is_operator(path.rpartition(".")[0], name)
             return is_operator or (path.startswith(TENSOR_LIBRARIES) and name.islower())
-        if isinstance(called, ast.Attribute) and self._is_method(name) and self._is_tensor(called.value):
+        if isinstance(called, ast.Attribute) and self.names.is_method(name) and self._is_tensor(called.value):
             return name not in GIVE_NO_TENSOR
         is_python = hasattr(builtins, name) if isinstance(called, ast.Name) else name in dir(dict)
         if call in self.dropped or is_python or name[:1].isupper():
