@@ -60,7 +60,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
         scenario.is_forward = function.code.name == "forward"
         scenario.first_argument = "".join(function.code.parameters.positional[1:2])
         harness.scenario = scenario
-        result = harness.attempt(function, function, {})
+        result = harness.attempt(function, function)
         raised = run.diagnostics.raised
         return Outcome(
             scenario,
@@ -74,7 +74,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
         search = _Search(attempt)
     if recorder.observing or recorder.has_reveals:
         attempt(search.replay())
-    return EntryResult(search.candidates(), search.best.requirements, {}, ranks=search.ranks())
+    return EntryResult(search.candidates(), search.best.requirements, None, ranks=search.ranks())
 
 
 class _Search:
@@ -139,9 +139,10 @@ class _Search:
     def ranks(self) -> tuple[str, ...]:
         """The ranks that the best run took, as requirements."""
         return tuple(
-            f"{argument}.dim() == {rank.least}" + " (assumed)" * (argument in self._guessed)
+            f"{argument}.dim() {'>=' if rank.is_open else '=='} {rank.least}"
+            + " (assumed)" * (argument in self._guessed)
             for argument, rank in self.best.scenario.ranks.items()
-            if not rank.is_open
+            if not rank.is_open or rank.least > 1
         )
 
     def candidates(self) -> list[Candidate]:

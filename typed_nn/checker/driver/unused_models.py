@@ -120,5 +120,5 @@ def _check_forward(harness: Harness, forward: Function, site: ast.AST | None) ->
     if forward.module is not harness.checker.module:
         harness.run.frame.node = site  # Its faults are placed here.
     if harness.is_annotated:
-        return harness.attempt(forward, forward, {}).candidates
+        return harness.attempt(forward, forward).candidates
     return inference.infer(harness, forward).candidates

@@ -55,6 +55,7 @@ class Recorder:
         self.called: set[ast.AST] = set()
         self.tally = Tally()
         self._seen: dict[tuple[ast.AST, str], dict[str, _Worth]] = {}
+        self.noted: list[tuple[dict[str, _Worth], str]] = []  # Each shape kept, and where.
         self._reasons: dict[tuple[ast.AST, str], Reason] = {}
         self._reveals: dict[ast.AST, dict[str, _Worth]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
@@ -118,7 +119,15 @@ class Recorder:
                 frame.is_entry and self.inputs is not Inputs.CALLER,
             )
             shapes = table.setdefault(key, {})
+            if text not in shapes:
+                self.noted.append((shapes, text))
             shapes[text] = max(shapes.get(text, ()), worth)
+
+    def forget(self, since: int) -> None:
+        """Drop the shapes that were `noted` in a pass which is about to be made again."""
+        while len(self.noted) > since:
+            shapes, text = self.noted.pop()
+            del shapes[text]
 
     def _described(self, value: Value) -> tuple[str, bool]:
         """How the value is shown, and whether all of its shapes are known."""
@@ -132,14 +141,16 @@ class Recorder:
     def observations(self) -> Iterator[tuple[Observation, Reason | None]]:
         """Each with the reason for a lost part of its shapes, if they have one."""
         for (node, kind), shapes in self._seen.items():
-            best = _best(shapes)
-            reason = next(filter(None, (self._reasons.get((node, text)) for text in best)), None)
-            yield Observation(span_of(self.module.path, node), kind, best), reason
+            if shapes:
+                best = _best(shapes)
+                reason = next(filter(None, (self._reasons.get((node, text)) for text in best)), None)
+                yield Observation(span_of(self.module.path, node), kind, best), reason
 
     def reveals(self) -> tuple[Reveal, ...]:
         found = (
             Reveal(span_of(self.module.path, n), " | ".join(_best(texts)))
             for n, texts in self._reveals.items()
+            if texts
         )
         return tuple(sorted(found))
 

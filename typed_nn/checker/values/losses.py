@@ -45,7 +45,7 @@ def parts_of(values: Iterable[object]) -> list[Part]:
         if type(value) is Tensor:
             if not _NUMBERS.issuperset(map(type, value.shape)):
                 found += parts_of(value.shape)
-        elif type(value) is Symbol:
+        elif isinstance(value, Symbol):
             if value.role is Role.UNKNOWN:
                 found.append(value.atom.symbol)
         elif type(value) is Axes:

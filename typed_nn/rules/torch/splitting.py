@@ -9,6 +9,7 @@ from typing import TypeAlias
 from typed_nn.rules.basics import integers_in, locate, replaced, size_at, sizes_in, trailing
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.slices import slice_length
+from typed_nn.rules.totals import Varying
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape, show_size
 from typed_nn.shapes.claims import eq
@@ -35,14 +36,17 @@ class _Cutter:
             return tuple(self.piece(*size) for _ in range(count))
         return (Many(self.piece(*size), count),)
 
+    def uneven(self, count: Dim) -> Pieces:
+        return (Many(self.piece(Varying(count, self.size)), count),)
+
     def every(self, total: int, step: int) -> Pieces:
         count, rest = divmod(total, step)
         return (*self.alike(count, step), *([self.piece(rest)] if rest or not count else []))
 
 
-def _require_positive(count: Dim, what: str) -> None:
-    if isinstance(count, int) and count <= 0:
-        raise Violation(Fault(f"takes a positive {what}, but gets {count}"))
+def _require_positive(needs: Needs, count: Dim, what: str) -> None:
+    if is_known(count):
+        needs.require(count > 0, lambda: Fault(f"takes a positive {what}, but gets {count}"))
 
 
 def _quotient(needs: Needs, total: Dim, divisor: Dim) -> Dim | None:
@@ -62,7 +66,7 @@ def split(needs: Needs, input: Tensor, split_size: Dim | Shape | Unknown, dim: i
     total = cutter.size
     if total == 0:
         return (cutter.piece(0),)
-    _require_positive(split_size, "size")
+    _require_positive(needs, split_size, "size")
     if isinstance(total, int) and isinstance(split_size, int):
         return cutter.every(total, split_size)
     count = exact_quotient(total, split_size)
@@ -70,7 +74,7 @@ def split(needs: Needs, input: Tensor, split_size: Dim | Shape | Unknown, dim: i
         usual = (count for count in _USUAL_COUNTS if needs.decide(eq(total, count * split_size)))
         count = next(usual, None) or _quotient(needs, total, split_size)
     if count is None:
-        return cutter.alike(ceil_div(total, split_size), unknown_size())
+        return cutter.uneven(ceil_div(total, split_size))
     return cutter.alike(count, split_size)
 
 
@@ -83,7 +87,7 @@ def split_sections(
 def split_with_sizes(needs: Needs, input: Tensor, split_sizes: Shape, dim: int = 0) -> Pieces:
     cutter = _Cutter(needs, input, dim)
     if rank_of(split_sizes) is None:
-        return cutter.alike(unknown_size(), unknown_size())
+        return cutter.uneven(unknown_size())
     sizes = sizes_in(split_sizes)
     total = sum(sizes)
     if any(isinstance(size, int) and size < 0 for size in sizes):
@@ -103,7 +107,7 @@ def split_with_sizes(needs: Needs, input: Tensor, split_sizes: Shape, dim: int =
 def chunk(needs: Needs, input: Tensor, chunks: Dim, dim: int = 0) -> Pieces:
     cutter = _Cutter(needs, input, dim)
     total = cutter.size
-    _require_positive(chunks, "number of chunks")
+    _require_positive(needs, chunks, "number of chunks")
     if (size := _quotient(needs, total, chunks)) is not None:
         return cutter.alike(chunks, size)
     if isinstance(total, int) and isinstance(chunks, int):
@@ -117,7 +121,7 @@ def chunk(needs: Needs, input: Tensor, chunks: Dim, dim: int = 0) -> Pieces:
         needs.require(divides, lambda: Fault(f"cannot cut {input} into {chunks} equal pieces", (total,)))
         return cutter.alike(chunks, needs.simplify(total // chunks))
     # There may be fewer pieces than asked for: 4 items in 3 chunks are 2 and 2.
-    return cutter.alike(unknown_size(), unknown_size())
+    return cutter.uneven(unknown_size())
 
 
 def tensor_split(needs: Needs, input: Tensor, sections: Dim | Shape | Tensor, dim: int = 0) -> Pieces:
@@ -132,12 +136,12 @@ def tensor_split(needs: Needs, input: Tensor, sections: Dim | Shape | Tensor, di
             return cutter.alike(unknown_size(), unknown_size())
         bounds: Sequence[Dim | None] = [None, *sizes_in(sections), None]
         return tuple(cutter.piece(slice_length(needs, total, slice(*pair))) for pair in pairwise(bounds))
-    _require_positive(sections, "number of sections")
+    _require_positive(needs, sections, "number of sections")
     if (size := _quotient(needs, total, sections)) is not None:
         return cutter.alike(sections, size)
     if isinstance(sections, int) and sections <= _MOST_LISTED:
         return tuple(cutter.piece((total + sections - 1 - index) // sections) for index in range(sections))
-    return cutter.alike(sections, unknown_size())
+    return cutter.uneven(sections)
 
 
 def split_evenly(needs: Needs, input: Tensor, sections: Dim | Shape, dim: int, rank: int) -> Pieces:
@@ -147,7 +151,7 @@ def split_evenly(needs: Needs, input: Tensor, sections: Dim | Shape, dim: int, r
         raise Undecided(f"the number of axes of {input} is open")
     dim = 0 if input.rank == 1 else dim
     if not isinstance(sections, tuple):
-        _require_positive(sections, "number of sections")
+        _require_positive(needs, sections, "number of sections")
         total, count = _Cutter(needs, input, dim).size, sections
         needs.require(
             eq(total % count, 0),

@@ -41,16 +41,24 @@ _Pair = tuple[str, Pattern, Tensor]
 _Union = tuple[str, list[Value], Value]
 
 
-def check(run: Run, claims: Sequence[tuple[str, Value, Value]], bindings: Bindings) -> None:
-    """Check each (what, type, value) against one set of bindings. Raises Violation."""
+def check(run: Run, claims: Sequence[tuple[str, Value, Value]], bindings: Bindings) -> list[_Pair]:
+    """Check each (what, type, value) under one set of bindings, and give the pairs met. Raises Violation."""
     pairs: list[_Pair] = []
     unions: list[_Union] = []
     for what, wanted, value in claims:
         _Gatherer(run, bindings, pairs, unions).gather(what, wanted, value)
     run.judge.unchecked += sum(_is_rank_open(pattern, value, bindings) for _, pattern, value in pairs)
+    run.judge.names.take_operands(value for _, _, value in pairs)
     matching.match_all(run.judge, pairs, bindings)
     for what, members, value in unions:
         _check_to_one_of(run, what, members, value, bindings)
+    return pairs
+
+
+def needs_tensors(wanted: Value) -> bool:
+    """Whether a type promises shapes, and None is no value of it."""
+    members = type_values.members_of_union(wanted) or (wanted,)
+    return all(any(type_values.shaped_parts(member)) for member in members)
 
 
 def _is_rank_open(pattern: Pattern, value: Tensor, bindings: Bindings) -> bool:
@@ -87,6 +95,12 @@ class _Gatherer:
             self._gather_applied(what, wanted, value)
         elif isinstance(wanted, Class) and wanted.form == "typeddict" and isinstance(value, Dict):
             self._gather_fields(what, hints.declared(self.run, wanted), value)
+        else:
+            self._note_other_kind(wanted)
+
+    def _note_other_kind(self, wanted: Value) -> None:
+        """That a value is no tensor or no pair is for a type checker to say, but it proves no result."""
+        self.run.judge.unchecked += self.run.judge.mode == "result" and needs_tensors(wanted)
 
     def _gather_fields(self, what: str, types: dict[str, Value], value: Dict | Record) -> None:
         for name, field in types.items():
@@ -103,6 +117,8 @@ class _Gatherer:
                 self.gather(what, fitting[0], value)
             elif fitting and all(hints.has_shapes(self.run, member) for member in fitting):
                 self.unions.append((what, fitting, value))
+            elif not fitting:
+                self._note_other_kind(wanted)
         elif isinstance(origin, Class):
             if isinstance(value, Instance):
                 _check_instance(self.run, what, origin, args, value, self.bindings)
@@ -119,9 +135,12 @@ class _Gatherer:
             if origin is not tuple or ... in args:
                 args = args[:1] * len(items)
             elif has_many(items) or len(items) != len(args):
+                self._note_other_kind(wanted)
                 return
             for index, (item_type, item) in enumerate(zip(args, items, strict=True)):
                 self.gather(f"{what}[{index}]", item_type, one_of(item))
+        elif isinstance(value, Tensor) and origin != "Iterator":
+            self._note_other_kind(wanted)
 
 
 def _is_of_kind(member: Value, value: Value) -> bool:
@@ -165,7 +184,8 @@ def _check_sizes(
     try:
         matching.match_all(run.judge, [(what, Pattern(axes), Tensor(sizes))], bindings)
     except Violation as violation:
-        raise type(violation)(violation.fault._replace(text=matching.mismatch(what, *shown))) from None
+        text = matching.mismatch(what, f"{shown[0]}{bindings.look_alikes(Pattern(axes), sizes)}", shown[1])
+        raise type(violation)(violation.fault._replace(text=text)) from None
 
 
 def _check_instance(

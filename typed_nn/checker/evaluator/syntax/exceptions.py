@@ -2,8 +2,8 @@
 
 Each `except` clause waits as a handler with a join point, to which `raising.throw` brings the paths that
 raise. After the body, a clause runs if a path arrived, or if something in the body was not followed and so
-may have raised. A `finally` block runs on each way out: it stands in front of the join points of `return`,
-`break` and `continue`.
+may have raised. In a proof, so does each that catches an operator's errors. A `finally` block runs on each
+way out: it stands in front of the join points of `return`, `break` and `continue`.
 """
 
 from __future__ import annotations
@@ -18,10 +18,11 @@ from typed_nn.checker.state.frames import Frame, Handler
 from typed_nn.checker.state.join_points import DEAD, JoinPoint
 from typed_nn.checker.state.path import OPAQUE, PathEnded
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.joining import any_of_values
 from typed_nn.checker.values.objects import Value
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.claims import Cond
 
 
@@ -80,9 +81,16 @@ def _need_of_stub(run: Run, node: ast.Assert, test: flow.Test) -> bool:
 
 
 def attempt(
-    run: Run, body: Callable[[], bool], clauses: list[tuple[Value, bool, Callable[[], bool]]]
+    run: Run,
+    body: Callable[[], bool],
+    clauses: list[tuple[Value, bool, Callable[[], bool]]],
+    *,
+    on_any_data: bool = False,
 ) -> bool:
-    """Run a body with handlers waiting, then each handler that something reached or may have."""
+    """Run a body with handlers waiting, then each handler that something reached or may have.
+
+    `on_any_data`, an operator may raise though its shapes are right, as on a singular matrix.
+    """
     after, start = JoinPoint(run), run.path.condition
     handlers = [Handler(catches, JoinPoint(run), reraises) for catches, reraises, _ in clauses]
     gaps, waiting = run.diagnostics.gaps + run.judge.unchecked, len(run.handlers)
@@ -105,7 +113,8 @@ def attempt(
             run.path.condition = start
             certain = bool(handler.point.outcomes) and not body_completes and not may_have_raised
             handler.point.exits = after.exits
-            if handler.point.close() is DEAD and (handler.reraises or not may_have_raised):
+            may_run = may_have_raised or (on_any_data and raising.may_catch_from_operator(handler))
+            if handler.point.close() is DEAD and (handler.reraises or not may_run):
                 continue
             run.path.doubt = start.doubt if certain else OPAQUE
             withheld = len(run.diagnostics.withheld)
@@ -117,7 +126,10 @@ def attempt(
             del run.diagnostics.withheld[withheld:]
     finally:
         run.path.forks -= 1
-    return after.close() is not DEAD
+    goes_on = after.close() is not DEAD
+    if goes_on and not (body_completes or may_have_raised or any(one.point.outcomes for one in handlers)):
+        run.path.doubt = OPAQUE  # Only an error that was not seen leads here.
+    return goes_on
 
 
 def _ends_by_raising(body: list[ast.stmt]) -> bool:
@@ -125,15 +137,26 @@ def _ends_by_raising(body: list[ast.stmt]) -> bool:
 
 
 def execute_try(run: Run, node: ast.Try) -> bool:
-    waiting = len(run.handlers)
+    waiting, scope = len(run.handlers), run.frame.scope
+    is_in_proof = run.judge.mode != "any" and not run.frame.module.installed
+    held: dict[Value, dict[Value, None]] = {}  # Each variable's tensors, wherever the body may raise.
+
+    def execute(statement: ast.stmt) -> bool:
+        for name, value in scope.store.items() if is_in_proof else ():
+            if type(value) is Tensor:
+                held.setdefault(name, {})[value] = None
+        return statements.execute(run, [statement])
 
     def body() -> bool:
-        completed = statements.execute(run, node.body)
+        completed = all(map(execute, node.body))
         del run.handlers[waiting:]
         return completed and statements.execute(run, node.orelse)
 
     def clause(handler: ast.ExceptHandler) -> tuple[Value, bool, Callable[[], bool]]:
         def handle() -> bool:
+            for name, tensors in held.items() if run.path.doubt == OPAQUE else ():
+                if len(tensors) > 1 and name in scope.store:
+                    run.heap.write(scope, name, any_of_values([scope.store[name], *tensors]))
             if handler.name:
                 assignment.bind(run, handler.name, run.unknown(Cause.RUN_TIME, "an exception"))
             return statements.execute(run, handler.body)
@@ -144,7 +167,8 @@ def execute_try(run: Run, node: ast.Try) -> bool:
     def handled() -> bool:
         nonlocal waiting
         waiting = len(run.handlers)
-        return attempt(run, body, [clause(handler) for handler in node.handlers]) if node.handlers else body()
+        clauses = [clause(handler) for handler in node.handlers]
+        return attempt(run, body, clauses, on_any_data=is_in_proof) if clauses else body()
 
     if not node.finalbody:
         return handled()
