@@ -47,7 +47,7 @@ def test_text(project):
         "model.py:3: error: head takes 256 features  [shape]",
         "model.py:2: note: 256 is set here",
         'model.py:3: note: Revealed type is "Tensor[B, 400]"',
-        "Found 1 error in 1 file; shapes known for 96% of 412 tensor operations",
+        "Found 1 error in 1 file; checked 96% of 412 tensor operations",
     ]
 
 
@@ -149,4 +149,4 @@ def test_a_line_says_the_same_thing_only_once(project):
 
 def test_coverage_is_never_rounded_up(project):
     report = Report(str(project.write("a.py")), operations=1000, known=999)
-    assert "known for 99% of 1,000" in written(project, "text", report)[0]
+    assert "checked 99% of 1,000" in written(project, "text", report)[0]

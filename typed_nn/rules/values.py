@@ -69,8 +69,8 @@ class Tensor:
         return ("Tensor" if self.library == "torch" else "ndarray") + show_shape(self.shape)
 
 
-def unknown_tensor(library: Library = "torch") -> Tensor:
-    return Tensor((Axes(),), library=library)
+def unknown_tensor(library: Library = "torch", why: Reason | None = None) -> Tensor:
+    return Tensor((Axes(why=why),), library=library)
 
 
 class Drawn(int):
@@ -122,7 +122,7 @@ class Unknown:
             self._size = (
                 Symbol(self.free.label, self.free.role, False)
                 if self.free and self.is_free
-                else unknown_size(axis=False)
+                else unknown_size(axis=False, why=self.reason)
             )
         return self._size
 
@@ -135,7 +135,7 @@ class Unknown:
         """Its axes, should it be a tensor. Those of a constructor's setting are known only as a number's."""
         free = self.free
         if free is None or not (free.role is Role.ARGUMENT or (self.is_free and may_be_number)):
-            return Axes()
+            return Axes(why=self.reason)
         if self.run_in_use is None:
             argument = (free.root or free.label) if free.role is Role.ARGUMENT else ""
             self.run_in_use = Axes(f"{free.label}.shape", argument)

@@ -13,18 +13,21 @@ class Axes:
     Where they are those of an `argument` with no annotation, the caller chooses them.
     """
 
-    __slots__ = ("_numel", "argument", "name")
+    __slots__ = ("_numel", "argument", "name", "why")
 
-    def __init__(self, name: str | None = None, argument: str = "") -> None:
+    def __init__(self, name: str | None = None, argument: str = "", why: object = None) -> None:
         self.argument = argument
         self.name = name
+        self.why = why  # The reason that it was lost, as of a `Symbol`.
         self._numel: Symbol | None = None
 
     @property
     def numel(self) -> Symbol:
         if self._numel is None:
             self._numel = (
-                Symbol(f"prod({self.name})", Role.ARGUMENT, True) if self.argument else unknown_size()
+                Symbol(f"prod({self.name})", Role.ARGUMENT, True)
+                if self.argument
+                else unknown_size(why=self.why)
             )
         return self._numel
 

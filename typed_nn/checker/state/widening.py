@@ -30,6 +30,7 @@ from typed_nn.checker.values.joining import (
     same,
     subsumes,
 )
+from typed_nn.checker.values.losses import made_from
 from typed_nn.checker.values.objects import (
     ITEMS,
     MISSING,
@@ -128,6 +129,7 @@ class Widening:
             joined = Joiner(Fork((Alternative(),) * 2), (self.run.path.facts,) * 2).join([old, new])
         else:
             joined = any_of_values([old, new])
+        made_from(joined, [old, new], self.run.reason(Cause.JOIN, "it changes in a loop"))
         return joined, subsumes(old, joined)
 
     def _widen_items(self, target: Obj, old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value, bool]:

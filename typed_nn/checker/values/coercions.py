@@ -197,7 +197,7 @@ _BY_NAME = {
     "Any": ANY,
     "Unknown": Coercion(_instance_of(Unknown), _same, keeps_unknown=True),
     "Tensor": _TENSOR,
-    "ndarray": Coercion(_array, lambda value: unknown_tensor("numpy")),
+    "ndarray": Coercion(_array, lambda value: unknown_tensor("numpy", value.reason)),
     "Size": _SIZE,
     "int": Coercion(_int, passes=_INTEGERS),
     "bool": Coercion(_bool, passes=frozenset({bool})),
@@ -205,8 +205,10 @@ _BY_NAME = {
     "float": _NUMBER,
     "DType": _DTYPE,
     "Device": _DEVICE,
-    "Sizes": Coercion(_sizes, lambda value: (Axes(),), is_sequence=True),
-    "Tensors": Coercion(_tensors, lambda value: (Many(unknown_tensor(), unknown_size()),), is_sequence=True),
+    "Sizes": Coercion(_sizes, lambda value: (Axes(why=value.reason),), is_sequence=True),
+    "Tensors": Coercion(
+        _tensors, lambda value: (Many(unknown_tensor(why=value.reason), unknown_size()),), is_sequence=True
+    ),
 }
 
 

@@ -228,6 +228,7 @@ class Operator:
         return self.apply(needs, *self.choose(args, kwargs), kwargs.get("out"))
 
     def apply(self, needs: Needs, overload: Overload, keywords: dict[str, object], out: object) -> object:
+        needs.operands = keywords.values()
         try:
             result = overload.rule(needs, **keywords)
         except ZeroDivisionError:

@@ -47,6 +47,7 @@ def to(needs: Needs, input: Tensor, device: Device | None = None, dtype: DType |
 
 
 def to_like(needs: Needs, input: Tensor, other: Tensor | Unknown) -> Tensor:
+    needs.operands = (input,)  # The other's shape plays no part.
     like = other if isinstance(other, Tensor) else unknown_tensor()
     return to(needs, input, like.device, like.dtype)
 

@@ -232,7 +232,7 @@ class InputBuilder:
             return self.run.unknown(Cause.NOT_FOLLOWED, "a result with no shape in its annotation")
         is_setting = self.role is Role.CONSTRUCTOR and self.symbols
         size = self._symbol(name, self.role, axis=False) if is_setting else None
-        reason = self._reason(f"the argument `{name}` has no annotation with a shape")
+        reason = self._reason(f"the argument `{name}` is known only to a caller")
         # Under a signature, sizes that it does not name would break its promise by merely differing.
         return Unknown(
             reason, size, free=self._free(name, Role.UNKNOWN if self.builds_objects else self.role)
@@ -339,7 +339,7 @@ class InputBuilder:
         if hints.is_sized_layer(cls) and has_only_sizes(cls.name) and self.builds_objects:
             return self._make_sized(cls, (), name)
         if cls.module.stub and not (cls.array and self.run.judge.scenario):
-            return unknown_tensor(cls.array) if cls.array else self.unknown(name)
+            return unknown_tensor(cls.array, self.unknown(name).reason) if cls.array else self.unknown(name)
         if cls.module.stub:
             return self.unknown(name)
         is_record = cls.form in ("dataclass", "namedtuple", "typeddict") and not cls.is_layer
