@@ -58,9 +58,10 @@ CHOICE_LEAVES = 6
 SIGNATURE_VARIANTS = 8
 RANKS_TRIED = 7  # For an argument with no annotation: 0 to 6 axes.
 STRETCHES_TRIED = 3  # Readings of what an argument broadcasts with.
+SEARCH_STEPS = 100_000  # Of all the runs under one such reading, as is the next.
+SCENARIOS = 60
 BUILT_MODELS = 20  # Of one entry point, whose `forward` is checked.
 CHEAP_RESTART = 5  # Up to so many operations, a run that learns of an argument's rank starts again at once.
-SCENARIOS = 60  # Runs of one function with no annotations.
 
 ANCESTORS = 100
 SEQUENCE_LENGTH = 4096

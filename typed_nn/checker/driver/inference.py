@@ -30,10 +30,16 @@ class Outcome(NamedTuple):
     requirements: list[Cond]
     raises: bool
     progress: int
+    steps: int
 
     @property
     def failing(self) -> set[Arms]:
         return {one.arms for one in self.candidates if _stops_a_run(one)} | ({()} if self.raises else set())
+
+    def may_fail_for(self, argument: str) -> bool:
+        """False where each fault was in an operator that got none of the argument's axes."""
+        blames = self.scenario.blames
+        return self.raises or len(blames) < len(self.candidates) or any(argument in one for one in blames)
 
     def progress_in(self, arms: Arms) -> int:
         faults = (one.progress for one in self.candidates if one.arms == arms and _stops_a_run(one))
@@ -68,6 +74,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
             result.requirements,
             bool(raised),
             min(raised, default=run.progress),
+            run.budget.steps,
         )
 
     with recorder.searching():
@@ -85,20 +92,27 @@ class _Search:
         self._lessons = Lessons()
         self._leaves: list[Outcome] = []
         self._guessed: set[str] = set()
-        self._runs = 0
+        self._runs = self._steps = 0
+        # Most faults only show that a guess was wrong, so at first only the arguments in them are varied.
+        self._is_hasty, self._has_skipped = True, False
         self._failing = self._explore({}, 0, {()})
-        for stretch in range(1, limits.STRETCHES_TRIED):
-            if self._failing and any(leaf.scenario.assumed_stretch for leaf in self._leaves):
-                self._runs = 0
+        self._is_hasty = False
+        for stretch in range(0 if self._has_skipped else 1, limits.STRETCHES_TRIED):
+            if self._failing and (not stretch or any(leaf.scenario.assumed_stretch for leaf in self._leaves)):
+                self._runs = self._steps = 0
                 self._failing = self._explore({}, stretch, self._failing)
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._runs >= limits.SCENARIOS or self._steps > limits.SEARCH_STEPS
 
     def _explore(self, ranks: Mapping[str, Rank], stretch: int, suspects: set[Arms]) -> set[Arms]:
         """Those of the suspects, or of the arms in them, that fail in each leaf below these ranks."""
-        self._runs += 1
         outcome = self._attempt(Scenario(ranks, self._lessons, stretch))
+        self._runs, self._steps = self._runs + 1, self._steps + outcome.steps
         questions = list(outcome.scenario.questions.values())
         is_settled = all(_is_within(arms, outcome.failing) for arms in suspects)
-        if not questions or is_settled or self._runs >= limits.SCENARIOS:
+        if not questions or is_settled or self._is_spent:
             self._leaves.append(outcome)
             return _in_both(suspects, outcome.failing)
         # A guess waits until nothing else is open, since what the others bring may settle it.
@@ -115,10 +129,18 @@ class _Search:
         question, *others = questions
         if question.is_guess:
             self._guessed.add(question.argument)
+        first = len(self._leaves)
         for tried, rank in enumerate(question.answers):
             is_settled = all(_is_within(arms, asking.failing) for arms in suspects)
-            if tried and (is_settled or self._runs >= limits.SCENARIOS):
+            if tried and (is_settled or self._is_spent):
                 return _in_both(suspects, asking.failing)
+            if (
+                tried
+                and self._is_hasty
+                and not any(one.may_fail_for(question.argument) for one in self._leaves[first:])
+            ):
+                self._has_skipped = True
+                break
             suspects = self._answer(others, {**ranks, question.argument: rank}, asking, suspects)
         return suspects
 

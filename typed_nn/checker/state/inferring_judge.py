@@ -69,7 +69,7 @@ class InferringJudge(Judge):
             return None
         scenario.assumed_stretch = True
         self.unchecked += not run.name
-        return tuple(unknown_size() for _ in range(scenario.stretch))
+        return tuple(unknown_size(why=run.why) for _ in range(scenario.stretch))
 
     def _open_equality(self, claim: Claim, got: Dim, wanted: Dim, why: Why) -> None:
         self._refuse_coincidence(got, wanted, why)
@@ -78,8 +78,10 @@ class InferringJudge(Judge):
             self.scenario.pin(got, wanted)
 
     def _open_broadcast(self, claim: Claim, left: Dim, right: Dim, why: Why) -> Dim:
-        self._refuse_shrunk(left, right, why)
-        if not (is_known(left) and is_known(right) and free_sizes.can_be_equal(self.path.facts, left, right)):
+        can_be_equal = free_sizes.can_be_equal(self.path.facts, left, right)
+        if not can_be_equal:
+            self._refuse_shrunk(left, right, why)
+        if not (is_known(left) and is_known(right) and can_be_equal):
             return super()._open_broadcast(claim, left, right, why)
         self._refuse_coincidence(left, right, why)
         short = self.scenario.giving_way(left, right) or list(filter(_may_be_pooled, (left, right)))

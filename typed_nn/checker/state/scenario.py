@@ -89,6 +89,7 @@ class Scenario:
         self.stretch = stretch
         self.pinned = dict(pinned or {})
         self.questions: dict[str, Question] = {}
+        self.blames: list[set[str]] = []  # For each operator that failed, the arguments in its operands.
         self.operations = 0  # How many the run has applied.
         self.asks = pinned is None
         self.assumed_stretch = False
@@ -205,7 +206,7 @@ class Scenario:
         if self.asks and question.argument:
             earlier = self.questions.get(question.argument, question)
             self.questions[question.argument] = max(earlier, question, key=lambda one: one.worth)
-            if not question.is_guess and self.operations < limits.CHEAP_RESTART:
+            if not question.is_guess and not self.blames and self.operations < limits.CHEAP_RESTART:
                 raise Restart
 
 

@@ -42,6 +42,14 @@ def _parts(value: object) -> Iterator[object]:
         yield value
 
 
+def arguments_in(scenario: Scenario, keywords: Mapping[str, object]) -> set[str]:
+    """The arguments whose axes an operator gets."""
+    parts = list(_parts(list(keywords.values())))
+    symbols = (symbol for one in parts if isinstance(one, Expr) for symbol in one.symbols)
+    runs = {one.argument for one in parts if isinstance(one, Axes)}
+    return runs | {scenario.axes[one].argument for one in symbols if one in scenario.axes}
+
+
 def _with_run(value: object, run: Axes, sizes: Shape) -> object:
     if isinstance(value, Unknown) and value.run_in_use is run:
         return Tensor(sizes)

@@ -176,6 +176,9 @@ def _call_rule(run: Run, operator: Operator, args: Sequence[object], kwargs: dic
     except Undecided:
         rank_trials.ask(judge.scenario, overload, keywords, is_lost=True)
         raise
+    except Violation:
+        judge.scenario.blames.append(rank_trials.arguments_in(judge.scenario, keywords))
+        raise
     is_lost = judge.unchecked > unchecked or rank_trials.lost_in(result) > 0
     rank_trials.ask(judge.scenario, overload, keywords, is_lost=is_lost)
     return result
