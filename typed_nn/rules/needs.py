@@ -84,6 +84,10 @@ class Needs:
         """A size that must be `target` or 1, as in `expand` and in-place arithmetic."""
         self.require(any_of(eq(size, target), eq(size, 1)), why)
 
+    def may_presume(self) -> bool:
+        """Whether a rule may require what the code most likely means, though torch does not need it."""
+        return True
+
     def survives_squeeze(self, size: Dim) -> bool:
         """Whether a size that may or may not be 1 is from now on taken not to be."""
         return False

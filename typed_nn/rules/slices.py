@@ -37,10 +37,12 @@ def _bound(value: object) -> Dim | None:
     return unknown_size(axis=False)
 
 
-def _count_on(needs: Needs, claim: Claim, size: Dim) -> bool:
+def _count_on(needs: Needs, claim: Claim, size: Dim, *, is_optional: bool = False) -> bool:
     """States a requirement that the slice's author had in mind, unless it is already ruled out."""
     verdict = needs.decide(claim)
     if verdict is None:
+        if is_optional and not needs.may_presume():
+            return False
         needs.require(
             claim, lambda: Fault(f"slices an axis of size {show_size(size)}, given {claim}", (size,))
         )
@@ -70,7 +72,7 @@ def _constant_length(needs: Needs, size: Dim, start: int, stop: int | None) -> D
         length = max((stop or 0) - start, 0)
     else:
         return None
-    return length if reach <= limit and _count_on(needs, size >= reach, size) else None
+    return length if reach <= limit and _count_on(needs, size >= reach, size, is_optional=True) else None
 
 
 def _span(needs: Needs, size: Dim, start: Dim, stop: Dim | None) -> Dim:

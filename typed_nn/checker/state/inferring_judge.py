@@ -23,7 +23,7 @@ from typed_nn.shapes.sizes import Dim, Role, Symbol, is_known, unknown_size
 
 
 class Unsupported(Violation):
-    """A need that only a branch's condition on free sizes rules out: such sizes are not taken."""
+    """A need that only a branch's condition on the input rules out: such sizes are not taken."""
 
 
 def _may_be_pooled(size: Dim) -> bool:
@@ -44,6 +44,10 @@ class InferringJudge(Judge):
     def assume(self, claim: Claim) -> bool:
         self._demanded.update(conjuncts(claim) if isinstance(claim, Cond) else ())
         return super().assume(claim)
+
+    def may_presume(self) -> bool:
+        self.scenario.assumed_stretch = True
+        return not self.scenario.stretch
 
     def survives_squeeze(self, size: Dim) -> bool:
         return (
@@ -110,9 +114,13 @@ class InferringJudge(Judge):
         if not may_be_meant and free_sizes.only_when_shrunk(self.path.facts, left, right):
             self._impossible(eq(left, right), why, left, right)
 
+    def _is_given(self, fact: Cond) -> bool:
+        """Whether it is a need, or a condition that holds for the instance whatever its input."""
+        return fact in self._demanded or all(symbol.role is Role.CONSTRUCTOR for symbol in fact.symbols)
+
     def _impossible(self, claim: Claim, why: Why, *clashing: Dim) -> NoReturn:
         if self.path.arms and isinstance(claim, Cond) and self.decide(claim) is False:
-            needed = Facts().assume(all_of(*(one for one in self.path.facts.claims if one in self._demanded)))
+            needed = Facts().assume(all_of(*(filter(self._is_given, self.path.facts.claims))))
             is_tiny = len(clashing) == 2 and free_sizes.only_when_tiny(
                 needed, clashing[0], clashing[1], self.widths
             )
