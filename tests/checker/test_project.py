@@ -88,7 +88,7 @@ def test_a_lost_shape_has_the_remedy_for_its_cause_and_the_place_where_it_arose(
     assert [
         (one.span.line, one.lost_at.line, one.remedy.split()[0]) for one in report.observations if one.remedy
     ] == [
-        (4, 3, "describe"),
+        (4, 3, "install"),
         (5, 2, "annotate"),
         (6, 6, "state"),
     ]

@@ -120,13 +120,11 @@ def test_a_run_mends_required_options_and_the_files_that_wait_for_them(project):
 def test_a_stub_mends_all_that_is_lost_to_one_package(project):
     project.write("m.py", f"{HEAD}x = vendor.load()\ny = x.flatten(1)\nF.relu(y) + vendor.bias()\n")
     (advice,) = remedies(project)
-    assert advice["remedy"].startswith(
-        "describe what you use of `vendor` in shape_stubs/vendor.pyi, or install"
-    )
+    assert advice["remedy"].startswith("install `vendor`")
     assert (advice["causes"][0]["line"], advice["causes"][0]["message"]) == (4, "no rule for `vendor.load`")
     project.configure(advice["remedy"].splitlines()[1])
     project.write(
-        "shape_stubs/vendor.pyi",
+        "shape_stubs/vendor/__init__.pyi",
         "import torch\ndef load():\n    return torch.ones(2, 3, 4)\ndef bias():\n    return torch.ones(12)\n",
     )
     assert remedies(project) == []

@@ -89,9 +89,12 @@ class Remedies:
         is_there = package in ("torch", "numpy", "einops") or any(
             sources.child(folder, package, True, set()) for folder in sources.search_path
         )
-        otherwise = "" if is_there else f", or install `{package}` if it is built on torch"
-        file = f"shape_stubs/{'/'.join(module)}.pyi"
-        return f'describe what you use of `{".".join(module)}` in {file}{otherwise}:\nstubs = ["shape_stubs"]'
+        if is_there:
+            what = f"describe what you use of `{'.'.join(module)}` in shape_stubs/{'/'.join(module)}.pyi"
+        else:
+            files = f"shape_stubs/{package}/__init__.pyi and beside it"
+            what = f"install `{package}` if it is built on torch, or describe its modules in {files}"
+        return f'{what}:\nstubs = ["shape_stubs"]'
 
     def _spell_models_entry(self, cls: Class) -> str:
         initialise, forward = cls.find("__init__"), cls.find("forward")
