@@ -93,6 +93,12 @@ def test_a_models_entry_spells_out_a_config(project):
     assert figure(project) == (2, 2)
 
 
+def test_a_models_entry_is_not_taken_to_stay_on_the_cpu(project):
+    project.write("model.py", STACK.replace("self.first(x)", "self.first(x.cuda())"))
+    project.configure('models = [{ build = "model.py:Stack(nn.Linear(3, 3), nn.ReLU())", input = ["b,3"] }]')
+    assert (project.check().status, figure(project)) == (0, (5, 5))
+
+
 def test_a_cause_names_the_settings_that_lead_to_it(project):
     project.write(
         "model.py", STACK.replace("y = self.first(x)", "y = self.first(x) if self.second == 'a' else x")
