@@ -93,6 +93,12 @@ def test_a_models_entry_spells_out_a_config(project):
     assert figure(project) == (2, 2)
 
 
+def test_a_models_entry_is_not_taken_to_stay_on_the_cpu(project):
+    project.write("model.py", STACK.replace("self.first(x)", "self.first(x.cuda())"))
+    project.configure('models = [{ build = "model.py:Stack(nn.Linear(3, 3), nn.ReLU())", input = ["b,3"] }]')
+    assert (project.check().status, figure(project)) == (0, (5, 5))
+
+
 def test_a_cause_names_the_settings_that_lead_to_it(project):
     project.write(
         "model.py", STACK.replace("y = self.first(x)", "y = self.first(x) if self.second == 'a' else x")
@@ -120,13 +126,11 @@ def test_a_run_mends_required_options_and_the_files_that_wait_for_them(project):
 def test_a_stub_mends_all_that_is_lost_to_one_package(project):
     project.write("m.py", f"{HEAD}x = vendor.load()\ny = x.flatten(1)\nF.relu(y) + vendor.bias()\n")
     (advice,) = remedies(project)
-    assert advice["remedy"].startswith(
-        "describe what you use of `vendor` in shape_stubs/vendor.pyi, or install"
-    )
+    assert advice["remedy"].startswith("install `vendor`")
     assert (advice["causes"][0]["line"], advice["causes"][0]["message"]) == (4, "no rule for `vendor.load`")
     project.configure(advice["remedy"].splitlines()[1])
     project.write(
-        "shape_stubs/vendor.pyi",
+        "shape_stubs/vendor/__init__.pyi",
         "import torch\ndef load():\n    return torch.ones(2, 3, 4)\ndef bias():\n    return torch.ones(12)\n",
     )
     assert remedies(project) == []
