@@ -13,7 +13,7 @@ import ast
 from collections.abc import Hashable, Iterable, Sequence
 
 from typed_nn.checker.source.excerpts import excerpt
-from typed_nn.checker.state import raising
+from typed_nn.checker.state import flags, raising
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.path import OPAQUE
 from typed_nn.checker.state.run import Run
@@ -89,8 +89,9 @@ def note_operation(run: Run, node: ast.AST, operands: Sequence[Value], result: V
     elif frame.recorder or recorder.in_run:
         command = run.importer.process.command
         is_sure = is_sure or (node in tally.lost and tally.lost[node][1].is_sure)
-        flags = " and ".join(dict.fromkeys(arm.flags for arm in run.path.arms if arm.flags))
-        loss = Loss(reason, is_sure, _entry(run), command.script if command else "", flags)
+        loss = Loss(
+            reason, is_sure, _entry(run), command.script if command else "", flags.of_arms(run.path.arms)
+        )
         tally.lost[node] = frame.module.path, loss
 
 

@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from typed_nn.checker.report import Finding, Note, Span
+from typed_nn.checker.state import flags
 from typed_nn.checker.state.diagnostic_log import AnnotatedCall, Candidate
 from typed_nn.checker.state.ties import is_name, symbols_of
 from typed_nn.checker.values.objects import Function
@@ -47,17 +48,21 @@ def decide(
 
 
 def _precedence(candidate: Candidate) -> tuple[bool, bool, int, int]:
-    return bool(candidate.defaults), bool(candidate.flags), len(candidate.calls), candidate.depth
+    return (
+        bool(candidate.defaults),
+        bool(flags.of_arms(candidate.arms)),
+        len(candidate.calls),
+        candidate.depth,
+    )
 
 
 def _with_conditions(finding: Finding, candidate: Candidate) -> Finding:
     """Name the flags or the defaults that a fault needs."""
-    if not candidate.flags and not candidate.defaults:
+    taken = flags.of_arms(candidate.arms)
+    if not taken and not candidate.defaults:
         return finding
     text = (
-        f"this is with the defaults {candidate.defaults}"
-        if candidate.defaults
-        else f"this is where {candidate.flags}"
+        f"this is with the defaults {candidate.defaults}" if candidate.defaults else f"this is where {taken}"
     )
     code = "shape-config" if finding.code == "shape" else finding.code
     return finding._replace(code=code, notes=(*finding.notes, Note(finding.span, text)))

@@ -36,10 +36,6 @@ class Candidate(NamedTuple):
     progress: int = 0
     defaults: str = ""
 
-    @property
-    def flags(self) -> str:
-        return " and ".join(dict.fromkeys(arm.flags for arm in self.arms if arm.flags))
-
 
 class DiagnosticLog:
     """The counts only grow, so comparing one before and after a step tells what happened in it."""

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
-from typed_nn.checker.state.path import POSSIBLE, PathCondition
+from typed_nn.checker.state.path import POSSIBLE, Arms, PathCondition
 from typed_nn.checker.values.objects import Fork
 from typed_nn.checker.values.unknowns import Constants
 from typed_nn.rules.values import Unknown
+
+_HAS_VALUE = re.compile(r"(\S+) (==|in) ")
+_LACKS_VALUE = re.compile(r"(\S+) (!=|not in) ")
 
 
 def taken(path: PathCondition, start: PathCondition) -> str:
@@ -17,6 +21,14 @@ def taken(path: PathCondition, start: PathCondition) -> str:
     return _all_of(
         entry for entry in path.assumptions.items() if start.assumptions.get(entry[0]) is not entry[1]
     )
+
+
+def of_arms(arms: Arms) -> str:
+    """What a flag is makes what it is not needless."""
+    tests = [test for arm in arms for test in arm.flags.split(" and ") if test]
+    settled = {match[1] for test in tests if (match := _HAS_VALUE.match(test))}
+    kept = (test for test in tests if not ((match := _LACKS_VALUE.match(test)) and match[1] in settled))
+    return " and ".join(dict.fromkeys(kept))
 
 
 def _all_of(assumptions: Iterable[tuple[object, object]]) -> str:

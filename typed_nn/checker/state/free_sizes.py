@@ -79,7 +79,9 @@ def _ties_batch(facts: Facts, scenario: Scenario, batch: Symbol, size: Dim) -> b
     """Only a matrix may be meant to be square."""
     beside = [facts.solved_form(one) for one in scenario.beside(batch)]
     is_square = beside == [size] and not scenario.is_named(batch)
-    return not is_square and any(one in symbols_of(size) for one in beside if isinstance(one, Symbol))
+    if is_square or batch in symbols_of(size):
+        return False
+    return any(one in symbols_of(size) for one in beside if isinstance(one, Symbol))
 
 
 def _divides(facts: Facts, part: Dim, whole: Dim) -> bool:

@@ -44,6 +44,10 @@ class _BaseAutoModelClass(unknown()):
         found = cls._class_for(config)
         if is_known(found):
             return _as_loaded(found(config, *model_args, **_split(others)), config, kwargs)
-        return _as_loaded(outline(_AnyModel, None, config) if surely(kwargs.get("trust_remote_code")) and cls._head == "Model" else cls._outline(config), config, kwargs)
+        is_remote = surely(kwargs.get("trust_remote_code"))
+        model = outline(_AnyModel, None, config) if is_remote and cls._head == "Model" else cls._outline(config)
+        if is_remote:
+            model.generate = unknown("what a model with code of its own generates")
+        return _as_loaded(model, config, kwargs)
     @classmethod
     def register(cls, *args, **kwargs) -> None: ...
