@@ -54,6 +54,10 @@ class Needs:
         """Whether the claim holds, or None if that is open. Asking demands nothing."""
         return claim if isinstance(claim, bool) else None
 
+    def are_equal(self, left: Dim, right: Dim) -> bool:
+        """For a rule that only looks for a match. False says no more than that none was found."""
+        return bool(self.decide(eq(left, right)))
+
     def simplify(self, size: Dim) -> Dim:
         return size
 

@@ -64,7 +64,7 @@ def _with_conditions(finding: Finding, candidate: Candidate) -> Finding:
     text = (
         f"this is with the defaults {candidate.defaults}" if candidate.defaults else f"this is where {taken}"
     )
-    code = "shape-config" if finding.code == "shape" else finding.code
+    code = "shape-config" if finding.code in ("shape", "shape-dtype", "shape-device") else finding.code
     return finding._replace(code=code, notes=(*finding.notes, Note(finding.span, text)))
 
 

@@ -111,7 +111,7 @@ class Harness:
         is_known = (
             not takes_arguments
             or self.is_annotated
-            or (self.variant.uses_defaults and not self.variant.keeps_settings_free)
+            or (self.variant.uses_defaults and not self.variant.is_part)
         )
         return limits.KNOWN_INPUTS if is_known else limits.UNKNOWN_INPUTS
 

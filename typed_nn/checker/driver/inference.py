@@ -74,7 +74,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
             result.requirements,
             bool(raised),
             min(raised, default=run.progress),
-            run.budget.steps,
+            run.budget.steps + scenario.effort,
         )
 
     with recorder.searching():

@@ -69,13 +69,15 @@ def check_defaults(checker: EntryChecker, definition: Class | Function, parts: s
 def _check_class(checker: EntryChecker, cls: Class, is_part: bool) -> list[Candidate]:
     """Other methods than `forward` may be meant for other arguments than the defaults."""
     forward = _forward_of(cls)
-    constructor = None if is_part else attributes.function_of(cls.find("__init__"))
-    if not forward or not (_has_defaults(constructor) or (forward.defaults and forward.method_of is cls)):
+    if not forward:
+        return []
+    own_defaults = forward.method_of is cls and (forward.code.optional if is_part else forward.defaults)
+    if not own_defaults and (is_part or not _has_defaults(attributes.function_of(cls.find("__init__")))):
         return []
     with _harness(checker, None) as plain:
         is_annotated = signatures.signature_of(plain.run, forward).has_shapes
     with _harness(checker, cls, is_annotated=is_annotated) as harness:
-        harness.variant = _DEFAULTS._replace(keeps_settings_free=is_part)
+        harness.variant = _DEFAULTS._replace(is_part=is_part)
         found = harness.build()
         return _needing_defaults(harness, found + _check_forward(harness, forward, cls.node))
 

@@ -58,6 +58,15 @@ class Code:
         return frozenset(filter(None, spelled))
 
     @cached_property
+    def optional(self) -> frozenset[str]:
+        """The parameters that are None by default, and that the body compares with None."""
+        tests = (node for node in self.nodes_if_spelled("None") if isinstance(node, ast.Compare))
+        tested = {last_name(test.left) for test in tests if ast.unparse(test.comparators[0]) == "None"}
+        return frozenset(
+            name for name, node in self.defaults.items() if name in tested and ast.unparse(node) == "None"
+        )
+
+    @cached_property
     def has_branches(self) -> bool:
         return any(isinstance(node, ast.If | ast.IfExp) for node in self.nodes_if_spelled("if"))
 

@@ -42,8 +42,16 @@ class InferringJudge(Judge):
         return self
 
     def assume(self, claim: Claim) -> bool:
+        self.scenario.effort += sum(fact.weight for fact in self.path.facts.claims) >> 1
         self._demanded.update(conjuncts(claim) if isinstance(claim, Cond) else ())
         return super().assume(claim)
+
+    def are_equal(self, left: Dim, right: Dim) -> bool:
+        """Most pairs have nothing in common, and the prover would take long to find no proof."""
+        first, second = map(self.path.facts.solved_form, (left, right))
+        if first == second or symbols_of(first) != symbols_of(second):
+            return first == second
+        return super().are_equal(left, right)
 
     def may_presume(self) -> bool:
         self.scenario.assumed_stretch = True

@@ -153,12 +153,11 @@ class Judge(Needs):
         if not (is_known(left) and is_known(right)) and symbols_of(left).isdisjoint(symbols_of(right)):
             self.unchecked += 1
             return self._beside_lost(left, right)
-        same = eq(left, right)
-        if self.decide(same) or self.decide(eq(right, 1)):
+        if self.are_equal(left, right) or self.are_equal(right, 1):
             return right if isinstance(right, int) and right != 1 else left
-        if self.decide(eq(left, 1)):
+        if self.are_equal(left, 1):
             return right
-        claim = any_of(same, eq(left, 1), eq(right, 1))
+        claim = any_of(eq(left, right), eq(left, 1), eq(right, 1))
         if self.decide(claim) is False:
             self._impossible(claim, why, left, right)
         return self._open_broadcast(claim, left, right, why)

@@ -90,6 +90,7 @@ class Scenario:
         self.pinned = dict(pinned or {})
         self.questions: dict[str, Question] = {}
         self.blames: list[set[str]] = []  # For each operator that failed, the arguments in its operands.
+        self.effort = 0  # The prover's, in steps. It grows with the facts.
         self.operations = 0  # How many the run has applied.
         self.asks = pinned is None
         self.assumed_stretch = False

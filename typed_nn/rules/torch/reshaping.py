@@ -37,7 +37,7 @@ def _without_shared(needs: Needs, left: list[Dim], right: list[Dim]) -> tuple[li
             unshared.append(size)
     left = []
     for size in unshared:
-        twin = next((other for other in right if needs.decide(eq(size, other))), None)
+        twin = next((other for other in right if needs.are_equal(size, other)), None)
         if twin is None:
             left.append(size)
         else:

@@ -58,8 +58,8 @@ class Variant(NamedTuple):
     The `absent` optional arguments are None, each union gives its member number `member`, and each
     `*batch` has `rank` axes, or any number if that is None. What is `given` holds, and the
     integers in `counts` are `passes`. An instance that `is_new` still has its constructor's tensors. With
-    `uses_defaults`, each argument that has a default is left out, but not the constructor's if it
-    `keeps_settings_free`. The axes like `#b` that are `shrunk` are 1.
+    `uses_defaults`, each argument that has a default is left out; if the class `is_part` of another, only
+    those that a method compares with None. The axes like `#b` that are `shrunk` are 1.
     """
 
     absent: frozenset[str] = frozenset()
@@ -71,7 +71,7 @@ class Variant(NamedTuple):
     passes: int = 0
     is_new: bool = False
     uses_defaults: bool = False
-    keeps_settings_free: bool = False
+    is_part: bool = False
     shrunk: frozenset[tuple[str, int]] = frozenset()
 
 
@@ -389,23 +389,20 @@ class InputBuilder:
         labels = {f"{name}.{field}" if name else field: field for field in records.constructor_fields(cls)}
         if self.symbols:
             self.symbols.spellings.update(labels)
+        # Beside required fields, a default such as -1 often only waits to be filled in.
+        defaults = {field: records.default_of(cls, field) for field in labels.values()}
+        defaults = defaults if all(defaults.values()) and not self.variant.is_part else {}
         fields = {
             field: self.make(types.get(field, Unknown()), label)
             for label, field in labels.items()
-            if not self._leaves_out(label, types.get(field), records.default_of(cls, field))
+            if not self._leaves_out(label, types.get(field), defaults.get(field))
         }
         self.name_sizes(fields)
         return calls.call(self.run, cls, [], dict(fields.items()))
 
-    @property
-    def _uses_defaults(self) -> bool:
-        return self.variant.uses_defaults and not (
-            self.role is Role.CONSTRUCTOR and self.variant.keeps_settings_free
-        )
-
     def _leaves_out(self, name: str, wanted: Value, default: ast.expr | None) -> bool:
         """Whether an argument gets its default. One that the signature's sizes speak of stays general."""
-        if not (self._uses_defaults and self.symbols and default):
+        if not (self.variant.uses_defaults and self.symbols and default):
             return False
         if isinstance(wanted, Variable) or hints.has_shapes(self.run, wanted):
             return False
@@ -426,7 +423,10 @@ class InputBuilder:
         names = [name for name in code.parameters.names if name not in variables]
         for name in sorted(names, key=lambda name: hints.has_shapes(self.run, types.get(name))):
             wanted, default = types.get(name, Unknown()), function.defaults.get(name, ...)
-            if self._leaves_out(prefix + name, wanted, code.defaults.get(name)):
+            is_optional = self.role is not Role.CONSTRUCTOR and name in code.optional
+            if (is_optional or not self.variant.is_part) and self._leaves_out(
+                prefix + name, wanted, code.defaults.get(name)
+            ):
                 variables[name] = default
                 continue
             if default is None and not isinstance(wanted, Unknown):
@@ -447,7 +447,7 @@ class InputBuilder:
     def _surplus_arguments(
         self, function: Function, types: dict[str, Value], variables: dict[Value, Value]
     ) -> None:
-        code, is_empty = function.code, self._uses_defaults
+        code, is_empty = function.code, self.variant.uses_defaults and not self.variant.is_part
         if code.parameters.vararg:
             items = self.make(
                 type_values.applied(tuple, (types.get(code.parameters.vararg, Unknown()), ...)),

@@ -44,8 +44,8 @@ def _switch_modes(run: Run, manager: Value) -> None:
         judge.autocast, judge.device_in_use = True, ANY_DEVICE
 
 
-@native("torch._C._log_api_usage_once", raw=True)
-def _log_usage(run: Run, args: list[Value], kwargs: Keywords) -> None:
+@native("torch._C._log_api_usage_once", "torch._C._get_tracing_state", raw=True)
+def _nothing(run: Run, args: list[Value], kwargs: Keywords) -> None:
     return None
 
 
