@@ -58,10 +58,11 @@ is_subclass: Hook[[Run, Class | type, Value], Test] = Hook()
 
 # What is stored when the user's code assigns to an attribute that the instance has already.
 attribute_replaced: Hook[[Run, Instance, str, Value], Value] = Hook()
-# An attribute of an unknown whose name alone says what it is.
-attribute_of_unknown: Hook[[Run, Unknown, str], Value] = Hook()
+# A method of an unknown, about to be called, whose name alone says what it is.
+method_of_unknown: Hook[[Run, Unknown, str], Value] = Hook()
 
-# An unknown is subscripted, which may say what it is.
+# An attribute or an item of an unknown is read, which may say what the unknown is.
+attribute_of_unknown: Hook[[Run, Unknown, str], None] = Hook()
 unknown_indexed: Hook[[Run, Unknown, Value], None] = Hook()
 # Code that is not followed is called with these arguments, which are about to be havocked.
 unfollowed_call: Hook[[Run, Sequence[Value], Reason], None] = Hook()

@@ -113,9 +113,8 @@ def _of_unknown(run: Run, owner: Unknown, name: str) -> Value:
     known = run.versions.known_part(owner, name)
     if known is not MISSING:
         return known
-    return hooks.attribute_of_unknown(run, owner, name) or free_values.part(
-        run, owner, name, lambda: Member(owner)
-    )
+    hooks.attribute_of_unknown(run, owner, name)
+    return free_values.part(run, owner, name, lambda: Member(owner))
 
 
 def bind(run: Run, value: Value, receiver: Value, cls: Class) -> Value:

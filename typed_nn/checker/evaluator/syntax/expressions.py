@@ -45,6 +45,7 @@ from typed_nn.checker.values.objects import (
     Value,
 )
 from typed_nn.checker.values.tuples import make_tuple
+from typed_nn.checker.values.unknowns import Member
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.claims import Cond
@@ -124,6 +125,8 @@ def items(run: Run, nodes: list[ast.expr]) -> list[Value]:
 
 def _call(run: Run, node: ast.Call) -> Value:
     function = _HANDLERS[type(node.func)](run, node.func)
+    if type(function) is Member and type(node.func) is ast.Attribute:
+        function = hooks.method_of_unknown(run, function.owner, node.func.attr) or function
     args = items(run, node.args)
     kwargs: Keywords = {}
     for keyword in node.keywords:

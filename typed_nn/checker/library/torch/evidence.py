@@ -29,59 +29,19 @@ _ONLY_ON_TENSORS = frozenset(
 )
 
 
-# Arrays of numpy have most of these too.
+# Arrays of numpy have these attributes too, and many of these methods.
+_OF_ARRAYS = frozenset({"shape", "ndim", "T", "mT"})
 _ON_ARRAYS = frozenset(
-    {
-        *(
-            "shape",
-            "size",
-            "ndim",
-            "dim",
-            "T",
-            "mT",
-            "t",
-            "reshape",
-            "transpose",
-            "flatten",
-            "squeeze",
-            "repeat",
-        ),
-        *(
-            "mean",
-            "sum",
-            "std",
-            "var",
-            "max",
-            "min",
-            "argmax",
-            "softmax",
-            "sigmoid",
-            "norm",
-            "pow",
-            "abs",
-            "exp",
-        ),
-        *(
-            "float",
-            "long",
-            "half",
-            "bool",
-            "clone",
-            "detach",
-            "clamp",
-            "chunk",
-            "unbind",
-            "unfold",
-            "unflatten",
-        ),
-        *("masked_fill", "type_as", "view_as", "expand_as", "repeat_interleave", "matmul", "flip", "roll"),
-    }
+    {"size", "dim", "t", "reshape", "transpose", "flatten", "squeeze", "repeat", "unfold", "unflatten"}
+    | {"mean", "sum", "std", "var", "max", "min", "argmax", "softmax", "sigmoid", "norm", "pow", "abs", "exp"}
+    | {"float", "long", "half", "bool", "clone", "detach", "clamp", "chunk", "unbind", "flip", "roll"}
+    | {"masked_fill", "type_as", "view_as", "expand_as", "repeat_interleave", "matmul"}
 )
-
+_MOVES = frozenset({"to", "type", "cuda", "cpu"})
 
 _SIGNS_OF_TORCH = _ONLY_ON_TENSORS | {"torch", "nn", "F", "Tensor", "dim", "masked_fill", "mT"}
 _SIGNS_OF_NUMPY = frozenset(
-    {"np", "numpy", "ndarray", "from_numpy", "as_tensor", "astype", "axis", "cv2", "Image"}
+    {"np", "numpy", "ndarray", "from_numpy", "as_tensor", "astype", "axis", "cv2", "Image", "pd", "iloc"}
 )
 
 
@@ -122,12 +82,17 @@ def _moved(run: Run, args: list[Value], kwargs: Keywords) -> Value:
     )
 
 
-_MOVES = frozenset({"to", "type", "cuda", "cpu"})
 _MOVED = Native("to", _moved, raw=True)
 _ON_UNKNOWN = Native("method", _on_unknown, raw=True)
 
 
 @hooks.attribute_of_unknown.register
+def _read(run: Run, owner: Unknown, name: str) -> None:
+    if name in _OF_ARRAYS and _is_about_torch(run):
+        free_values.ask_for_tensor(run, owner)
+
+
+@hooks.method_of_unknown.register
 def _tensor_method(run: Run, owner: Unknown, name: str) -> Value:
     if name in _ONLY_ON_TENSORS or (name in _ON_ARRAYS and _is_about_torch(run)):
         free_values.ask_for_tensor(run, owner)
