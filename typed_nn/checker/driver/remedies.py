@@ -74,7 +74,8 @@ class Remedies:
         return os.path.relpath(path, self._root).replace(os.sep, "/") if inside else path
 
     def _place(self, span: Span) -> str:
-        return f"{self._shown(span.path)}:{span.line}"
+        """A notebook's lines count by cell, which only the causes below the remedy show."""
+        return self._shown(span.path) + ("" if span.path.endswith(".ipynb") else f":{span.line}")
 
     def run(self, script: str) -> str:
         options = [

@@ -448,7 +448,9 @@ class InputBuilder:
         self, function: Function, types: dict[str, Value], variables: dict[Value, Value]
     ) -> None:
         code, is_empty = function.code, self.variant.uses_defaults and not self.variant.is_part
-        if code.parameters.vararg:
+        if code.parameters.vararg and self.run.judge.scenario and not is_empty:
+            variables[code.parameters.vararg] = self.unknown(code.parameters.vararg)  # Its items are free.
+        elif code.parameters.vararg:
             items = self.make(
                 type_values.applied(tuple, (types.get(code.parameters.vararg, Unknown()), ...)),
                 code.parameters.vararg,
