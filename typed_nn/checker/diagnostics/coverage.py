@@ -15,7 +15,6 @@ from collections.abc import Hashable, Iterable, Sequence
 from typed_nn.checker.source.excerpts import excerpt
 from typed_nn.checker.state import flags, raising
 from typed_nn.checker.state.frames import Frame
-from typed_nn.checker.state.path import OPAQUE
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.state.tally import Loss
 from typed_nn.checker.values import losses
@@ -162,7 +161,7 @@ def _why_lost(run: Run, result: Value, operands: Sequence[Value]) -> Reason | No
 
 
 def _why_not_judged(run: Run) -> Reason | None:
-    if run.path.doubt == OPAQUE:
+    if not run.path.is_judged:
         for key in reversed(run.path.assumptions):
             test = key[0] if type(key) is tuple else key
             if isinstance(test, Cond) and (parts := losses.parts_of(test.symbols)):

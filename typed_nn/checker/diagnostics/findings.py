@@ -17,7 +17,7 @@ from typed_nn.checker.state.diagnostic_log import AnnotatedCall, Candidate
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.inferring_judge import Unsupported
 from typed_nn.checker.state.judge import Counterexample
-from typed_nn.checker.state.path import OPAQUE, POSSIBLE
+from typed_nn.checker.state.path import POSSIBLE
 from typed_nn.checker.state.raising import SHAPE_ERRORS
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Instance, Origin, Value
@@ -51,12 +51,12 @@ def fail(run: Run, violation: Violation, subject: str | None = None) -> Unknown:
 
 def report(run: Run, fault: Fault, subject: str | None = None) -> None:
     if found := place(run, fault, subject):
-        (run.diagnostics.withheld if run.path.doubt == OPAQUE else run.diagnostics.candidates).append(found)
+        (run.diagnostics.candidates if run.path.is_judged else run.diagnostics.withheld).append(found)
 
 
 def candidate(run: Run, fault: Fault) -> Candidate | None:
     """The finding that a fault would be, if the path is sure enough for one."""
-    return None if run.path.doubt == OPAQUE else place(run, fault, None)
+    return place(run, fault, None) if run.path.is_judged else None
 
 
 def place(run: Run, fault: Fault, subject: str | None = None) -> Candidate | None:

@@ -11,6 +11,7 @@ A condition on sizes becomes a fact of the path. Any other becomes an assumption
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
@@ -24,7 +25,7 @@ from typed_nn.checker.state.judge import involves_unknown
 from typed_nn.checker.state.path import CERTAIN, OPAQUE, POSSIBLE, Arm, PathCondition, PathEnded
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import DIFFERS, Joiner, any_of_values, same
-from typed_nn.checker.values.objects import MISSING, Choice, Fork, Value, leaves
+from typed_nn.checker.values.objects import MISSING, Choice, Fork, Instance, Value, leaves
 from typed_nn.checker.values.unknowns import Among, Constants, DataDependent, Negation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Tensor, Unknown
@@ -154,6 +155,13 @@ def assume(run: Run, test: Test, outcome: bool) -> int | None:
     return None if outer is None or inner is None else max(outer, inner)
 
 
+def _arm(run: Run, node: ast.AST | None, way: int, taken: str) -> Arm:
+    receiver = run.frame.receiver
+    return Arm(
+        node, way, taken, bool(taken) and type(receiver) is Instance and receiver is not run.stack[1].receiver
+    )
+
+
 def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Way]]) -> Value:
     """Run each arm whose condition can hold, from the same state, and join what they give.
 
@@ -179,7 +187,7 @@ def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Way]]) -> V
     try:
         for way, (path, doubt, arm) in enumerate(entered):
             run.path.condition = PathCondition(path.facts, path.assumptions, max(path.doubt, doubt))
-            run.path.arms = arms_here = (*outer, Arm(node, way, flags.taken(path, start)))
+            run.path.arms = arms_here = (*outer, _arm(run, node, way, flags.taken(path, start)))
             withheld, found = len(log.withheld), len(log.candidates)
             try:
                 value = arm()
@@ -198,10 +206,10 @@ def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Way]]) -> V
     del log.withheld[withheld_before:]
     if faults and all(faults):
         log.candidates = [one for one in log.candidates if not any(one in each for each in faults)]
-        (log.withheld if start.doubt == OPAQUE else log.candidates).append(faults[0][0]._replace(arms=outer))
+        (log.candidates if run.path.is_judged else log.withheld).append(faults[0][0]._replace(arms=outer))
     joined = point.close()
     if len(run.path.exits) > exits:
-        run.path.arms = (*outer, Arm(node, len(entered), flags.taken(run.path.condition, start)))
+        run.path.arms = (*outer, _arm(run, node, len(entered), flags.taken(run.path.condition, start)))
     return joined
 
 

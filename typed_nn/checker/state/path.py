@@ -18,11 +18,16 @@ class PathEnded(Exception):
 
 
 class Arm(NamedTuple):
-    """One way through a branch, which is the same in each run. `flags` says what it takes them to be."""
+    """One way through a branch, which is the same in each run. `flags` says what it takes them to be.
+
+    One that `is_borrowed` tests a flag in another object's code. That object was given sizes too, which
+    may not be meant for each of its flags.
+    """
 
     node: ast.AST | None
     way: int
     flags: str
+    is_borrowed: bool
 
 
 Arms: TypeAlias = tuple[Arm, ...]
@@ -57,6 +62,11 @@ class Path:
         self.exits: list[Exit] = []
         self.infers = False  # It starts from free arguments, under no signature.
         self.arms: Arms = ()  # Those that the statement lies in. What follows an early exit is one too.
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether a fault here can be a finding by itself."""
+        return self.doubt != OPAQUE and not any(arm.is_borrowed for arm in self.arms)
 
     @property
     def condition(self) -> PathCondition:
