@@ -46,6 +46,8 @@ def fail(run: Run, violation: Violation, subject: str | None = None) -> Unknown:
         run.diagnostics.gaps += 1
     elif not isinstance(violation, Unsupported) and (is_certain or run.path.doubt != POSSIBLE):
         report(run, violation.fault, subject)
+    if not run.path.is_judged or isinstance(violation, Unsupported):
+        return run.unknown(Cause.RAISES, "it fails here, on a path that may never run")
     return run.unknown(Cause.REPORTED, "a finding was reported here")
 
 
