@@ -18,7 +18,7 @@ from typed_nn.checker.evaluator.annotations.integer_uses import IntegerUses
 from typed_nn.checker.evaluator.annotations.symbolic_inputs import InputBuilder, InputSymbols, Variant
 from typed_nn.checker.evaluator.calls import calls, havoc
 from typed_nn.checker.evaluator.operations import attributes
-from typed_nn.checker.library.torch import nn_module
+from typed_nn.checker.library.torch import module_tree, nn_module
 from typed_nn.checker.limits import Policy
 from typed_nn.checker.source import mutations
 from typed_nn.checker.source.mutations import Change
@@ -34,6 +34,7 @@ from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.state.scenario import Restart, Scenario
 from typed_nn.checker.values.objects import (
+    CONTENTS,
     MISSING,
     OPEN,
     Class,
@@ -150,6 +151,8 @@ class Harness:
         run = self.run
         changes = list(self._later_changes(cls))
         run.budget.spend(len(changes) >> 2)
+        if self.variant.uses_defaults and not self.is_annotated:
+            changes = [change for change in changes if not self._is_ready_as_built(change)]
         sized = [change for change in changes if change.rebinds and self._is_sized_state(change.path)]
         self.symbols.has_state = bool(sized)
         havoc.changed_elsewhere(
@@ -163,6 +166,14 @@ class Harness:
             self.variant = self.variant._replace(training=training)
             self.run.budget.lift()
             nn_module.set_training(self.run, self.receiver, training)
+
+    def _is_ready_as_built(self, change: Change) -> bool:
+        """Whether a flag or a real layer is replaced. `None` or an empty layer may be waiting for that."""
+        value = havoc.changed_value(self.receiver, change)
+        if module_tree.is_module(value):
+            is_empty = CONTENTS in value.store and not module_tree.contents(self.run, value)
+            return change.rebinds and not is_empty and value.cls.name != "Identity"
+        return isinstance(value, bool | str)
 
     def _is_sized_state(self, path: tuple[str, ...]) -> bool:
         """Whether an attribute starts as a tensor of the constructor's sizes, and not as a stand-in."""

@@ -6,7 +6,7 @@ from typed_nn.checker import limits
 from typed_nn.checker.limits import Policy
 from typed_nn.checker.state.path import OPAQUE
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import OPEN, Class, Function, Instance, Keywords, Value
+from typed_nn.checker.values.objects import OPEN, Class, Function, Instance, Keywords, Value, leaves
 from typed_nn.rules.values import Tensor
 
 
@@ -23,9 +23,17 @@ def why_not(run: Run, function: Function, args: list[Value], kwargs: Keywords) -
     if run.path.forks:
         # Recursion that no known condition ends.
         undecided = sum(frame.function is function and frame.forks < run.path.forks for frame in run.stack)
-        if undecided > 1:
+        if undecided > 1 and not _descends(run, function, (*args, *kwargs.values())):
             return "recursion of unknown depth"
     return ""
+
+
+def _descends(run: Run, function: Function, given: tuple[Value, ...]) -> bool:
+    """Whether a recursive call gets a part of a layer that its caller has. A model's tree is finite."""
+    caller = next(frame for frame in reversed(run.stack) if frame.function is function)
+    layers = [one for one in caller.scope.store.values() if type(one) is Instance and one.cls.is_layer]
+    parts = {id(leaf) for layer in layers for member in layer.store.values() for leaf in leaves(member)}
+    return any(type(leaf) is Instance and id(leaf) in parts for one in given for leaf in leaves(one))
 
 
 def _builds_from_unknowns(run: Run, function: Function, args: list[Value]) -> bool:

@@ -171,6 +171,11 @@ def changed_elsewhere(run: Run, root: Value | Scope, changes: Iterable[Change]) 
             reachable(run, tuple(_rebind(run, root, [change], reason)), reason)
 
 
+def changed_value(root: Value, change: Change) -> Value:
+    """What the change would replace or alter."""
+    return _entry(_owner(root, change), change.path[-1])
+
+
 def is_filled_elsewhere(value: Value) -> bool:
     """Whether a list was lost to code that is not followed. A hook may fill it again once it is emptied."""
     first = value.items[0] if type(value) is Collection and len(value.items) == 1 else None
