@@ -188,3 +188,12 @@ def test_a_damaged_baseline_is_refused_and_never_overwritten(project, content, c
         assert ran.status == 2
         assert cause in ran.err
     assert file.read_text() == content
+
+
+@pytest.mark.parametrize(("subject", "status"), [("net.old (Net)", 0), ("net.other (Net)", 1), ("old", 1)])
+def test_an_entry_at_a_call_excuses_the_fault_in_the_function(project, subject, status):
+    project.write("a.py", f"import torch\nclass Net:\n    def old(self):\n        return {MISTAKE}\n")
+    entry = {"path": "a.py", "function": "main", "code": "shape", "source": "net.old()"}
+    entry["message"] = f"in {subject}, it fails"
+    project.write(BASELINE, json.dumps({"version": 1, "findings": [entry]}))
+    assert project.check().status == status

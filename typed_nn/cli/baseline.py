@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from itertools import product
@@ -23,6 +24,7 @@ _VERSION = 1
 _LIKENESSES = (("message", "source"), ("message",), ("source",))
 # A line with one of these may well run, so its entry does not excuse a crash there.
 _MILD_CODES = ("shape-fit", "shape-suspect", "shape-unknown")
+_AT_CALL = re.compile(r"in (?:\S*\.)?(?P<name>\S+)(?: \((?P<cls>\w+)\))?, ")  # "in net.step (Decoder), ..."
 
 
 class _Entry(NamedTuple):
@@ -69,7 +71,29 @@ def _unpaired(
     """The findings that no entry excuses, and the entries that excuse none."""
     for fields, codes_agree in product(_LIKENESSES, (eq, _is_recoded)):
         findings, entries = _pair_off(findings, entries, file, fields, codes_agree)
-    return findings, entries
+    return _pair_moved(findings, entries, file)
+
+
+def _pair_moved(
+    findings: list[Message], entries: list[_Entry], file: Path
+) -> tuple[list[Message], list[_Entry]]:
+    """A fault that was recorded at a call moves into the function once it is proved for all callers."""
+    unpaired, unused = [], list(entries)
+    for finding in findings:
+        found = _entry(finding, file)
+        if partner := next((entry for entry in unused if _was_at_call(entry, found)), None):
+            unused.remove(partner)
+        else:
+            unpaired.append(finding)
+    return unpaired, unused
+
+
+def _was_at_call(recorded: _Entry, found: _Entry) -> bool:
+    call = _AT_CALL.match(recorded.message)
+    if not call or recorded.code != found.code or _key(recorded, ())[0] != _key(found, ())[0]:
+        return False
+    name, cls = call["name"], call["cls"]
+    return found.function in ((f"{cls}.{name}", f"{cls}.forward") if cls else (name,))
 
 
 def _pair_off(
