@@ -78,3 +78,13 @@ def test_a_wrong_body_is_not_proved(case, tmp_path):
 @pytest.mark.parametrize(("body", "is_proved"), [("return x", False), ("return x.float()", True)])
 def test_a_narrower_element_type_needs_a_conversion(body, is_proved, tmp_path):
     assert verdicts(tmp_path, "n d", body, result="Float32") == (is_proved, True)
+
+
+def test_a_run_of_axes_that_may_broadcast_is_not_read_as_one_axis(tmp_path):
+    (tmp_path / "main.py").write_text(
+        f'{PRELUDE}\ndef f(m: Float[Tensor, "*#b r c"], v: Float[Tensor, "*#b c"])'
+        ' -> Float[Tensor, "*b r"]:\n'
+        "    return (m @ v[..., None])[..., 0]\n"
+    )
+    report = Project().check(str(tmp_path / "main.py"))
+    assert (report.findings, report.known) == ((), report.operations)

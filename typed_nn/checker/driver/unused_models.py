@@ -69,7 +69,7 @@ def check_defaults(checker: EntryChecker, definition: Class | Function, parts: s
 def _check_class(checker: EntryChecker, cls: Class, is_part: bool) -> list[Candidate]:
     """Other methods than `forward` may be meant for other arguments than the defaults."""
     forward = _forward_of(cls)
-    if not forward:
+    if not forward or _has_fault(checker, forward):
         return []
     own_defaults = forward.method_of is cls and (forward.code.optional if is_part else forward.defaults)
     if not own_defaults and (is_part or not _has_defaults(attributes.function_of(cls.find("__init__")))):
@@ -80,6 +80,14 @@ def _check_class(checker: EntryChecker, cls: Class, is_part: bool) -> list[Candi
         harness.variant = _DEFAULTS._replace(is_part=is_part)
         found = harness.build()
         return _needing_defaults(harness, found + _check_forward(harness, forward, cls.node))
+
+
+def _has_fault(checker: EntryChecker, function: Function) -> bool:
+    """Other inputs would meet the same mistake, perhaps on another line."""
+    return any(
+        one.finding.function == function.qualified_name and one.finding.code != "shape-unknown"
+        for one in checker.recorder.candidates
+    )
 
 
 def _check_factory(checker: EntryChecker, function: Function) -> list[Candidate]:

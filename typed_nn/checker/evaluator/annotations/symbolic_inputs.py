@@ -45,7 +45,7 @@ from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import Free, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.claims import Claim
-from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern
+from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern, Variadic
 from typed_nn.shapes.sizes import Dim, Role, Symbol, unknown_size
 
 _NESTING = 4
@@ -194,7 +194,11 @@ class InputBuilder:
         return tensor
 
     def _shrunk(self, wanted: Shaped, name: str) -> Shaped:
-        places = [(name, place) for place, axis in enumerate(wanted.pattern.axes) if axis.broadcast]
+        places = [
+            (name, place)
+            for place, axis in enumerate(wanted.pattern.axes)
+            if axis.broadcast and not isinstance(axis, Variadic)
+        ]
         if not self.symbols or not name or not places:
             return wanted
         self.symbols.may_shrink.update(dict.fromkeys(places))
