@@ -77,7 +77,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
             run.budget.steps + scenario.effort,
         )
 
-    with recorder.searching():
+    with recorder.unshown():
         search = _Search(attempt)
     if recorder.observing or recorder.has_reveals:
         attempt(search.replay())

@@ -60,7 +60,7 @@ class Recorder:
         self._reveals: dict[ast.AST, dict[str, _Worth]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
         self.discarded: ast.expr | None = None  # The expression whose value the current statement drops.
-        self.has_reveals = self._is_searching = False
+        self.has_reveals = self._is_unshown = False
         self.inputs = Inputs.CALLER
         self.in_run = False  # The command line and the files are known.
         self.muted = False  # A run is under way whose shapes are not the file's own.
@@ -74,14 +74,14 @@ class Recorder:
             self.muted = muted
 
     @contextmanager
-    def searching(self) -> Iterator[None]:
-        """The runs of a search count for the coverage, but their shapes are not shown."""
-        before = self.observing, self._is_searching
-        self.observing, self._is_searching = False, True
+    def unshown(self) -> Iterator[None]:
+        """Trial runs count for the coverage, but their shapes are not shown."""
+        before = self.observing, self._is_unshown
+        self.observing, self._is_unshown = False, True
         try:
             yield
         finally:
-            self.observing, self._is_searching = before
+            self.observing, self._is_unshown = before
 
     def trusts(self, function: Function) -> bool:
         """Whether a caller should follow an annotated function's body, and not just go by its promise."""
@@ -102,7 +102,7 @@ class Recorder:
 
     def reveal(self, node: ast.AST, value: Value, frame: Place) -> None:
         self.has_reveals = True
-        if not self.muted and not self._is_searching:
+        if not self.muted and not self._is_unshown:
             self._note(self._reveals, node, value, frame)
 
     def _note(self, table: dict[Key, dict[str, _Worth]], key: Key, value: Value, frame: Place) -> None:
