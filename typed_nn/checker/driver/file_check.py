@@ -286,9 +286,9 @@ class FileCheck:
             definitions = [one for one in self.with_defaults if type(one) is kind]
             checker.budget = FileBudget(policy)
             for one in takewhile(lambda _: not checker.budget.is_used_up, definitions):
-                check = partial(unused_models.check_defaults, checker, one, parts)
-                with self.recorder.unshown():  # The shapes would be wrong for other arguments.
-                    confined(ast.Pass(), partial(keep, check))
+                confined(
+                    ast.Pass(), partial(keep, partial(unused_models.check_defaults, checker, one, parts))
+                )
 
     def _define_nested(self, function: Function) -> None:
         """Make entry points of the definitions inside a function, with its variables unknown."""

@@ -77,7 +77,7 @@ def infer(harness: Harness, function: Function) -> EntryResult:
             run.budget.steps + scenario.effort,
         )
 
-    with recorder.unshown():
+    with recorder.searching():
         search = _Search(attempt)
     if recorder.observing or recorder.has_reveals:
         attempt(search.replay())

@@ -14,8 +14,8 @@ from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.tally import Tally
 from typed_nn.checker.values import display, losses
 from typed_nn.checker.values.objects import Class, Function, Module, Value
-from typed_nn.rules.reasons import Reason
-from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.reasons import Cause, Reason
+from typed_nn.rules.values import Tensor, Unknown, unknown_tensor
 from typed_nn.shapes.axes import Shape
 
 Key = TypeVar("Key")
@@ -60,7 +60,7 @@ class Recorder:
         self._reveals: dict[ast.AST, dict[str, _Worth]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
         self.discarded: ast.expr | None = None  # The expression whose value the current statement drops.
-        self.has_reveals = self._is_unshown = False
+        self.has_reveals = self._is_searching = False
         self.inputs = Inputs.CALLER
         self.in_run = False  # The command line and the files are known.
         self.muted = False  # A run is under way whose shapes are not the file's own.
@@ -74,14 +74,14 @@ class Recorder:
             self.muted = muted
 
     @contextmanager
-    def unshown(self) -> Iterator[None]:
-        """Trial runs count for the coverage, but their shapes are not shown."""
-        before = self.observing, self._is_unshown
-        self.observing, self._is_unshown = False, True
+    def searching(self) -> Iterator[None]:
+        """The runs of a search count for the coverage, but their shapes are not shown."""
+        before = self.observing, self._is_searching
+        self.observing, self._is_searching = False, True
         try:
             yield
         finally:
-            self.observing, self._is_unshown = before
+            self.observing, self._is_searching = before
 
     def trusts(self, function: Function) -> bool:
         """Whether a caller should follow an annotated function's body, and not just go by its promise."""
@@ -95,6 +95,7 @@ class Recorder:
     def observe(self, node: ast.AST, kind: str, value: Value, frame: Place) -> None:
         if self.muted:
             return
+        value = self._for_all_arguments(value)
         self._note(self._seen, (node, kind), value, frame)
         if type(value) is Tensor:
             for reason in filter(None, map(losses.reason_for, losses.parts_of((value,)))):
@@ -102,8 +103,15 @@ class Recorder:
 
     def reveal(self, node: ast.AST, value: Value, frame: Place) -> None:
         self.has_reveals = True
-        if not self.muted and not self._is_unshown:
-            self._note(self._reveals, node, value, frame)
+        if not self.muted and not self._is_searching:
+            self._note(self._reveals, node, self._for_all_arguments(value), frame)
+
+    def _for_all_arguments(self, value: Value) -> Value:
+        """A shape that one instance has may be wrong for the next, so only that it is a tensor is shown."""
+        if self.inputs is not Inputs.DEFAULTS:
+            return value
+        reason = Reason(Cause.ARGUMENT, "it is known only for certain arguments of the constructor")
+        return unknown_tensor(value.library, reason) if type(value) is Tensor else None
 
     def _note(self, table: dict[Key, dict[str, _Worth]], key: Key, value: Value, frame: Place) -> None:
         """Whole shapes are shown first, then those of a function's own proof, of callers, and its own."""
