@@ -54,7 +54,8 @@ class Observation(NamedTuple):
     """The shapes that an expression, an assigned name or a parameter took, over all the runs through it.
 
     `lost` is the root cause, if a part of a shape is unknown or the operation is not checked. `lost_at` is
-    where that arose, and `remedy` what would get the operation checked.
+    where that arose, and `remedy` what would get the operation checked. `merged` says of each axis that is
+    made of several what those are: "dim 2 is (heads, d)".
     """
 
     span: Span
@@ -64,6 +65,7 @@ class Observation(NamedTuple):
     remedy: str = ""
     lost_at: Span | None = None
     is_checked: bool = True
+    merged: tuple[str, ...] = ()
 
 
 class Gap(NamedTuple):

@@ -99,6 +99,7 @@ def _remarks(document: Document, report: Report, messages: Sequence[Message]) ->
         if claims:
             text = printable(f"{function} requires {', '.join(claims)}")
             yield _line_of(document, span), Text(text, terminal.GOOD)
+    yield from _merged_axes(document, report.observations)
     yield from _losses(document, report.observations)
     for message in messages:
         line = (message.place.cell, message.place.line)
@@ -107,6 +108,19 @@ def _remarks(document: Document, report: Report, messages: Sequence[Message]) ->
         for note in message.notes:
             text = _signpost(note.place, message.place) + note.text
             yield line, Text.assemble(("note", terminal.NOTE), ": ", terminal.prose(text))
+
+
+def _merged_axes(document: Document, observations: Sequence[Observation]) -> Iterator[tuple[_Line, Text]]:
+    """What an axis is made of is told at the line that merges it, and not again while it is passed on."""
+    told: tuple[str, ...] = ()
+    for observation in sorted(observations, key=lambda one: (one.span.end_line, one.span.column)):
+        if observation.kind == "parameter":
+            told = ()
+        elif observation.kind in ("target", "return"):
+            made_of = [(text, text.partition(" is ")[2]) for text in observation.merged]
+            if new := [text for text, factors in made_of if factors not in told]:
+                yield _line_of(document, observation.span), Text(printable("; ".join(new)), terminal.SHAPE)
+            told += tuple(factors for _, factors in made_of)
 
 
 def _losses(document: Document, observations: Sequence[Observation]) -> Iterator[tuple[_Line, Text]]:

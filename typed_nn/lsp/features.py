@@ -128,6 +128,8 @@ def _extent(observation: Observation) -> tuple[int, int]:
 def _explanation(observation: Observation) -> Iterator[str]:
     if observation.shapes:
         yield _code(observation.shapes)
+    if observation.merged:
+        yield _code(observation.merged)
     if observation.lost:
         at = observation.lost_at
         place = f" ({Path(at.path).name}:{at.line})" if at and at[:2] != observation.span[:2] else ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
+from typed_nn.rules.layouts import Layout, new_axes
 from typed_nn.rules.reasons import NO_REASON, Cause, Reason
 from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape
 from typed_nn.shapes.dtypes import ANY_DTYPE, DType
@@ -28,10 +29,10 @@ class Tensor:
     """What is known of a torch tensor or a numpy array. Never changed once made.
 
     `content` holds the elements of a small scalar or vector, and `peak` the largest element of an index
-    tensor. Both describe elements, so the `with_*` methods drop them.
+    tensor. Both describe elements, so the `with_*` methods drop them, and the `layout` too.
     """
 
-    __slots__ = ("content", "device", "dtype", "library", "peak", "role", "shape")
+    __slots__ = ("_layout", "content", "device", "dtype", "library", "peak", "role", "shape")
 
     def __init__(
         self,
@@ -43,6 +44,7 @@ class Tensor:
         role: Literal["parameter", "buffer"] | None = None,
         content: tuple[Dim | float, ...] | None = None,
         peak: Dim | None = None,
+        layout: Layout | None = None,
     ) -> None:
         self.shape = shape
         self.dtype = dtype
@@ -51,6 +53,21 @@ class Tensor:
         self.role = role
         self.content = content
         self.peak = peak
+        self._layout = layout
+
+    @property
+    def layout(self) -> Layout:
+        """The checker sets it on a rule's result, before anything else sees that."""
+        if self._layout is None:
+            self._layout = Layout(new_axes(self.shape))
+        return self._layout
+
+    @layout.setter
+    def layout(self, layout: Layout) -> None:
+        self._layout = layout
+
+    def with_layout(self, layout: Layout) -> Tensor:
+        return Tensor(self.shape, self.dtype, self.device, self.library, layout=layout)
 
     @property
     def rank(self) -> int | None:

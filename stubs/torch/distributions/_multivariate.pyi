@@ -2,13 +2,13 @@ import torch
 
 from typed_nn import rules
 
-from .distribution import _batch_of, _draw_of, _event_of, _Family, _log_prob, _sample
+from .distribution import _batch_of, _draw_of, _event_of, _Family, _from_logits, _log_prob, _sample
 
 def _multivariate_draw(loc: Tensor, matrix: Tensor, is_square: bool = True) -> rules.torch.distributions.multivariate_draw: ...
 
 class Categorical(_Family):
     def __init__(self, probs=None, logits=None, validate_args=None):
-        self.probs = self.logits = _draw_of(logits if probs is None else probs)
+        self.probs = self.logits = _from_logits(logits) if probs is None else _draw_of(probs)
         self._draw = _batch_of(self.probs, 1)
     @property
     def param_shape(self):
@@ -26,7 +26,7 @@ class Categorical(_Family):
 class _OverClasses(_Family):
     _event_rank = 1
     def _describe(self, probs, logits):
-        self.probs = self.logits = self._draw = _draw_of(logits if probs is None else probs)
+        self.probs = self.logits = self._draw = _from_logits(logits) if probs is None else _draw_of(probs)
         _event_of(self._draw, 1)
     @property
     def param_shape(self):

@@ -1,4 +1,4 @@
-from .distribution import _draw_of, _Family
+from .distribution import _draw_of, _Family, _from_logits
 from .utils import broadcast_all
 
 class Normal(_Family):
@@ -108,19 +108,19 @@ class StudentT(_Family):
 
 class Bernoulli(_Family):
     def __init__(self, probs=None, logits=None, validate_args=None):
-        self.probs = self.logits = self._draw = _draw_of(logits if probs is None else probs)
+        self.probs = self.logits = self._draw = _from_logits(logits) if probs is None else _draw_of(probs)
 
 class Geometric(_Family):
     def __init__(self, probs=None, logits=None, validate_args=None):
-        self.probs = self.logits = self._draw = _draw_of(logits if probs is None else probs)
+        self.probs = self.logits = self._draw = _from_logits(logits) if probs is None else _draw_of(probs)
 
 class ContinuousBernoulli(_Family):
     def __init__(self, probs=None, logits=None, lims=None, validate_args=None):
-        self.probs = self.logits = self._draw = _draw_of(logits if probs is None else probs)
+        self.probs = self.logits = self._draw = _from_logits(logits) if probs is None else _draw_of(probs)
 
 class RelaxedBernoulli(_Family):
     def __init__(self, temperature, probs=None, logits=None, validate_args=None):
-        self.probs = self.logits = self._draw = _draw_of(logits if probs is None else probs)
+        self.probs = self.logits = self._draw = _from_logits(logits) if probs is None else _draw_of(probs)
         self.temperature = temperature
 
 class Binomial(_Family):

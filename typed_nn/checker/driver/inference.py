@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
     @property
     def failing(self) -> set[Arms]:
-        return {one.arms for one in self.candidates if _stops_a_run(one)} | ({()} if self.raises else set())
+        return {one.arms for one in self.candidates if _is_fault(one)} | ({()} if self.raises else set())
 
     def may_fail_for(self, argument: str) -> bool:
         """False where each fault was in an operator that got none of the argument's axes."""
@@ -42,12 +42,16 @@ class Outcome(NamedTuple):
         return self.raises or len(blames) < len(self.candidates) or any(argument in one for one in blames)
 
     def progress_in(self, arms: Arms) -> int:
-        faults = (one.progress for one in self.candidates if one.arms == arms and _stops_a_run(one))
+        faults = (one.progress for one in self.candidates if one.arms == arms and _crashes(one))
         return min(faults, default=self.progress)
 
 
-def _stops_a_run(candidate: Candidate) -> bool:
+def _is_fault(candidate: Candidate) -> bool:
     return candidate.finding.code not in ("shape-unknown", "shape-annotation")
+
+
+def _crashes(candidate: Candidate) -> bool:
+    return _is_fault(candidate) and candidate.finding.code != "shape-suspect"
 
 
 def _is_within(arms: Arms, others: set[Arms]) -> bool:
@@ -169,7 +173,7 @@ class _Search:
 
     def candidates(self) -> list[Candidate]:
         """For each arm that always fails, the faults of the run that got furthest in it."""
-        found = [one for one in self.best.candidates if not _stops_a_run(one)]
+        found = [one for one in self.best.candidates if not _is_fault(one)]
         for arms in self._failing:
             leaves = [leaf for leaf in self._leaves if arms in leaf.failing and not leaf.scenario.stretch]
             if leaves and (len(self._leaves) == 1 or not _is_within(arms, self._failing - {arms})):
@@ -187,5 +191,6 @@ def _with_inputs(candidate: Candidate, outcome: Outcome) -> Candidate:
     ]
     if not inputs:
         return candidate
-    note = Note(finding.span, f"this is for {', '.join(inputs)}; no other number of axes works")
+    others = "; no other number of axes works" if _crashes(candidate) else ""
+    note = Note(finding.span, f"this is for {', '.join(inputs)}{others}")
     return candidate._replace(finding=finding._replace(notes=(*finding.notes, note)))

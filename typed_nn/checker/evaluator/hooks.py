@@ -10,8 +10,8 @@ A hook asks its functions in turn, and gives the first answer that is not None.
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Sequence
-from typing import Generic, ParamSpec, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Generic, NamedTuple, ParamSpec, TypeVar
 
 from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.flow import Test
@@ -47,6 +47,16 @@ class ListHook(Hook[Asked, list[Answer]]):
         return [item for function in self._functions for item in function(*args, **kwargs) or ()]
 
 
+class Application(NamedTuple):
+    """A call of an operator. `arguments` are as its `rule` got them; the other two as the code gave them."""
+
+    name: str
+    rule: Callable[..., object]
+    arguments: Mapping[str, object]
+    given: Sequence[object]
+    keywords: Mapping[str, object]
+
+
 # A base that a class is taken to have, given those that are known, where another one is not followed.
 implied_base: Hook[[Run, Class, Sequence[Class]], Class] = Hook()
 # The class has its bases. Its flags may be set.
@@ -66,6 +76,8 @@ attribute_of_unknown: Hook[[Run, Unknown, str], None] = Hook()
 unknown_indexed: Hook[[Run, Unknown, Value], None] = Hook()
 # Code that is not followed is called with these arguments, which are about to be havocked.
 unfollowed_call: Hook[[Run, Sequence[Value], Reason], None] = Hook()
+# A rule has given this result, which nothing has seen yet. It may raise Violation.
+operator_applied: Hook[[Run, Application, object], None] = Hook()
 # A slip that explains why no signature of an operator suits the arguments.
 operator_refused: Hook[[Operator, Sequence[Value]], Fault] = Hook()
 # Whether a call with an unknown result is an operation that the coverage counts. It gets callee and operands.

@@ -8,8 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import Keywords, Native, Value
+from typed_nn.checker.values.objects import Native, Value
 
 Action = TypeVar("Action", bound=Callable[..., Value])
 
@@ -44,8 +43,6 @@ CONSTRUCTORS: dict[type, Native] = {}
 ARRAYS: dict[str, ArrayLibrary] = {}
 # Packages whose import shows that a file's annotations may have shapes.
 ANNOTATION_PACKAGES: set[str] = set()
-# By an operator's name: what looks at each call of it that had no fault.
-OBSERVERS: dict[str, list[Callable[[Run, str, list[Value], Keywords], None]]] = {}
 # By package: the module of `library` that is loaded once a program imports it. It may add to KNOWN alone.
 ON_IMPORT: dict[str, str] = {}
 _EFFECTS: dict[str, Effect] = {}

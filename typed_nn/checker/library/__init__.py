@@ -8,10 +8,10 @@ from typed_nn.checker.evaluator import registry
 _MODULES = (
     *("python.builtin_functions", "python.numbers", "python.containers", "python.iteration"),
     *("python.reflection", "python.record_functions", "python.typing_forms", "python.copying"),
-    *("torch.subclasses", "torch.tensors", "torch.nn_module", "torch.nn_containers", "torch.suspects"),
+    *("torch.subclasses", "torch.tensors", "torch.nn_module", "torch.nn_containers", "torch.slips"),
     *("torch.buffers", "torch.effects", "torch.evidence", "torch.state_dicts", "outside.saving"),
     *("outside.command_line", "outside.environment", "outside.files", "outside.configs", "outside.execution"),
-    *("annotation_forms", "harmless", "intrinsics", "numpy_arrays", "testing"),
+    *("annotation_forms", "harmless", "intrinsics", "numpy_arrays", "suspicions.table", "testing"),
 )
 
 

@@ -12,6 +12,7 @@ from typed_nn.checker.values.joining import fresh_like, is_size
 from typed_nn.checker.values.objects import OPEN, Collection, Dict, Value
 from typed_nn.checker.values.tuples import Record, has_many, is_tuple, tuple_like
 from typed_nn.checker.values.unknowns import External, OneOf, reason_of, size_of
+from typed_nn.rules.layouts import Axis, Layout, new_axis
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import CPU, Drawn, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.dtypes import BOOL, FLOAT64, INT64
@@ -101,7 +102,11 @@ def _is_constant(run: Run, value: Value) -> bool:
 
 
 @native("_checker.collated")
-def _collated(run: Run, item: Value, count: Value) -> Value:
+def _batched(run: Run, item: Value, count: Value) -> Value:
+    return _collated(run, item, count, new_axis(size_of(count), "batch"))
+
+
+def _collated(run: Run, item: Value, count: Value, batch: Axis) -> Value:
     """What torch's default collation makes of `count` such items.
 
     Labels keep their range, but for a single one, which may be tested before it is used.
@@ -115,9 +120,12 @@ def _collated(run: Run, item: Value, count: Value) -> Value:
     if isinstance(item, Tensor):
         device = item.device if item.library == "torch" else CPU
         is_drawn = type(item.peak) is Drawn and (size != 1 or bool(item.shape))
-        return Tensor((size, *item.shape), item.dtype, device, peak=item.peak if is_drawn else None)
+        layout = Layout((batch, *item.layout.axes))
+        return Tensor(
+            (size, *item.shape), item.dtype, device, peak=item.peak if is_drawn else None, layout=layout
+        )
     if isinstance(stop := subscripts.swept_range(item), int) and size != 1:
-        return Tensor((size,), INT64, CPU, peak=Drawn(stop - 1))
+        return Tensor((size,), INT64, CPU, peak=Drawn(stop - 1), layout=Layout((batch,)))
     if isinstance(item, bool) or is_size(item) or isinstance(item, float | UnknownFloat):
         # numpy's scalars stand as plain numbers, and may be narrower than Python's.
         return Tensor(
@@ -128,15 +136,16 @@ def _collated(run: Run, item: Value, count: Value) -> Value:
             if is_size(item)
             else FLOAT64.union(run.judge.default_dtype),
             CPU,
+            layout=Layout((batch,)),
         )
     if isinstance(item, Dict) and OPEN not in item.store:
         return Dict(
-            run.heap, {key: _collated(run, one, count) for key, one in mappings.entries(item).items()}
+            run.heap, {key: _collated(run, one, count, batch) for key, one in mappings.entries(item).items()}
         )
     if (is_tuple(item) or isinstance(item, Collection)) and not has_many(
         items := sequences.items_of(run, item)
     ):
-        columns = [_collated(run, one, count) for one in items]
+        columns = [_collated(run, one, count, batch) for one in items]
         return tuple_like(item, columns) if isinstance(item, Record) else run.new_list(tuple(columns))
     return Unknown(
         reason_of(item, run.reason(Cause.NOT_FOLLOWED, "the items of a dataset that is not followed"))

@@ -57,6 +57,7 @@ class Recorder:
         self._seen: dict[tuple[ast.AST, str], dict[str, _Worth]] = {}
         self.noted: list[tuple[dict[str, _Worth], str]] = []  # Each shape kept, and where.
         self._reasons: dict[tuple[ast.AST, str], Reason] = {}
+        self._merged: dict[tuple[ast.AST, str], set[tuple[str, ...]]] = {}
         self._reveals: dict[ast.AST, dict[str, _Worth]] = {}
         self._descriptions: dict[tuple[Shape, str], tuple[str, bool]] = {}
         self.discarded: ast.expr | None = None  # The expression whose value the current statement drops.
@@ -98,8 +99,10 @@ class Recorder:
         value = self._for_all_arguments(value)
         self._note(self._seen, (node, kind), value, frame)
         if type(value) is Tensor:
+            key = node, self._described(value)[0]
             for reason in filter(None, map(losses.reason_for, losses.parts_of((value,)))):
-                self._reasons[node, self._described(value)[0]] = reason
+                self._reasons[key] = reason
+            self._merged.setdefault(key, set()).add(display.merged_axes(value))
 
     def reveal(self, node: ast.AST, value: Value, frame: Place) -> None:
         self.has_reveals = True
@@ -152,7 +155,9 @@ class Recorder:
             if shapes:
                 best = _best(shapes)
                 reason = next(filter(None, (self._reasons.get((node, text)) for text in best)), None)
-                yield Observation(span_of(self.module.path, node), kind, best), reason
+                readings = {one for text in best for one in self._merged.get((node, text), ())}
+                merged = readings.pop() if len(readings) == 1 else ()
+                yield Observation(span_of(self.module.path, node), kind, best, merged=merged), reason
 
     def reveals(self) -> tuple[Reveal, ...]:
         found = (

@@ -38,7 +38,7 @@ def exactly(count: int) -> Rank:
 
 OPEN_RANKS = tuple(Rank(*ends) for ends in ((0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0), (1, 2), (2, 1)))
 _LIKELIEST_FIRST = (3, 4, 2, *range(5, limits.RANKS_TRIED), 1, 0)
-_BATCH_NAMES = frozenset({"b", "bs", "bsz", "batch", "batch_size", "batchsize", "n_batch", "nbatches"})
+BATCH_NAMES = frozenset({"b", "bs", "bsz", "batch", "batch_size", "batchsize", "n_batch", "nbatches"})
 
 
 class Question(NamedTuple):
@@ -158,7 +158,7 @@ class Scenario:
         if not isinstance(size, Symbol) or size not in self.axes:
             return False
         is_first = self.is_forward and self.axes[size] == Axis(self.first_argument, 0)
-        return str(size).lower() in _BATCH_NAMES or (
+        return str(size).lower() in BATCH_NAMES or (
             is_first and not self.is_named(size) and bool(self.beside(size))
         )
 

@@ -12,6 +12,7 @@ from typing import cast
 
 from typed_nn.checker.values.heap import Heap
 from typed_nn.checker.values.objects import MISSING, Replacements, Value
+from typed_nn.rules import layouts
 from typed_nn.rules.values import Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.sizes import Dim, Role
 
@@ -62,12 +63,16 @@ class Versions:
         old = self.current(tensor)
         new = new if isinstance(new, Tensor) else unknown_tensor(old.library)
         holds_elements = old.content is not None or old.peak is not None
-        if holds_elements or (old.shape, old.dtype, old.device) != (new.shape, new.dtype, new.device):
+        layout = layouts.refilled(old.layout) if new is tensor or new is old else new.layout
+        is_changed = (old.shape, old.dtype, old.device) != (new.shape, new.dtype, new.device)
+        if holds_elements or is_changed or layouts.outdates(layout, old.layout):
             version = Tensor(new.shape, new.dtype, new.device, old.library, role=old.role)
+            if len(layout.axes) == len(new.shape):
+                version.layout = layout
             self._heap.write(self._tensors, self._originals.get(old, old), version)
 
     def havoc_elements(self, value: Value) -> None:
-        if type(value) is Tensor and (value.content is not None or value.peak is not None):
+        if type(value) is Tensor:
             self.replace(value, self.current(value))
 
     def part(self, unknown: Unknown, key: Hashable, make: Callable[[], Unknown] | None = None) -> Unknown:

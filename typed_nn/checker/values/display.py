@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import ast
+
+from typed_nn.checker.source.excerpts import excerpt
 from typed_nn.checker.values.joining import is_size
 from typed_nn.checker.values.objects import TYPE_ARGUMENTS, Choice, Collection, Instance, Value, leaves
 from typed_nn.checker.values.tuples import Size, is_tuple, one_of
+from typed_nn.rules.basics import open_at
 from typed_nn.rules.layers import LAYER_TYPES, LayerType
+from typed_nn.rules.layouts import Axis, Factor, factors_of
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes, show_size
-from typed_nn.shapes.sizes import is_known
+from typed_nn.shapes.sizes import Role, Symbol, is_known
 
 _ITEMS_SHOWN = 6
 
@@ -79,3 +84,31 @@ def is_whole(value: Value, depth: int = 3) -> bool:
     if depth and is_tuple(value):
         return all(is_whole(item, depth - 1) for item in value[:_ITEMS_SHOWN])
     return not isinstance(value, Unknown)
+
+
+def factor_label(factor: Factor) -> str:
+    """The code's own word for a factor, or else its size."""
+    name = excerpt(factor.name) if isinstance(factor.name, ast.expr) else factor.name
+    if isinstance(factor.size, Symbol) and factor.size.role is not Role.UNKNOWN:
+        name = name if name and "." in str(factor.size) else None
+    return (name if name and name != "-1" else show_size(factor.size)).removeprefix("self.")
+
+
+def show_axis(axis: Axis) -> str:
+    """A merged axis, outermost factor first: "(heads, d)"."""
+    texts = [
+        f"{factor_label(one)} copies" if "copies" in one.roles else factor_label(one)
+        for one in factors_of(axis)
+    ]
+    return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+
+
+def merged_axes(tensor: Tensor) -> tuple[str, ...]:
+    """What each axis of several factors is made of: "dim 2 is (heads, d)"."""
+    rows = enumerate(tensor.layout.axes)
+    gap = open_at(tensor.shape)
+    return tuple(
+        f"dim {at if gap is None or at < gap else at - len(tensor.shape)} is {show_axis(axis)}"
+        for at, axis in rows
+        if len(axis) > 1
+    )

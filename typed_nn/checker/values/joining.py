@@ -25,6 +25,7 @@ from typed_nn.checker.values.objects import (
 )
 from typed_nn.checker.values.tuples import ManyAxes, has_many, is_tuple, make_tuple, one_of, tuple_like
 from typed_nn.checker.values.unknowns import Member, reason_of
+from typed_nn.rules import layouts
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import ANY_DEVICE, Device, Free, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, rank_of
@@ -149,21 +150,21 @@ class Joiner:
         )
 
     def _join_tensors(self, tensors: Sequence[Tensor]) -> Tensor:
-        first = tensors[0]
+        first, shape = tensors[0], self._join_shapes([tensor.shape for tensor in tensors])
         return Tensor(
-            self._join_shapes([tensor.shape for tensor in tensors]),
+            shape,
             DType(frozenset().union(*(tensor.dtype.names for tensor in tensors))),
             first.device if all(tensor.device == first.device for tensor in tensors) else ANY_DEVICE,
             first.library,
             role=first.role if all(tensor.role == first.role for tensor in tensors) else None,
+            layout=layouts.joined([tensor.layout for tensor in tensors], shape),
         )
 
     def _join_shapes(self, shapes: list[Shape]) -> Shape:
         first = shapes[0]
         if all(shape == first for shape in shapes):
             return first
-        layouts = {tuple(type(size) is Axes for size in shape) for shape in shapes}
-        if len(layouts) == 1:
+        if len({tuple(type(size) is Axes for size in shape) for shape in shapes}) == 1:
             return tuple(self._join_axis(column) for column in zip(*shapes, strict=True))
         trailing: list[Dim | Axes] = []
         for column in zip(*map(reversed, shapes), strict=False):
@@ -262,7 +263,11 @@ def subsumes(old: Value, new: Value) -> bool:
         return False
     if isinstance(old, Tensor) and isinstance(new, Tensor):
         is_alike = (old.dtype, old.device, len(old.shape)) == (new.dtype, new.device, len(new.shape))
-        return is_alike and all(map(_axis_subsumes, old.shape, new.shape))
+        return (
+            is_alike
+            and all(map(_axis_subsumes, old.shape, new.shape))
+            and layouts.subsumes(old.layout, new.layout)
+        )
     if isinstance(old, OpenTuple) and isinstance(new, OpenTuple):
         return subsumes(old.items, new.items)
     if isinstance(old, Many) and isinstance(new, Many):
@@ -283,7 +288,9 @@ def fresh_like(value: Value) -> Value:
             (size if size.name else Axes()) if isinstance(size, Axes) else _fresh_size(size)
             for size in value.shape
         )
-        return made_from(Tensor(shape, value.dtype, value.device, value.library, role=value.role), [value])
+        layout = layouts.joined([value.layout], shape)
+        fresh = Tensor(shape, value.dtype, value.device, value.library, role=value.role, layout=layout)
+        return made_from(fresh, [value])
     if isinstance(value, Expr):
         return made_from(_fresh_size(value), [value])
     if type(value) is Unknown:

@@ -20,6 +20,7 @@ from typed_nn.checker.source.parameters import Parameters
 from typed_nn.checker.source.sources import Location
 from typed_nn.checker.source.stub_index import StubModule
 from typed_nn.checker.values.operators import Operator
+from typed_nn.rules.layouts import Axis
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.values import Device, Fields, Library, Many, Tensor, Unknown
 from typed_nn.shapes.claims import Cond
@@ -466,7 +467,8 @@ def leaves(value: Value) -> Iterator[Value]:
 class Origin(NamedTuple):
     """Where a size was set, or how it came about. A `measured` one was read off a tensor.
 
-    `label` says what it was set as: "the default of --width".
+    `label` says what it was set as: "the default of --width". `axis` is the one that it was read off, and
+    `formula` the operator and the operands that it was computed from.
     """
 
     path: str
@@ -474,6 +476,8 @@ class Origin(NamedTuple):
     how: Callable[[], str] | None = None
     measured: bool = False
     label: str = ""
+    axis: Axis = ()
+    formula: tuple[type, Dim, Dim] | None = None
 
 
 Constant: TypeAlias = bool | int | float | complex | str | bytes | EllipsisType | None

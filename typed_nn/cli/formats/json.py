@@ -64,6 +64,7 @@ def _shape_object(document: Document, observation: Observation) -> dict[str, obj
         **_place_object(document.place(observation.span)),
         "kind": observation.kind,
         "shapes": observation.shapes,
+        "merged": observation.merged,
         "lost": observation.lost or None,
     }
 

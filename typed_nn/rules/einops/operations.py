@@ -91,7 +91,7 @@ def _given_length(value: object) -> Dim:
     return unknown_size()
 
 
-def _read_left(needs: Needs, recipe: Recipe, tensor: Tensor, given: Lengths) -> tuple[dict[str, Dim], Shape]:
+def read_left(needs: Needs, recipe: Recipe, tensor: Tensor, given: Lengths) -> tuple[dict[str, Dim], Shape]:
     groups = [group for group in recipe.left if not group.spread]
     ellipsis_at = next((index for index, group in enumerate(recipe.left) if group.spread), None)
     sizes, ellipsis = _line_up(recipe.text, tensor, len(groups), ellipsis_at)
@@ -118,7 +118,7 @@ def _show_factor(size: Dim) -> str:
 
 
 def _transform(needs: Needs, tensor: Tensor, recipe: Recipe, given: Lengths) -> Tensor:
-    lengths, ellipsis = _read_left(needs, recipe, tensor, given)
+    lengths, ellipsis = read_left(needs, recipe, tensor, given)
     shape: list[Dim | Axes] = []
     for group in recipe.right:
         shape.extend(ellipsis if group.spread else [_merge(needs, tensor, group, lengths, ellipsis)])
@@ -189,7 +189,7 @@ def einsum(needs: Needs, arguments: Sequence[object]) -> Tensor:
 
 
 def parse_shape(needs: Needs, x: Tensor, pattern: str) -> dict[str, Dim]:
-    return _read_left(needs, parse_layout(pattern), x, {})[0]
+    return read_left(needs, parse_layout(pattern), x, {})[0]
 
 
 def pack(needs: Needs, tensors: Sequence[Tensor | Many[object]], pattern: str) -> tuple[Tensor, list[object]]:

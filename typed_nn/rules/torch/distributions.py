@@ -41,6 +41,11 @@ def draw_of(needs: Needs, values: Sequence[object]) -> Tensor:
     return Tensor(shape, _draw_dtype(needs, tensors), device)
 
 
+def from_logits(needs: Needs, logits: object) -> Tensor:
+    """`draw_of`, as a rule of its own so that the checker can tell where probabilities are given instead."""
+    return draw_of(needs, (logits,))
+
+
 def broadcast_all(needs: Needs, values: Sequence[object]) -> tuple[Tensor, ...]:
     """Numbers take the dtype and device of the first tensor."""
     tensors = _tensors_among(values)

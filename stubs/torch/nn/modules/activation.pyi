@@ -125,17 +125,20 @@ class Softplus(Module):
     def forward(self: Any, input: Tensor) -> rules.torch.pointwise.unary(takes="floating"): ...
 
 class LogSigmoid(Module):
-    def forward(self: Any, input: Tensor) -> rules.torch.pointwise.unary(takes="floating"): ...
+    def forward(self, input):
+        return F.logsigmoid(input)
 
 class RReLU(Module):
     def __init__(self, lower=0.125, upper=0.3333333333333333, inplace=False):
         self.lower = lower
         self.upper = upper
         self.inplace = inplace
-    def forward(self: Any, input: Tensor) -> rules.torch.pointwise.unary(takes="floating"): ...
+    def forward(self, input):
+        return F.rrelu(input)
 
 class Sigmoid(Module):
-    def forward(self: Any, input: Tensor) -> rules.torch.pointwise.unary(gives="floating"): ...
+    def forward(self, input):
+        return F.sigmoid(input)
 
 class Tanh(Module):
     def forward(self: Any, input: Tensor) -> rules.torch.pointwise.unary(gives="floating"): ...

@@ -255,7 +255,8 @@ def _refined_tensor(run: Run, wanted: Shaped, value: Tensor, bindings: Bindings)
         shape = _better_shape(shape, symbolic_inputs.InputBuilder(run, bindings).tensor(wanted).shape)
     if (shape, dtype) == (value.shape, value.dtype):
         return value
-    return Tensor(shape, dtype, value.device, value.library, role=value.role)
+    layout = value.layout if shape == value.shape else None
+    return Tensor(shape, dtype, value.device, value.library, role=value.role, layout=layout)
 
 
 def _better_shape(seen: Shape, promised: Shape) -> Shape:

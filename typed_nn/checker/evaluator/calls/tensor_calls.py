@@ -40,9 +40,10 @@ from typed_nn.checker.values.objects import (
     Value,
     by_name,
 )
-from typed_nn.checker.values.operators import Operator
+from typed_nn.checker.values.operators import Operator, Overload
 from typed_nn.checker.values.tuples import ManyAxes, as_items, is_tuple, make_tuple, tuple_like
 from typed_nn.checker.values.unknowns import External, reason_of
+from typed_nn.rules import layouts
 from typed_nn.rules.basics import MOST_AXES
 from typed_nn.rules.needs import Undecided, Violation
 from typed_nn.rules.reasons import Cause
@@ -156,8 +157,6 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
         judge.names.note_result(result)
     if _shows_a_shape(result):
         run.earn(limits.SHAPE_REWARD)
-    for observer in registry.OBSERVERS.get(operator.name, ()):
-        observer(run, operator.name, args, kwargs)
     while judge.suspicions:
         findings.report(run, judge.suspicions.pop())
     if isinstance(out := kwargs.get("out"), Tensor):
@@ -168,11 +167,11 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
 def _call_rule(run: Run, operator: Operator, args: Sequence[object], kwargs: dict[str, object]) -> object:
     judge, unchecked = run.judge, run.judge.unchecked
     if not judge.scenario or not judge.scenario.asks:
-        return operator.call(judge, args, kwargs)
+        return _applied(run, operator, *operator.choose(args, kwargs), args, kwargs)
     judge.scenario.operations += 1
     overload, keywords = operator.choose(args, kwargs)
     try:
-        result = operator.apply(judge, overload, keywords, kwargs.get("out"))
+        result = _applied(run, operator, overload, keywords, args, kwargs)
     except Undecided:
         rank_trials.ask(judge.scenario, overload, keywords, is_lost=True)
         raise
@@ -181,6 +180,22 @@ def _call_rule(run: Run, operator: Operator, args: Sequence[object], kwargs: dic
         raise
     is_lost = judge.unchecked > unchecked or rank_trials.lost_in(result) > 0
     rank_trials.ask(judge.scenario, overload, keywords, is_lost=is_lost)
+    return result
+
+
+def _applied(
+    run: Run,
+    operator: Operator,
+    overload: Overload,
+    keywords: dict[str, object],
+    args: Sequence[object],
+    kwargs: dict[str, object],
+) -> object:
+    result = operator.apply(run.judge, overload, keywords, kwargs.get("out"))
+    if kwargs.get("out") is None:
+        hooks.operator_applied(
+            run, hooks.Application(operator.name, overload.rule, keywords, args, kwargs), result
+        )
     return result
 
 
@@ -252,7 +267,9 @@ def _in_place(run: Run, args: list[Value], kwargs: Keywords) -> Value:
             findings.fail(run, violation)
         except Undecided:
             run.diagnostics.gaps += 1
-    run.versions.replace(tensor, tensor)
+    now = run.versions.current(tensor)
+    trait = result.layout.trait if isinstance(result, Tensor) else None
+    run.versions.replace(tensor, now.with_layout(layouts.refilled(now.layout, trait)))
     return run.versions.current(tensor)
 
 

@@ -112,7 +112,10 @@ def _traced(run: Run, kind: type, left: Value, right: Value, result: Value) -> V
     if not is_size(result) or frame.module.stub:
         return result
     measured = kind is ast.Mod or is_measured(left) or is_measured(right)
-    return with_origin(result, Origin(frame.module.path, frame.node, None, measured))
+    formula = (
+        (kind, left, right) if kind in (ast.Mult, ast.FloorDiv) and is_size(left) and is_size(right) else None
+    )
+    return with_origin(result, Origin(frame.module.path, frame.node, None, measured, "", (), formula))
 
 
 def _on_constants(kind: type, left: float, right: float) -> Value:

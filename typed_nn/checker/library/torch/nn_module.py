@@ -11,7 +11,7 @@ from typed_nn.checker.evaluator.calls import calls, havoc
 from typed_nn.checker.evaluator.calls.instances import Built
 from typed_nn.checker.evaluator.operations import attributes
 from typed_nn.checker.evaluator.registry import native
-from typed_nn.checker.library.torch import module_tree, suspects
+from typed_nn.checker.library.torch import module_tree, slips
 from typed_nn.checker.library.torch.module_tree import is_module
 from typed_nn.checker.library.torch.tensors import as_device
 from typed_nn.checker.state import flow
@@ -49,7 +49,7 @@ def _call(run: Run, args: list[Value], kwargs: Keywords) -> Value:
     if not isinstance(layer, Instance):
         return run.unknown(Cause.NOT_FOLLOWED, "a module that is not known")
     method = attributes.get(run, layer, "_call_with_hooks" if "_hooks" in layer.store else "forward")
-    if len(args) > 1 and layer.cls.module.stub and (fault := suspects.wrong_input(layer, args[1])):
+    if len(args) > 1 and layer.cls.module.stub and (fault := slips.wrong_input(layer, args[1])):
         return findings.fail(run, Violation(fault))
     if not layer.cls.module.stub and run.path.doubt != OPAQUE and all(map(display.is_whole, args[1:])):
         run.state(Built).pop(layer, None)
@@ -63,7 +63,6 @@ def _call(run: Run, args: list[Value], kwargs: Keywords) -> Value:
         if tracer:
             tracer.leave(output)
     if type(output) is Tensor and layer.cls.module.stub and "weight" in layer.store:
-        suspects.note_output(run, layer, output)
         if run.judge.mode != "any":
             run.judge.names.layer_outputs.update(_own_sizes(layer, output))
         elif isinstance(run.judge, InferringJudge):

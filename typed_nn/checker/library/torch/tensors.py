@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, cast
 
 from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator import registry
@@ -10,36 +10,30 @@ from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.evaluator.operations import sequences
 from typed_nn.checker.evaluator.registry import ArrayLibrary, native, reading
+from typed_nn.checker.library.layouts import naming
 from typed_nn.checker.library.python import numbers
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import any_of_values, is_size
-from typed_nn.checker.values.objects import MISSING, Class, Keywords, OpenTuple, Origin, Value
+from typed_nn.checker.values.objects import MISSING, Class, Keywords, OpenTuple, Value
 from typed_nn.checker.values.operators import Operator
 from typed_nn.checker.values.tuples import ManyAxes, Size, has_many
+from typed_nn.rules.layouts import refilled
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import ANY_DEVICE, Device, Tensor, unknown_tensor
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import FLOATING, DType
-from typed_nn.shapes.sizes import Dim, origin_of, with_origin
-
-_MEASURED = Origin("", None, None, True)
+from typed_nn.shapes.sizes import Dim
 
 registry.ARRAYS["torch"] = ArrayLibrary("Tensor", has_in_place_forms=True)
 registry.SETTERS["torch:data"] = lambda run, tensor, data: flow.collapse(run, data)
 
 
-def _measured(size: Dim) -> Dim:
-    origin = origin_of(size)
-    if not isinstance(origin, Origin):
-        return with_origin(size, _MEASURED)
-    return size if origin.measured else with_origin(size, origin._replace(measured=True))
-
-
 @reading("torch:shape", "numpy:shape")
 def _shape(run: Run, tensor: Tensor) -> Value:
-    sizes = tuple([ManyAxes(size) if isinstance(size, Axes) else _measured(size) for size in tensor.shape])
+    read = map(naming.measured, tensor.shape, tensor.layout.axes)
+    sizes = tuple([ManyAxes(size) if isinstance(size, Axes) else size for size in read])
     return OpenTuple(sizes) if has_many(sizes) else Size(sizes) if tensor.library == "torch" else sizes
 
 
@@ -59,7 +53,9 @@ def _size(run: Run, tensor: Tensor, dim: Value = None) -> Value:
 @reading("torch:ndim", "numpy:ndim")
 @native("torch:dim", "torch:ndimension")
 def _rank(run: Run, tensor: Tensor) -> Value:
-    return _measured(sequences.counted(run, sequences.items_of(run, _shape(run, tensor))))
+    return cast(
+        "Dim", naming.measured(sequences.counted(run, sequences.items_of(run, _shape(run, tensor))), ())
+    )
 
 
 @reading("torch:dtype", "numpy:dtype")
@@ -76,7 +72,7 @@ def _device(run: Run, tensor: Tensor) -> Value:
 def _data(run: Run, tensor: Tensor) -> Value:
     # Where elements are known, a write through `.data` must reach them.
     has_elements = tensor.content is not None or tensor.peak is not None
-    return tensor if has_elements else tensor.with_shape(tensor.shape)
+    return tensor if has_elements else tensor.with_layout(refilled(tensor.layout))
 
 
 @reading("torch:grad")

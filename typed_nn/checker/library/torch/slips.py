@@ -1,4 +1,4 @@
-"""Mistakes where telling takes more than one operator's arguments, most of which run without an error."""
+"""Slips that no rule sees: a tuple for a tensor, a float for a size, a size set on a built layer."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import ast
 from collections.abc import Sequence
 
 from typed_nn.checker.diagnostics import findings
-from typed_nn.checker.evaluator import hooks, registry
+from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import is_size
-from typed_nn.checker.values.objects import Collection, Function, Instance, Keywords, Value
+from typed_nn.checker.values.objects import Collection, Function, Instance, Value
 from typed_nn.checker.values.operators import Operator
 from typed_nn.checker.values.tuples import is_tuple
 from typed_nn.checker.values.unknowns import Ratio
@@ -22,17 +22,8 @@ _SIZES = frozenset({"Size", "Sizes", "Size | Sizes"})
 _WEIGHT_AXES = {"out_features": 0, "in_features": 1, "out_channels": 0, "in_channels": 1}
 
 
-class _SingleOutputs(set[Tensor]):
-    """What `Linear(_, 1)` layers gave."""
-
-
 class _Resized(dict[Instance, tuple[Tensor, Candidate | None]]):
     """For each layer that was assigned a size: its weight then, and the finding should that stay."""
-
-
-def note_output(run: Run, layer: Instance, output: Tensor) -> None:
-    if output.shape[-1:] == (1,) and layer.cls.name == "Linear":
-        run.state(_SingleOutputs).add(output)
 
 
 def wrong_input(layer: Instance, value: Value) -> Fault | None:
@@ -85,26 +76,6 @@ def _annotation_at(definition: ast.FunctionDef, position: int) -> str | None:
     if parameter is None:
         return None
     return ast.unparse(parameter.annotation) if parameter.annotation else "Any"
-
-
-def _check_softmax(run: Run, name: str, args: list[Value], kwargs: Keywords) -> None:
-    scores = args[0] if args else None
-    if not isinstance(scores, Tensor):
-        return
-    dim = args[1] if len(args) > 1 else kwargs.get("dim", kwargs.get("axis"))
-    is_last = (
-        dim == -1
-        or (scores.rank is not None and dim == scores.rank - 1)
-        or (dim is None and scores.rank == 2)
-    )
-    if scores in run.state(_SingleOutputs) and is_last:
-        constant = 1 if name == "softmax" else 0
-        text = f"is over the single output of a Linear layer, {scores}, so it always gives {constant}"
-        findings.report(run, Fault(text, scores.shape[-1:], ("one logit takes a sigmoid",), "shape-suspect"))  # type: ignore[arg-type]
-
-
-for _name in ("softmax", "log_softmax"):
-    registry.OBSERVERS.setdefault(_name, []).append(_check_softmax)
 
 
 @hooks.attribute_replaced.register

@@ -1,0 +1,1 @@
+"""Carries layouts (see `rules/layouts`) through operators, once their rules have given the shapes."""
