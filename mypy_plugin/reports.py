@@ -19,6 +19,8 @@ from typed_nn.checker.source.parsing import read_source
 from typed_nn.installation import PACKAGE
 from typed_nn.settings import Settings
 from typed_nn.stamps import Stamps, digest
+from typed_nn.workspace.documents import Documents
+from typed_nn.workspace.echoes import is_deliberate
 
 from .ahead import Helper
 from .columns import in_characters
@@ -65,6 +67,7 @@ class Reports:
         findings = without_echoes(
             report.findings, lambda other: self._get(other).findings if self.is_own(other) else ()
         )
+        findings = [one for one in findings if not is_deliberate(one, Documents(), self._settings)]
         report = report._replace(findings=tuple(findings))
         text = self._text(path) if self._counts_characters and (findings or report.reveals) else None
         return in_characters(report, text) if text else report

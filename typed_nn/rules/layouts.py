@@ -118,12 +118,16 @@ def _joined_axis(axes: tuple[Axis, ...], size: Dim | Axes) -> Axis:
 
 
 _SHARED: tuple[AxisRole, ...] = ("batch", "samples", "features", "positions")
+# What a layer took an axis for also holds on a path that skips the layer, as a loop of no blocks does.
+_TAKEN_BY_LAYERS = frozenset({"sequence", "parallel"})
 
 
 def _joined_factor(factors: tuple[Factor, ...]) -> Factor:
     first = factors[0]
     is_same = all(factor.identity is first.identity for factor in factors)
     roles = first.roles.intersection(*(factor.roles for factor in factors))
+    if is_same:
+        roles = roles.union(*(factor.roles & _TAKEN_BY_LAYERS for factor in factors))
     return Factor(first.size, first.identity if is_same else object(), roles, first.name, None, first.piece)
 
 

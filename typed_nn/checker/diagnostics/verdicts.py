@@ -70,6 +70,8 @@ def _with_conditions(finding: Finding, candidate: Candidate) -> Finding:
 
 def _cause(finding: Finding, clash: Hashable) -> tuple[str, Hashable]:
     """Two of a constructor's sizes that clash do so in every method that brings them together."""
+    if isinstance(clash, Span):
+        return "", clash
     if isinstance(clash, frozenset):
         roles = {symbol.role for size in clash for symbol in symbols_of(size)}
         if roles == {Role.CONSTRUCTOR}:

@@ -167,6 +167,12 @@ class Harness:
             self.run.budget.lift()
             nn_module.set_training(self.run, self.receiver, training)
 
+    def shapes_depend_on_mode(self) -> bool:
+        """Whether, since this was last asked, training and evaluation have given different shapes."""
+        tests, self.run.path.shape_tests = self.run.path.shape_tests, set()
+        mode = self.receiver.store.get("training") if isinstance(self.receiver, Instance) else None
+        return isinstance(mode, Unknown) and mode in tests
+
     def _is_ready_as_built(self, change: Change) -> bool:
         """Whether a flag or a real layer is replaced. `None` or an empty layer may be waiting for that."""
         value = havoc.changed_value(self.receiver, change)

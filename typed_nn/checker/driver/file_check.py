@@ -263,6 +263,8 @@ class FileCheck:
             harness.set_training(training)
             if not self.top_level.confined(method.code.node, partial(self._attempt, harness, method)):
                 return
+            if harness.shapes_depend_on_mode():
+                pending += [(method, True), (method, False)]
 
     def _attempt(self, harness: Harness, function: Function) -> None:
         self._keep(function, inference.infer(harness, function))

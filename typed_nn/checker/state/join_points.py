@@ -154,7 +154,11 @@ class JoinPoint:
                 if key is ITEMS:
                     run.budget.spend(sum(len(as_items(items)) for items in column) >> 3)
                 run.heap.write(target, key, _join_entry(joiner, target, key, column))
-        return joiner.join([outcome.value for outcome in outcomes])
+        value = joiner.join([outcome.value for outcome in outcomes])
+        if joiner.has_lost_shape:
+            tests = [dict(way.assumptions).keys() for way in fork.alternatives]
+            run.path.shape_tests.update(key for key in tests[0] if all(key in keys for keys in tests))
+        return value
 
     def _merge_paths(self) -> Fork:
         """Keep what holds on every way here. What holds on some goes into the fork."""

@@ -52,7 +52,7 @@ class Path:
     Neither is ever changed in place, so saving the `condition` costs nothing.
     """
 
-    __slots__ = ("arms", "assumptions", "doubt", "exits", "facts", "forks", "infers")
+    __slots__ = ("arms", "assumptions", "doubt", "exits", "facts", "forks", "infers", "shape_tests")
 
     def __init__(self) -> None:
         self.facts = Facts()
@@ -62,6 +62,7 @@ class Path:
         self.exits: list[Exit] = []
         self.infers = False  # It starts from free arguments, under no signature.
         self.arms: Arms = ()  # Those that the statement lies in. What follows an early exit is one too.
+        self.shape_tests: set[object] = set()  # The unknown conditions whose arms have given other shapes.
 
     @property
     def is_judged(self) -> bool:

@@ -83,6 +83,7 @@ class Joiner:
         self.reason = reason
         self.fork = fork
         self.facts = facts
+        self.has_lost_shape = False
         self._sizes: dict[tuple[Dim, ...], Dim] = {}
 
     def join(self, values: Sequence[Value]) -> Value:
@@ -164,6 +165,7 @@ class Joiner:
         first = shapes[0]
         if all(shape == first for shape in shapes):
             return first
+        self.has_lost_shape = True
         if len({tuple(type(size) is Axes for size in shape) for shape in shapes}) == 1:
             return tuple(self._join_axis(column) for column in zip(*shapes, strict=True))
         trailing: list[Dim | Axes] = []

@@ -13,7 +13,7 @@ from typed_nn.rules.layouts import Axis, Factor, factors_of, new_axes, new_axis,
 from typed_nn.rules.torch.einsum import ELLIPSIS, Equation, read_arguments
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape
-from typed_nn.shapes.sizes import Dim
+from typed_nn.shapes.sizes import Dim, is_known
 
 Place = tuple[Tensor, int]
 
@@ -62,8 +62,8 @@ def paired(step: Step, places: Sequence[Place], size: Dim | Axes) -> Axis:
     for tensor, at in full[1:]:
         step.meet(first, first_at, tensor, at)
         axis = _paired_axis(axis, tensor.layout.axes[at], size)
-    if len(axis) == 1 and axis[0].size != size:
-        return new_axis(size) if isinstance(size, Axes) else (axis[0]._replace(size=size),)
+    if len(axis) == 1 and not isinstance(size, Axes) and axis[0].size != size and not is_known(axis[0].size):
+        return (axis[0]._replace(size=size),)
     return axis
 
 

@@ -55,6 +55,12 @@ def _are_in_order(outer: Factor, inner: Factor) -> bool:
     return is_quotient_by(outer.size, inner.size) or is_quotient_by(inner.size, outer.size)
 
 
+def _taken_as(factor: Factor, size: Dim, name: Name) -> Factor:
+    """A factor that becomes an axis of its own learns where its size was set, if it does not know."""
+    is_bare = type(factor.size) is int and factor.size == size
+    return _named(factor._replace(size=size) if is_bare else factor, name)
+
+
 def _named(factor: Factor, name: Name) -> Factor:
     is_word = isinstance(name, ast.Name | ast.Attribute | str)
     return factor._replace(name=name) if is_word and factor.name is None else factor
@@ -77,7 +83,7 @@ def _take(
     while rest and len(taken) < len(sizes):
         at = len(taken)
         if rest[-1].size == sizes[at]:
-            taken.append([_named(rest.pop(), names[at])])
+            taken.append([_taken_as(rest.pop(), sizes[at], names[at])])
         elif count := _split_among(judge, rest[-1].size, sizes[at:]):
             whole = rest.pop()
             pieces = (_piece(whole, way * to, sizes[to], names[to]) for to in range(at, at + count))
@@ -140,7 +146,7 @@ def regrouped(judge: Judge, factors: Sequence[Factor], shape: Shape, names: Sequ
     back = [one[::-1] for one in _take(judge, rest, sizes[: len(front) : -1], spelled[::-1], -1)][::-1]
     open_sizes = range(len(front), len(sizes) - len(back))
     if len(open_sizes) == 1 and rest:
-        middle = [rest if len(rest) > 1 else [_named(rest[0], spelled[open_sizes[0]])]]
+        middle = [rest if len(rest) > 1 else [_taken_as(rest[0], sizes[len(front)], spelled[len(front)])]]
     elif len(rest) == 1:
         middle = [[_piece(rest[0], at, sizes[at], spelled[at])] for at in open_sizes]
     else:

@@ -9,12 +9,15 @@ from typed_nn.rules.needs import Fault
 
 
 def suspect(step: Step, text: str, *notes: str) -> Candidate | None:
-    """The finding that this step would be. It is never a caller's fault, whatever signatures lie between."""
+    """The finding that this step would be.
+
+    It is never a caller's fault, whatever signatures lie between. One in another file is told at one call.
+    """
     module = step.run.user_frame().module
     if module.installed and module is not step.run.diagnostics.checked:
         return None  # What an installed package does is not the user's to mend.
     found = findings.candidate(step.run, Fault(text, (), notes, "shape-suspect"))
-    return found and found._replace(calls=(), clash=None, depth=found.depth + len(found.calls))
+    return found and found._replace(calls=(), clash=found.finding.cause, depth=found.depth + len(found.calls))
 
 
 def confirm(step: Step, found: object) -> None:

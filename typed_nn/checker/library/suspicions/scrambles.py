@@ -8,7 +8,7 @@ outside the stretch of memory that the size takes, the elements are scrambled:
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from typed_nn.checker.library.layouts import naming, patterns
@@ -86,6 +86,7 @@ def displaced(judge: Judge, factors: Sequence[Factor], wanted: Sequence[Wanted])
     strays = [(at, part, own) for at, part, own in named if all(is_outside(place, at) for place in own)]
     taken = {place for at, _, own in named for place in own if not is_outside(place, at)}
     sought = {place for _, _, own in strays for place in own}
+    goals = {place: [at for at, _, own in named if place in own] for _, _, own in named for place in own}
     for at, part, own in strays:
         beside = (place for place in range(len(factors)) if place not in own)
         there = [place for place in beside if _overlap(old[place : place + 2], new[at : at + 2])]
@@ -97,9 +98,12 @@ def displaced(judge: Judge, factors: Sequence[Factor], wanted: Sequence[Wanted])
         place = own[0]
         is_late = new[at + 1].precedes(old[place + 1])
         side = range(place) if is_late else range(len(factors) - 1, place, -1)
-        others = [one for one in side if one in there and one not in taken] or side[-1:]
-        if others and not _is_harmless(judge, factors, place, others[0], taken | sought):
-            return Displaced(place, others[0])
+        # One that another size stands for is passed only if the two sizes are in the other order.
+        beyond = range(at + 1, len(wanted)) if is_late else range(at)
+        passed = [one for one in side if one not in goals or any(goal in beyond for goal in goals[one])]
+        passed = passed[next((index for index, one in enumerate(passed) if one in there), -1) :]
+        if passed and not _is_harmless(judge, factors, [place, *passed], goals):
+            return Displaced(place, passed[0])
     return None
 
 
@@ -108,12 +112,11 @@ def _overlap(first: Sequence[Cut], second: Sequence[Cut]) -> bool:
     return not any(end.coincides(start) or end.precedes(start) for end, start in pairs)
 
 
-def _is_harmless(judge: Judge, factors: Sequence[Factor], own: int, last: int, named: set[int]) -> bool:
-    """Padding is added to shift rows against each other. An axis of 1 can pass any other."""
-    passed = range(last, own) or range(own + 1, last + 1)
-    if any("padded" in factors[place].roles for place in (own, *passed)):
+def _is_harmless(judge: Judge, factors: Sequence[Factor], places: list[int], named: Container[int]) -> bool:
+    """Whether the first may pass the others. An axis of 1 can, and padding is added to shift rows so."""
+    if any("padded" in factors[place].roles for place in places):
         return True
-    ones = [_may_be_one(judge, factors[place], place in named) for place in (own, *passed)]
+    ones = [_may_be_one(judge, factors[place], place in named) for place in places]
     return ones[0] or all(ones[1:])
 
 
