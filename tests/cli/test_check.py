@@ -118,6 +118,15 @@ def test_a_mistake_is_reported_once_and_never_lost(project):
     assert project.check().places == project.check("main.py").places == []
 
 
+def test_a_comment_marks_code_as_deliberate_for_its_callers_too(project):
+    helper = "def flip(x):\n    return x.reshape(x.shape[::-1])"
+    project.write("helper.py", helper + "\n")
+    project.write("main.py", "import torch, helper\nhelper.flip(torch.ones(2, 3))\n")
+    assert project.check().places == ["main.py:2"]
+    project.write("helper.py", helper + "  # type: ignore[shape-suspect]\n")
+    assert project.check().places == project.check("main.py").places == []
+
+
 def test_the_users_stubs_are_used(project):
     project.write("a.py", UNPROVED)
     stub = 'def kernel(x: Shaped[Tensor, "b d"]) -> Shaped[Tensor, "d b"]: ...\n'

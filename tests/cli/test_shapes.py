@@ -66,3 +66,11 @@ def test_what_cannot_be_shown(project):
         ran = project.run("shapes", name)
         assert ran.status == 2
         assert cause in ran.err
+
+
+def test_a_merged_axis_is_spelled_out_where_it_is_merged(project):
+    project.write("a.py", "import torch\nh, w = 2, 3\nx = torch.zeros(4, h, w).mT.flatten(1)\ny = x.relu()\n")
+    assert project.run("shapes", "a.py").out.count("dim 1 is (w, h)") == 1
+    shapes = project.run("shapes", "a.py", "--format", "json").json["shapes"]
+    merged = [one["merged"] for one in shapes if one["kind"] == "target"]
+    assert merged == [["dim 1 is (w, h)"]] * 2

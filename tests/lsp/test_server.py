@@ -124,6 +124,11 @@ async def test_hover_gives_the_innermost_shape_or_why_it_was_lost(editor):
     assert await editor.hover("a.py", 99, 0) is None
 
 
+async def test_hover_says_what_a_merged_axis_is_made_of(editor):
+    editor.type("a.py", "import torch\nh, w = 2, 3\ny = torch.zeros(h, w).T.flatten()\n")
+    assert "dim 0 is (w, h)" in await editor.hover("a.py", 2, 0)
+
+
 async def test_hover_on_a_function_gives_its_requirements(editor):
     header = "import torch\nfrom jaxtyping import Float\n"
     editor.type("a.py", header + 'def f(x: Float[torch.Tensor, "n"]):\n    return x.view(-1, 4)\n')

@@ -78,6 +78,15 @@ def test_many_files_are_checked_ahead_with_the_same_findings(chain):
     assert chain.mypy(*names).errors == [(name, 4, "shape") for name in names]
 
 
+def test_a_comment_marks_code_as_deliberate_for_its_callers_too(blind):
+    helper = "def flip(x):\n    return x.reshape(x.shape[::-1])"
+    blind.write("helper.py", helper + "\n")
+    blind.write("main.py", "import torch, helper\nhelper.flip(torch.ones(2, 3))\n")
+    assert blind.mypy("main.py").errors == [("main.py", 2, "shape-suspect")]
+    blind.write("helper.py", helper + "  # type: ignore[shape-suspect]\n")
+    assert blind.mypy("main.py").errors == []
+
+
 def test_a_mistake_in_another_file_is_told_once(blind):
     blind.write(
         "layers.py",

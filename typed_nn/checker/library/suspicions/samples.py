@@ -77,7 +77,9 @@ def one_sample_picked(step: Step) -> None:
         return
     item, at = picked[0]
     along = next((to for to, axis in enumerate(axes) if _has_only(axis, "sequence", "parallel")), None)
-    if along is not None and _has_only(axes[at], "parallel", "sequence"):
+    if along is None or _holds_batch(axes[along]) or has_role(axes[along], "samples"):
+        return  # In that case the layer is at fault.
+    if _has_only(axes[at], "parallel", "sequence"):
         text = f"picks one sample of {step.input}: a layer took dim {at} for the batch, and dim {along}"
         mend = f"write [{':, ' * along}{item}], or see to that layer's batch_first"
         report(step, f"{text} for the sequence; {mend}")
