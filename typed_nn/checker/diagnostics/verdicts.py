@@ -41,14 +41,15 @@ def decide(
             told.add(_cause(finding, clash))
             placed = _at_call(finding, calls[0], requirements_of(calls[0].function)) if calls else finding
             findings[placed.span] = _with_conditions(placed, candidate)
-    at_fault = {finding.function for finding in findings.values()}
+    at_fault = {finding.function for finding in findings.values() if finding.code != "shape-suspect"}
     return sorted(
         [*findings.values(), *(one for one in unproved.values() if one.function not in at_fault)], key=_order
     )
 
 
-def _precedence(candidate: Candidate) -> tuple[bool, bool, int, int]:
+def _precedence(candidate: Candidate) -> tuple[bool, bool, bool, int, int]:
     return (
+        candidate.is_suspect,
         bool(candidate.defaults),
         bool(flags.of_arms(candidate.arms)),
         len(candidate.calls),

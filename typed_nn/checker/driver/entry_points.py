@@ -66,7 +66,7 @@ class EntryResult(NamedTuple):
 
     @property
     def faults(self) -> list[Candidate]:
-        return [candidate for candidate in self.candidates if candidate.finding.code != "shape-unknown"]
+        return [candidate for candidate in self.candidates if candidate.is_fault]
 
 
 def _decorators(function: Function) -> set[str]:

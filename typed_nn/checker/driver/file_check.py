@@ -223,10 +223,7 @@ class FileCheck:
             verdict = proofs.prove(self.checker, function, function)
             self.requirements[function] = verdict.requirements
             name = function.qualified_name
-            if any(
-                one.finding.function == name and one.finding.code != "shape-unknown"
-                for one in verdict.candidates
-            ):
+            if any(one.finding.function == name and one.is_fault for one in verdict.candidates):
                 self.recorder.faulty.add(name)
             self._keep(function, verdict)
         elif (already_run and not function.code.has_branches) or inherited:

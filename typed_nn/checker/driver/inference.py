@@ -31,27 +31,31 @@ class Outcome(NamedTuple):
     raises: bool
     progress: int
     steps: int
+    heeds_suspects: bool = False
 
     @property
     def failing(self) -> set[Arms]:
-        return {one.arms for one in self.candidates if _is_fault(one)} | ({()} if self.raises else set())
+        faults = (
+            one for one in self.candidates if _stops_a_run(one) or (self.heeds_suspects and one.is_suspect)
+        )
+        return {one.arms for one in faults} | ({()} if self.raises else set())
+
+    @property
+    def _findings(self) -> int:
+        return sum(self.heeds_suspects or not one.is_suspect for one in self.candidates)
 
     def may_fail_for(self, argument: str) -> bool:
         """False where each fault was in an operator that got none of the argument's axes."""
         blames = self.scenario.blames
-        return self.raises or len(blames) < len(self.candidates) or any(argument in one for one in blames)
+        return self.raises or len(blames) < self._findings or any(argument in one for one in blames)
 
     def progress_in(self, arms: Arms) -> int:
-        faults = (one.progress for one in self.candidates if one.arms == arms and _crashes(one))
+        faults = (one.progress for one in self.candidates if one.arms == arms and _stops_a_run(one))
         return min(faults, default=self.progress)
 
 
-def _is_fault(candidate: Candidate) -> bool:
-    return candidate.finding.code not in ("shape-unknown", "shape-annotation")
-
-
-def _crashes(candidate: Candidate) -> bool:
-    return _is_fault(candidate) and candidate.finding.code != "shape-suspect"
+def _stops_a_run(candidate: Candidate) -> bool:
+    return candidate.is_fault and candidate.finding.code != "shape-annotation"
 
 
 def _is_within(arms: Arms, others: set[Arms]) -> bool:
@@ -83,9 +87,10 @@ def infer(harness: Harness, function: Function) -> EntryResult:
 
     with recorder.searching():
         search = _Search(attempt)
+        suspects = search.suspects()
     if recorder.observing or recorder.has_reveals:
         attempt(search.replay())
-    return EntryResult(search.candidates(), search.best.requirements, None, ranks=search.ranks())
+    return EntryResult(search.candidates() + suspects, search.best.requirements, None, ranks=search.ranks())
 
 
 class _Search:
@@ -173,13 +178,23 @@ class _Search:
 
     def candidates(self) -> list[Candidate]:
         """For each arm that always fails, the faults of the run that got furthest in it."""
-        found = [one for one in self.best.candidates if not _is_fault(one)]
+        found = [one for one in self.best.candidates if not _stops_a_run(one) and not one.is_suspect]
         for arms in self._failing:
             leaves = [leaf for leaf in self._leaves if arms in leaf.failing and not leaf.scenario.stretch]
             if leaves and (len(self._leaves) == 1 or not _is_within(arms, self._failing - {arms})):
                 leaf = max(leaves, key=lambda leaf: leaf.progress_in(arms))
-                found += [_with_inputs(one, leaf) for one in leaf.candidates if one.arms == arms]
+                faults = (one for one in leaf.candidates if one.arms == arms and not one.is_suspect)
+                found += [_with_inputs(one, leaf) for one in faults]
         return sorted(found, key=lambda one: one.finding.span)
+
+    def suspects(self) -> list[Candidate]:
+        """Those of the best run. Where that rests on a guess, every other rank must have a finding too."""
+        best = self.best
+        found = [_with_inputs(one, best) for one in best.candidates if one.is_suspect]
+        if not found or not self._guessed:
+            return found
+        wider = _Search(lambda scenario: self._attempt(scenario)._replace(heeds_suspects=True))
+        return [one for one in found if _is_within(one.arms, wider._failing)]
 
 
 def _with_inputs(candidate: Candidate, outcome: Outcome) -> Candidate:
@@ -191,6 +206,6 @@ def _with_inputs(candidate: Candidate, outcome: Outcome) -> Candidate:
     ]
     if not inputs:
         return candidate
-    others = "; no other number of axes works" if _crashes(candidate) else ""
+    others = "; no other number of axes works" if _stops_a_run(candidate) else ""
     note = Note(finding.span, f"this is for {', '.join(inputs)}{others}")
     return candidate._replace(finding=finding._replace(notes=(*finding.notes, note)))

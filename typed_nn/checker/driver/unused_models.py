@@ -40,10 +40,9 @@ def _harness(checker: EntryChecker, cls: Class | None, *, is_annotated: bool = F
 
 def _needing_defaults(harness: Harness, found: list[Candidate]) -> list[Candidate]:
     """The first fault is the one that a real run would meet."""
-    faults = sorted(
-        (one for one in found if one.finding.code != "shape-unknown"), key=lambda one: one.progress
-    )
-    return [one._replace(defaults=harness.symbols.shown_defaults) for one in faults[:1]]
+    faults = sorted((one for one in found if one.is_fault), key=lambda one: one.progress)[:1]
+    suspects = [one for one in found if one.is_suspect and not (faults and one.progress > faults[0].progress)]
+    return [one._replace(defaults=harness.symbols.shown_defaults) for one in (*suspects, *faults)]
 
 
 def parts_in(tree: ast.Module) -> set[str]:
@@ -85,7 +84,7 @@ def _check_class(checker: EntryChecker, cls: Class, is_part: bool) -> list[Candi
 def _has_fault(checker: EntryChecker, function: Function) -> bool:
     """Other inputs would meet the same mistake, perhaps on another line."""
     return any(
-        one.finding.function == function.qualified_name and one.finding.code != "shape-unknown"
+        one.finding.function == function.qualified_name and one.is_fault
         for one in checker.recorder.candidates
     )
 

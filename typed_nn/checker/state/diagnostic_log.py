@@ -36,6 +36,15 @@ class Candidate(NamedTuple):
     progress: int = 0
     defaults: str = ""
 
+    @property
+    def is_suspect(self) -> bool:
+        return self.finding.code == "shape-suspect"
+
+    @property
+    def is_fault(self) -> bool:
+        """Only a fault ends the search for others. A suspect may be deliberate, and must hide none."""
+        return not self.is_suspect and self.finding.code != "shape-unknown"
+
 
 class DiagnosticLog:
     """The counts only grow, so comparing one before and after a step tells what happened in it."""

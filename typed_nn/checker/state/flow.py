@@ -195,9 +195,8 @@ def explore(run: Run, arms: Sequence[tuple[Callable[[], int | None], Way]]) -> V
                 value = DEAD
             if value is not DEAD:
                 point.record(value)
-            faults.append(
-                [one for one in log.withheld[withheld:] + log.candidates[found:] if one.arms == arms_here]
-            )
+            met = log.withheld[withheld:] + log.candidates[found:]
+            faults.append([one for one in met if one.arms == arms_here and not one.is_suspect])
             run.heap.undo(point.mark)
     finally:
         run.path.forks -= 1

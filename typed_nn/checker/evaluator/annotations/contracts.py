@@ -193,7 +193,7 @@ def _other_dtypes(contract: Contract, promised: Pattern, value: Tensor) -> Itera
 
 
 def _has_finding(run: Run) -> bool:
-    return any(one.finding.code != "shape-unknown" for one in run.diagnostics.candidates)
+    return any(one.is_fault for one in run.diagnostics.candidates)
 
 
 def _is_written_none(run: Run, wanted: Value) -> bool:

@@ -10,6 +10,7 @@ from typed_nn.checker.library.layouts.views import sources_of
 from typed_nn.rules.basics import is_sequence, open_at
 from typed_nn.rules.einops.patterns import parse_einsum
 from typed_nn.rules.layouts import Axis, Factor, factors_of, new_axes, new_axis, refilled, varying
+from typed_nn.rules.torch import joining
 from typed_nn.rules.torch.einsum import ELLIPSIS, Equation, read_arguments
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape
@@ -209,7 +210,7 @@ def join(step: Step) -> None:
     assert is_sequence(given)
     items = [one.item if isinstance(one, Many) else one for one in given]
     at = step.position(output, step.arguments["dim"])
-    is_new = step.name == "stack"
+    is_new = step.call.rule is joining.stack
     parts = [one for one in items if isinstance(one, Tensor) and one.rank == len(output.shape) - is_new]
     if at is None or output.rank is None or len(parts) < len(items):
         return

@@ -96,7 +96,7 @@ def _follow_axes(run: Run, call: hooks.Application, result: object) -> None:
     if call.name in ("view", "view_as"):
         _check_view(step)
     if carrier.carry:
-        with suppress(Undecided):
+        with suppress(Undecided, Violation):
             carrier.carry(step)
     if call.name.endswith("_copy") or step.output.library != "torch":
         for output in outputs:
