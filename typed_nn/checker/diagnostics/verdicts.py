@@ -33,6 +33,8 @@ def decide(
         finding, calls, clash = candidate.finding, candidate.calls, candidate.clash
         if finding.code == "shape-unknown":
             unproved.setdefault(finding.span, finding)
+        elif candidate.is_suspect and any(span.line == finding.span.line for span in findings):
+            continue
         elif clash is not None and _cause(finding, clash) in told:
             repeats.add(finding.span)
         elif not any(

@@ -17,7 +17,7 @@ from typed_nn.rules.layouts import STRETCHED, Order
 from typed_nn.rules.values import Tensor
 from typed_nn.shapes.axes import Shape
 from typed_nn.shapes.claims import eq
-from typed_nn.shapes.sizes import Dim, is_known
+from typed_nn.shapes.sizes import Dim, Symbol, is_known
 
 
 def contiguous(shape: Shape) -> Order | None:
@@ -44,8 +44,16 @@ def if_dense(order: Order | None) -> Order | None:
 
 
 def is_several(judge: Judge, size: Dim) -> bool:
-    """A size that the caller chooses is taken to be more than 1, unless the code says otherwise."""
-    return size > 1 if isinstance(size, int) else is_known(size) and not judge.decide(eq(size, 1))
+    """A size that callers choose is taken to be more than 1, unless the code says otherwise.
+
+    An argument's axis that the code has no name for is not: callers may keep it at 1.
+    """
+    if isinstance(size, int):
+        return size > 1
+    scenario = judge.scenario
+    if scenario and isinstance(size, Symbol) and size in scenario.axes and not scenario.is_named(size):
+        return False
+    return is_known(size) and not judge.decide(eq(size, 1))
 
 
 def shortened(judge: Judge, order: Order | None, at: int, old: Dim, new: Dim) -> Order | None:
@@ -71,13 +79,23 @@ def _is_share(part: Dim, whole: Dim) -> bool:
 def refusal(judge: Judge, source: Tensor, shape: Shape) -> tuple[int, int] | None:
     """Two axes of the source that a view as `shape` would certainly have to merge, and cannot."""
     order, sizes = source.layout.order, sizes_in(source.shape)
-    apart = breaks(order) if order and open_at(shape) is None else []
-    if not apart or not all(size == 1 or is_several(judge, size) for size in sizes):
+    if order is None or open_at(shape) is not None or 0 in sizes:
         return None
-    if not all(map(is_known, sizes_in(shape))):
+    apart = [pair for pair in breaks(order) if _stay_apart(judge, order, sizes, *pair)]
+    if not apart or not all(map(is_known, sizes_in(shape))):
         return None
     old, new = cuts_of(judge, sizes), cuts_of(judge, sizes_in(shape))
     return next((pair for pair in apart if _is_inside_an_axis(old[pair[1]], new)), None)
+
+
+def _stay_apart(judge: Judge, order: Order, sizes: Sequence[Dim], first: int, second: int) -> bool:
+    """Whether two axes are no neighbours even if each size that may be 1 is."""
+    outer, inner = order[first], order[second]
+    assert outer is not None and inner is not None
+    if not is_several(judge, sizes[first]) or not is_several(judge, sizes[second]):
+        return False
+    between = range(outer + 1, inner) if outer != STRETCHED else ()
+    return not between or any(at not in order or is_several(judge, sizes[order.index(at)]) for at in between)
 
 
 def _is_inside_an_axis(cut: Cut, cuts: Sequence[Cut]) -> bool:

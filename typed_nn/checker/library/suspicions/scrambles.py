@@ -22,7 +22,8 @@ from typed_nn.rules.basics import sizes_in
 from typed_nn.rules.layouts import Axis, Factor, factors_of, has_role
 from typed_nn.rules.values import Tensor
 from typed_nn.shapes.axes import Axes, Shape, show_size
-from typed_nn.shapes.sizes import Dim, Expr, Symbol, exact_quotient, is_known, product
+from typed_nn.shapes.claims import eq
+from typed_nn.shapes.sizes import Dim, Expr, Symbol, exact_quotient, product
 
 
 class Wanted(NamedTuple):
@@ -121,12 +122,10 @@ def _is_harmless(judge: Judge, factors: Sequence[Factor], places: list[int], nam
 
 
 def _may_be_one(judge: Judge, factor: Factor, is_named: bool) -> bool:
-    """An open run may be empty. A lost size counts as more only if it is spatial, or the reshape names it."""
-    if isinstance(factor.identity, Axes):
+    """An open run may be empty. Any axis that is spatial, or that the reshape names, is taken to be more."""
+    if isinstance(factor.identity, Axes) or judge.decide(eq(factor.size, 1)):
         return True
-    if is_known(factor.size):
-        return not is_several(judge, factor.size)
-    return not is_named and "positions" not in factor.roles
+    return not (is_named or "positions" in factor.roles or is_several(judge, factor.size))
 
 
 def _clash(factors: Sequence[Factor], wanted: Sequence[Wanted], found: Displaced) -> str:
