@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from typed_nn.checker.library.layouts.combining import may_be_tensor
 from typed_nn.checker.library.layouts.steps import Step
+from typed_nn.checker.library.layouts.strides import is_several
 from typed_nn.checker.library.suspicions.reporting import confirm, report, suspect
+from typed_nn.checker.state.judge import Judge
 from typed_nn.rules.basics import sizes_in
 from typed_nn.rules.layouts import Axis, has_role
 from typed_nn.rules.values import Tensor
 from typed_nn.shapes.axes import show_size
-from typed_nn.shapes.sizes import is_known
+from typed_nn.shapes.sizes import Dim
 
 _DIVIDING = frozenset(
     {"__truediv__", "__itruediv__", "div", "divide", "__sub__", "__isub__", "sub", "subtract"}
 )
+_SEARCHING = frozenset({"min", "max", "any", "all"})
 _GUARDING = frozenset({"__add__", "__radd__", "add", "clamp", "clamp_min", "clip"})
 
 
@@ -35,9 +38,8 @@ def _is_column_of(column: Tensor, row: Tensor) -> bool:
     """Whether one has an axis of 1 after its first, which no `unsqueeze` made, and is otherwise the other."""
     if not row.rank or column.rank != row.rank + 1 or column.shape[1] != 1 or row.shape[0] == 1:
         return False
-    return column.shape[:1] + column.shape[2:] == row.shape and not has_role(
-        column.layout.axes[1], "inserted"
-    )
+    is_inserted = has_role(column.layout.axes[1], "inserted")
+    return column.shape[:1] + column.shape[2:] == row.shape and not is_inserted
 
 
 def column_meets_row(step: Step) -> None:
@@ -62,14 +64,10 @@ def column_meets_row(step: Step) -> None:
 
 
 def all_pairs_added_up(step: Step) -> None:
-    for tensor in step.tensors if not step.output.shape else ():
-        if isinstance(trait := tensor.layout.trait, AllPairs) and step.name not in (
-            "min",
-            "max",
-            "any",
-            "all",
-        ):
-            confirm(step, trait.finding)
+    if not step.output.shape and step.name not in _SEARCHING:
+        for tensor in step.tensors:
+            if isinstance(trait := tensor.layout.trait, AllPairs):
+                confirm(step, trait.finding)
 
 
 def note_reduction(step: Step) -> None:
@@ -88,13 +86,12 @@ def keepdim_left_out(step: Step) -> None:
         return
     if not isinstance(trait := other.layout.trait, Reduced) or len(trait.axis) != 1:
         return
+    dropped = [trait.axis[0].identity]
     for meeting in step.meetings:
-        met, kept = meeting.axes
-        if len(met) == len(kept) == 1 and kept[0].identity is not met[0].identity is trait.axis[0].identity:
-            text = (
-                f"lines {other} up with dim {meeting.left_at} of {input}, the axis that it was reduced over"
-            )
-            report(step, f"{text}; pass keepdim=True")
+        met, kept = ([factor.identity for factor in axis] for axis in meeting.axes)
+        if met == dropped and kept != dropped:
+            text = f"lines {other} up with dim {meeting.left_at} of {input}"
+            report(step, f"{text}, the axis that it was reduced over; pass keepdim=True")
 
 
 def input_stretched_to_target(step: Step) -> None:
@@ -106,11 +103,13 @@ def input_stretched_to_target(step: Step) -> None:
     if any(wanted == 1 and given != 1 for given, wanted in pairs):
         return
     for at, (given, wanted) in enumerate(pairs):
-        is_several = (
-            isinstance(wanted, int) or step.run.judge.mode != "any" or step.run.judge.decide(wanted > 1)
-        )
-        is_several = is_several and wanted not in (0, 1) and is_known(wanted)
-        if given == 1 and is_several and not has_role(input.layout.axes[at], "inserted"):
+        is_meant = has_role(input.layout.axes[at], "inserted")
+        if given == 1 and not is_meant and _is_several(step.run.judge, wanted):
             text = f"stretches its input {input} to its target {target}, so one prediction meets"
             report(step, f"{text} {show_size(wanted)} targets; give both the same shape")
             return
+
+
+def _is_several(judge: Judge, size: Dim) -> bool:
+    """A signature allows any size. Without one, a size that callers choose may be meant to be 1."""
+    return is_several(judge, size) if judge.mode != "any" else bool(judge.decide(size > 1))

@@ -1,43 +1,22 @@
-"""Reshapes that put factors in another order than memory has them.
-
-Each size of a reshape may stand for factors of its input (see `layouts/naming`). If such a factor lies
-outside the stretch of memory that the size takes, the elements are scrambled:
-
-    y.reshape(b, t, h * d)  # Of [b, h, t, d]: `t` takes the stretch after `b`, but lies after `b * h`.
-"""
+"""Reshapes that scramble the elements, and axes that are merged in one order and used in another."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from typed_nn.checker.library.layouts import naming, patterns
-from typed_nn.checker.library.layouts.regrouping import Cut, Name, counts_of, cuts_of, rejoined
+from typed_nn.checker.library.layouts.regrouping import Name, counts_of, rejoined
 from typed_nn.checker.library.layouts.steps import Step
-from typed_nn.checker.library.layouts.strides import is_several
+from typed_nn.checker.library.suspicions.displacement import Displaced, Wanted, displaced
 from typed_nn.checker.library.suspicions.reporting import report, withdraw
 from typed_nn.checker.state.judge import Judge
 from typed_nn.checker.values.display import merged_axes, show_axis
 from typed_nn.rules.basics import sizes_in
-from typed_nn.rules.layouts import Axis, Factor, factors_of, has_role
+from typed_nn.rules.layouts import Axis, Factor, factors_of, has_role, new_axes
 from typed_nn.rules.values import Tensor
-from typed_nn.shapes.axes import Axes, Shape, show_size
-from typed_nn.shapes.claims import eq
-from typed_nn.shapes.sizes import Dim, Expr, Symbol, exact_quotient, product
-
-
-class Wanted(NamedTuple):
-    """One size of a reshape, and the factors that it stands for. One that is inferred has none."""
-
-    size: Dim
-    parts: Sequence[Factor]
-
-
-class Displaced(NamedTuple):
-    """The places, among the factors, of one that a size stands for and of one that it would have to pass."""
-
-    own: int
-    passed: int
+from typed_nn.shapes.axes import Shape, show_size
+from typed_nn.shapes.sizes import product
 
 
 class Scrambled(NamedTuple):
@@ -50,82 +29,6 @@ class Scrambled(NamedTuple):
 
 def _factors(axes: Sequence[Axis]) -> list[Factor]:
     return [factor for axis in axes for factor in rejoined(axis)]
-
-
-def _stands_for(judge: Judge, part: Factor, factor: Factor) -> bool:
-    if naming.are_alike(part, factor):
-        return True
-    solved = judge.path.facts.solved_form
-    return (
-        "features" in factor.roles
-        and isinstance(part.size, Symbol)
-        and solved(part.size) == solved(factor.size)
-    )
-
-
-def _is_made_of(factor: Factor, part: Factor) -> bool:
-    if isinstance(part.size, Expr) and exact_quotient(factor.size, part.size) is not None:
-        return True
-    return any(naming.are_alike(part, one) for one in naming.parts_of(factor.size))
-
-
-def displaced(judge: Judge, factors: Sequence[Factor], wanted: Sequence[Wanted]) -> Displaced | None:
-    """The first factor that a size stands for and does not get, unless that has an innocent reading."""
-    named = [
-        (at, part, own)
-        for at, one in enumerate(wanted)
-        for part in one.parts
-        if (own := [place for place, factor in enumerate(factors) if _stands_for(judge, part, factor)])
-    ]
-    if not named or len(factors) < 2:
-        return None
-    old, new = cuts_of(judge, [one.size for one in factors]), cuts_of(judge, [one.size for one in wanted])
-
-    def is_outside(place: int, at: int) -> bool:
-        return old[place].precedes(new[at]) or new[at + 1].precedes(old[place + 1])
-
-    strays = [(at, part, own) for at, part, own in named if all(is_outside(place, at) for place in own)]
-    taken = {place for at, _, own in named for place in own if not is_outside(place, at)}
-    sought = {place for _, _, own in strays for place in own}
-    goals = {place: [at for at, _, own in named if place in own] for _, _, own in named for place in own}
-    for at, part, own in strays:
-        beside = (place for place in range(len(factors)) if place not in own)
-        there = [place for place in beside if _overlap(old[place : place + 2], new[at : at + 2])]
-        if taken.intersection(own) or any(
-            _is_made_of(factors[place], part) or (factors[place].size == part.size and place not in sought)
-            for place in there
-        ):
-            continue
-        place = own[0]
-        is_late = new[at + 1].precedes(old[place + 1])
-        side = range(place) if is_late else range(len(factors) - 1, place, -1)
-        # One that another size stands for is passed only if the two sizes are in the other order.
-        beyond = range(at + 1, len(wanted)) if is_late else range(at)
-        passed = [one for one in side if one not in goals or any(goal in beyond for goal in goals[one])]
-        passed = passed[next((index for index, one in enumerate(passed) if one in there), -1) :]
-        if passed and not _is_harmless(judge, factors, [place, *passed], goals):
-            return Displaced(place, passed[0])
-    return None
-
-
-def _overlap(first: Sequence[Cut], second: Sequence[Cut]) -> bool:
-    pairs = (first[1], second[0]), (second[1], first[0])
-    return not any(end.coincides(start) or end.precedes(start) for end, start in pairs)
-
-
-def _is_harmless(judge: Judge, factors: Sequence[Factor], places: list[int], named: Container[int]) -> bool:
-    """Whether the first may pass the others. An axis of 1 can, and padding is added to shift rows so."""
-    if any("padded" in factors[place].roles for place in places):
-        return True
-    ones = [_may_be_one(judge, factors[place], place in named) for place in places]
-    return ones[0] or all(ones[1:])
-
-
-def _may_be_one(judge: Judge, factor: Factor, is_named: bool) -> bool:
-    """An open run may be empty. Any axis that is spatial, or that the reshape names, is taken to be more."""
-    if isinstance(factor.identity, Axes) or judge.decide(eq(factor.size, 1)):
-        return True
-    return not (is_named or "positions" in factor.roles or is_several(judge, factor.size))
 
 
 def _clash(factors: Sequence[Factor], wanted: Sequence[Wanted], found: Displaced) -> str:
@@ -186,12 +89,9 @@ def scrambling_reshape(step: Step) -> None:
     factors = _factors(axes)
     if not (found := displaced(judge, factors, wanted)):
         return
-    finding = report(
-        step, f"{_clash(factors, wanted, found)}; {_mend(judge, axes, wanted, found)}", _made_of(input)
-    )
-    step.output.layout = step.output.with_shape(shape).layout._replace(
-        order=step.output.layout.order, trait=Scrambled(finding, input.shape)
-    )
+    text = f"{_clash(factors, wanted, found)}; {_mend(judge, axes, wanted, found)}"
+    trait = Scrambled(report(step, text, _made_of(input)), input.shape)
+    step.give(new_axes(shape), step.output.layout.order, trait)  # New factors, so that it is told once.
 
 
 def _made_of(tensor: Tensor) -> str:
@@ -206,9 +106,10 @@ def note_cut(step: Step) -> None:
 
 def scrambling_pattern(step: Step) -> None:
     """einops splits an axis as `(b a)` that was merged as `(a b)`."""
-    reading = patterns.read(step)
-    for group, axes in reading.groups(step.input.layout.axes) if reading else ():
-        if reading and len(group.names) > 1:
+    if not (reading := patterns.read(step)):
+        return
+    for group, axes in reading.groups(step.input.layout.axes):
+        if len(group.names) > 1:
             wanted = [
                 Wanted(size, naming.parts_of(size, name) if name in reading.given else [])
                 for name, size in zip(group.names, reading.sizes(group), strict=True)
@@ -270,5 +171,5 @@ def batch_changed(step: Step) -> None:
         return
     if not isinstance(step.output.layout.trait, Scrambled):
         rows, sample = show_size(sizes_in(step.output.shape)[0]), product(sizes)
-        text = f"turns a batch of {show_size(batch)} into {rows} rows, since a sample of {input} has {sample}"
+        text = f"turns a batch of {show_size(batch)} into {rows}, since a sample of {input} has {sample}"
         report(step, f"{text} elements, not {width}; use flatten(1), and size the next layer for {sample}")

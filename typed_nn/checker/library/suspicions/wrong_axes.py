@@ -9,7 +9,7 @@ from typed_nn.checker.library.layouts.steps import Meeting, Step
 from typed_nn.checker.library.suspicions.probabilities import normalised_at
 from typed_nn.checker.library.suspicions.reporting import report
 from typed_nn.rules.basics import sizes_in
-from typed_nn.rules.layouts import Axis, Factor, factors_of, has_role
+from typed_nn.rules.layouts import Factor, factors_of, has_role
 from typed_nn.rules.values import Tensor, UnknownFloat
 
 _SHUTS_OUT = -1000  # A score this low has no weight after a softmax.
@@ -37,16 +37,20 @@ def _crossing(meeting: Meeting) -> str | None:
     if not len(left) == len(right) == 1 or naming.are_alike(own := left[0], met := right[0]):
         return None
     place = _place_of_like(own, meeting.right, meeting.right_at)
-    pairs = f"pairs {naming.describe(own)} of {meeting.left} with {naming.describe(met)} of {meeting.right}"
     if place is None:
         is_wrong = "features" in own.roles and "batch" in met.roles and "features" not in met.roles
-        return f"{pairs}; their sizes agree by chance" if is_wrong else None
-    if not has_role(meeting.right.layout.axes[place], "features"):
+        ending = "; their sizes agree by chance"
+    else:
+        is_swapped = (
+            "features" in own.roles and _place_of_like(met, meeting.left, meeting.left_at) is not None
+        )
+        is_spatial = "positions" in met.roles and "positions" not in own.roles
+        is_wrong = has_role(meeting.right.layout.axes[place], "features") and (is_swapped or is_spatial)
+        ending = f" at dim {meeting.right_at}, whose size agrees by chance; line it up with dim {place}"
+    if not is_wrong:
         return None
-    is_swapped = "features" in own.roles and _place_of_like(met, meeting.left, meeting.left_at) is not None
-    if is_swapped or ("positions" in met.roles and "positions" not in own.roles):
-        return f"{pairs} at dim {meeting.right_at}, whose size agrees by chance; line it up with dim {place}"
-    return None
+    first, second = map(naming.describe, (own, met))
+    return f"pairs {first} in {meeting.left} with {second} in {meeting.right}{ending}"
 
 
 def axes_crossed(step: Step) -> None:
@@ -62,7 +66,7 @@ def layer_on_wrong_axis(step: Step) -> None:
     if not input.rank or not (taken := _taken(step)):
         return
     at, wanted = taken
-    axis: Axis = input.layout.axes[at]
+    axis = input.layout.axes[at]
     if not axis or any("features" in factor.roles or naming.are_alike(wanted, factor) for factor in axis):
         return
     place = _place_of_like(wanted, input, at)
