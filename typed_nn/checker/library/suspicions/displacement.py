@@ -86,9 +86,6 @@ class _Comparison:
         own = claim.places[0]
         passed = self._passed(own, claim.at)
         passed = passed[next((index for index, place in enumerate(passed) if place in there), -1) :]
-        # Padding is added in order to shift rows against each other.
-        if any("padded" in self._factors[place].roles for place in (own, *passed)):
-            return None
         return (
             None if self._may_be_one(own) or all(map(self._may_be_one, passed)) else Displaced(own, passed[0])
         )

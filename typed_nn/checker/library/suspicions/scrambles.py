@@ -90,7 +90,9 @@ def scrambling_reshape(step: Step) -> None:
     if not (found := displaced(judge, factors, wanted)):
         return
     text = f"{_clash(factors, wanted, found)}; {_mend(judge, axes, wanted, found)}"
-    trait = Scrambled(report(step, text, _made_of(input)), input.shape)
+    # Padding is added in order to shift rows against each other.
+    is_shift = any("padded" in factor.roles for factor in factors[min(found) : max(found) + 1])
+    trait = Scrambled(None if is_shift else report(step, text, _made_of(input)), input.shape)
     step.give(new_axes(shape), step.output.layout.order, trait)  # New factors, so that it is told once.
 
 
