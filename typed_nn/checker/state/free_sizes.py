@@ -69,10 +69,16 @@ def coincidence(facts: Facts, scenario: Scenario, got: Dim, wanted: Dim) -> str:
             return f"that holds only where the batch, {size}, is 1"
         if scenario.is_batch(size) and _ties_batch(facts, scenario, size, other):
             return f"that holds only where the batch, {size}, happens to suit the other axes"
+        if size not in solved and any(map(_is_setting, (got, wanted))):
+            continue  # A layer on a merged axis may well fix one of its factors, as in an MLP over rows.
         wholes = (one for one in scenario.beside(size) if symbols_of(other) and _divides(facts, other, one))
         if (whole := next(wholes, None)) is not None:
             return f"that holds only where {size} happens to be a part of {whole}"
     return ""
+
+
+def _is_setting(size: Dim) -> bool:
+    return all(symbol.role is Role.CONSTRUCTOR for symbol in symbols_of(size))
 
 
 def _ties_batch(facts: Facts, scenario: Scenario, batch: Symbol, size: Dim) -> bool:

@@ -80,11 +80,6 @@ def are_one_size(left: Dim, right: Dim, depth: int = _DEPTH) -> bool:
     return are_one_size(a, c, depth - 1) and (b == d)
 
 
-def is_quotient_by(size: Dim, divisor: Dim) -> bool:
-    formula = origin.formula if (origin := _origin(size)) else None
-    return formula is not None and formula[0] is ast.FloorDiv and are_one_size(formula[2], divisor)
-
-
 def are_alike(left: Factor, right: Factor) -> bool:
     """Whether one stands for the other."""
     if left.size != right.size:

@@ -13,7 +13,7 @@ from itertools import accumulate
 from operator import mul
 from typing import NamedTuple
 
-from typed_nn.checker.library.layouts.naming import are_alike, is_quotient_by, parts_of
+from typed_nn.checker.library.layouts.naming import are_alike, parts_of
 from typed_nn.checker.state.judge import Judge
 from typed_nn.checker.state.ties import symbols_of
 from typed_nn.rules.layouts import Axis, Factor, factors_of, new_axis
@@ -34,25 +34,29 @@ def _piece(whole: Factor, place: int, size: Dim, name: Name) -> Factor:
     return Factor(size, object(), whole.roles & _INHERITED, name, None, (identity, (*places, place)))
 
 
-def rejoined(axis: Axis) -> list[Factor]:
-    """The factors of an axis, with pieces that are back in their order as the one that they were.
+def rejoined(axes: Sequence[Axis]) -> list[Axis]:
+    """The axes, with pieces that make up a whole again as one factor, which may be cut anew in any way.
 
-    Windows are put together and cut anew in another way. Features are not: their pieces are heads.
+    That holds for windows that are back in their order, and for the sides of an image that is put together
+    from tiles. It does not for features, whose pieces are heads.
     """
+    merged = {at for at, axis in enumerate(axes) if len(axis) > 1 and at > 0 and len(axes) > 3}
+    return [_rejoined(axis, at in merged and bool({at - 1, at + 1} & merged)) for at, axis in enumerate(axes)]
+
+
+def _rejoined(axis: Axis, is_side: bool) -> Axis:
     factors: list[Factor] = []
     for factor in factors_of(axis):
-        if factors and "features" not in factor.roles and _are_in_order(factors[-1], factor):
+        if factors and "features" not in factor.roles and (is_side or _are_in_order(factors[-1], factor)):
             factors[-1] = Factor(factors[-1].size * factor.size, object(), factor.roles, piece=factor.piece)
         else:
             factors.append(factor)
-    return factors
+    return tuple(factors)
 
 
 def _are_in_order(outer: Factor, inner: Factor) -> bool:
-    """Whether they were split so, or have the sizes of such a split: `h // p` and `p`."""
-    if outer.piece and inner.piece and outer.piece[0] is inner.piece[0]:
-        return outer.piece[1] < inner.piece[1]
-    return is_quotient_by(outer.size, inner.size) or is_quotient_by(inner.size, outer.size)
+    first, second = outer.piece, inner.piece
+    return first is not None and second is not None and first[0] is second[0] and first[1] < second[1]
 
 
 def _taken_as(factor: Factor, size: Dim, name: Name) -> Factor:

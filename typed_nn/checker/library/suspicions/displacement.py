@@ -93,8 +93,12 @@ class _Comparison:
     def _may_be_meant(self, place: int, claim: _Claim) -> bool:
         """Whether the size may stand for this factor, which is where it wants one, or for a piece of that."""
         factor = self._factors[place]
-        is_wanted_elsewhere = any(place in other.places for other in self.unmet)
-        return _is_made_of(factor, claim.part) or (factor.size == claim.part.size and not is_wanted_elsewhere)
+        solved = self._judge.path.facts.solved_form
+        if solved(factor.size) != solved(claim.part.size):
+            return _is_made_of(factor, claim.part)
+        # Height and width of a square are often named in either order.
+        is_square = all("positions" in self._factors[one].roles for one in (place, *claim.places))
+        return is_square or not any(place in other.places for other in self.unmet)
 
     def _goals(self, place: int) -> list[int]:
         return [claim.at for claim in self._claims if place in claim.places]

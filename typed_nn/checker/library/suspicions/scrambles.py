@@ -11,24 +11,39 @@ from typed_nn.checker.library.layouts.steps import Step
 from typed_nn.checker.library.suspicions.displacement import Displaced, Wanted, displaced
 from typed_nn.checker.library.suspicions.reporting import report, withdraw
 from typed_nn.checker.state.judge import Judge
+from typed_nn.checker.state.ties import symbols_of
 from typed_nn.checker.values.display import merged_axes, show_axis
 from typed_nn.rules.basics import sizes_in
 from typed_nn.rules.layouts import Axis, Factor, factors_of, has_role, new_axes
 from typed_nn.rules.values import Tensor
 from typed_nn.shapes.axes import Shape, show_size
-from typed_nn.shapes.sizes import product
+from typed_nn.shapes.sizes import Role, product
 
 
 class Scrambled(NamedTuple):
-    """The trait of a scrambled tensor, which had this shape before."""
+    """The trait of a tensor that is scrambled, or with no `finding` may be. It had this shape before."""
 
     finding: object
     shape: Shape
     is_cut: bool = False
 
 
-def _factors(axes: Sequence[Axis]) -> list[Factor]:
-    return [factor for axis in axes for factor in rejoined(axis)]
+def _displaced(judge: Judge, axes: Sequence[Axis], wanted: Sequence[Wanted]) -> Displaced | None:
+    """Code for square images splits `(h w)` by either side, and leaves the other to be inferred."""
+    factors = factors_of(*axes)
+    if not (found := displaced(judge, factors, wanted)):
+        return None
+    pair = factors[min(found)], factors[max(found)]
+    is_inferred = not any(
+        naming.are_alike(part, factors[found.passed]) for one in wanted for part in one.parts
+    )
+    is_square = is_inferred and all(map(_is_free_side, pair)) and any(axis == pair for axis in axes)
+    return None if is_square else found
+
+
+def _is_free_side(factor: Factor) -> bool:
+    is_inputs = any(symbol.role is Role.AXIS for symbol in symbols_of(factor.size))
+    return is_inputs and not naming.is_batch(factor) and factor.roles.isdisjoint({"samples", "features"})
 
 
 def _clash(factors: Sequence[Factor], wanted: Sequence[Wanted], found: Displaced) -> str:
@@ -45,13 +60,13 @@ def _clash(factors: Sequence[Factor], wanted: Sequence[Wanted], found: Displaced
 
 def _mend(judge: Judge, axes: Sequence[Axis], wanted: Sequence[Wanted], found: Displaced) -> str:
     """The one move of an axis after which nothing is out of place, if there is one."""
-    owners = [at for at, axis in enumerate(axes) for _ in rejoined(axis)]
+    owners = [at for at, axis in enumerate(axes) for _ in axis]
     source, target = owners[found.own], owners[found.passed]
     if source == target:
         return f"split it as {show_axis(axes[source])}, then transpose"
     moved = list(axes)
     moved.insert(target, moved.pop(source))
-    if displaced(judge, _factors(moved), wanted):
+    if displaced(judge, factors_of(*moved), wanted):
         return "permute the axes to that order first"
     if abs(source - target) == 1:
         return f"transpose({min(source, target)}, {max(source, target)}) first"
@@ -77,8 +92,10 @@ def scrambling_reshape(step: Step) -> None:
         if earlier.is_cut or shape == earlier.shape:
             withdraw(step, earlier.finding)
             step.mark(None)
-        return
-    axes, asked, start = input.layout.axes, _asked_shape(step), 0
+            return
+        if earlier.finding:
+            return
+    axes, asked, start = rejoined(input.layout.axes), _asked_shape(step), 0
     if step.name == "unflatten" and asked:
         if (at := step.position(input, step.arguments["dim"])) is None:
             return
@@ -86,8 +103,11 @@ def scrambling_reshape(step: Step) -> None:
     elif not asked or len(asked) != len(shape):
         return
     wanted = _wanted(asked, shape[start : start + len(asked)], step.spelled(len(asked)))
-    factors = _factors(axes)
-    if not (found := displaced(judge, factors, wanted)):
+    factors = factors_of(*axes)
+    if not (found := _displaced(judge, axes, wanted)):
+        # Where sizes are lost, the first view of a shift shows only in that it keeps the rank.
+        if len(shape) == len(input.shape) and shape != input.shape and input.layout.trait is None:
+            step.mark(Scrambled(None, input.shape))
         return
     text = f"{_clash(factors, wanted, found)}; {_mend(judge, axes, wanted, found)}"
     # Padding is added in order to shift rows against each other.
@@ -110,34 +130,31 @@ def scrambling_pattern(step: Step) -> None:
     """einops splits an axis as `(b a)` that was merged as `(a b)`."""
     if not (reading := patterns.read(step)):
         return
-    for group, axes in reading.groups(step.input.layout.axes):
+    for group, axes in reading.groups(tuple(rejoined(step.input.layout.axes))):
         if len(group.names) > 1:
             wanted = [
                 Wanted(size, naming.parts_of(size, name) if name in reading.given else [])
                 for name, size in zip(group.names, reading.sizes(group), strict=True)
             ]
-            if found := displaced(step.run.judge, factors := _factors(axes), wanted):
-                report(step, f"{_clash(factors, wanted, found)}; split {group} as {show_axis(axes[0])}")
+            if found := _displaced(step.run.judge, axes, wanted):
+                report(step, f"{_clash(axes[0], wanted, found)}; split {group} as {show_axis(axes[0])}")
 
 
 def merged_in_two_orders(step: Step) -> None:
     """Items are paired along an axis that one operand has as `(a b)`, and the other as `(b a)`."""
     for meeting in step.meetings:
-        left, right = map(rejoined, meeting.axes)
+        if min(map(len, meeting.axes)) < 2:
+            continue
+        left = rejoined(meeting.left.layout.axes)[meeting.left_at]
+        right = rejoined(meeting.right.layout.axes)[meeting.right_at]
         copied = [side for side in (left, right) if any("copies" in one.roles for one in side)]
         # Copies on both sides make all pairs.
-        if len(left) < 2 or len(right) < 2 or len(copied) == 2 or _is_tiled(meeting.left, meeting.left_at):
+        if len(left) < 2 or len(right) < 2 or len(copied) == 2:
             continue
         if displaced(step.run.judge, left, [Wanted(one.size, [one]) for one in right]):
             first, second = map(show_axis, meeting.axes)
             report(step, f"pairs an axis made of {first} with one made of {second}; {_reordering(copied)}")
             return
-
-
-def _is_tiled(image: Tensor, at: int) -> bool:
-    """Whether it is a side of an image that was put together from tiles. Any tiling gives the same sides."""
-    merged = [to for to, axis in enumerate(image.layout.axes) if len(axis) > 1]
-    return len(image.shape) > 3 and at > 0 and (at - 1 in merged or at + 1 in merged)
 
 
 def _reordering(copied: Sequence[Sequence[Factor]]) -> str:
