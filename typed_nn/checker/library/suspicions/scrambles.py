@@ -37,13 +37,14 @@ def _displaced(judge: Judge, axes: Sequence[Axis], wanted: Sequence[Wanted]) -> 
     is_inferred = not any(
         naming.are_alike(part, factors[found.passed]) for one in wanted for part in one.parts
     )
-    is_square = is_inferred and all(map(_is_free_side, pair)) and any(axis == pair for axis in axes)
+    is_square = is_inferred and all(map(_may_be_side, pair)) and any(axis == pair for axis in axes)
     return None if is_square else found
 
 
-def _is_free_side(factor: Factor) -> bool:
-    is_inputs = any(symbol.role is Role.AXIS for symbol in symbols_of(factor.size))
-    return is_inputs and not naming.is_batch(factor) and factor.roles.isdisjoint({"samples", "features"})
+def _may_be_side(factor: Factor) -> bool:
+    is_free = any(symbol.role is Role.AXIS for symbol in symbols_of(factor.size))
+    is_side = is_free or "positions" in factor.roles
+    return is_side and not naming.is_batch(factor) and factor.roles.isdisjoint({"samples", "features"})
 
 
 def _clash(factors: Sequence[Factor], wanted: Sequence[Wanted], found: Displaced) -> str:
