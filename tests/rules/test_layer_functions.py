@@ -198,34 +198,6 @@ def test_autocast_lets_floating_dtypes_mix():
     assert (result.shape, repr(result.dtype)) == ((2, 4), "floating")
 
 
-class Suspicious(Needs):
-    suspected = False
-
-    def suspect(self, fault):
-        self.suspected = fault.code == "shape-suspect"
-
-
-@pytest.mark.parametrize(
-    ("input", "target", "reduction", "suspected"),
-    [
-        ((8, 1), (8,), "mean", True),
-        ((8,), (8, 1), "none", True),
-        ((2, 1, 5, 5), (2, 5, 5), "mean", True),
-        ((8, 1), (6,), "mean", True),
-        ((8, 1, 4), (6, 4), "none", False),
-        ((8, 1), (1, 8), "none", False),
-        ((1, 1), (1,), "mean", False),
-        ((1, 8), (8,), "mean", False),
-        ((8, 3), (3,), "mean", False),
-        ((8, 1), (), "mean", False),
-    ],
-)
-def test_a_loss_over_every_pair_is_suspect(input, target, reduction, suspected):
-    needs = Suspicious()
-    call("torch.nn.functional.mse_loss", *abstract((f(*input), f(*target))), reduction=reduction, needs=needs)
-    assert needs.suspected == suspected
-
-
 @pytest.mark.sweep
 def test_opinfo_samples_stay_sound_when_less_is_known():
     from torch.testing._internal.common_methods_invocations import op_db

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from typed_nn.shapes.axes import Axes, Shape
-from typed_nn.shapes.sizes import Dim
+from typed_nn.shapes.sizes import Dim, is_known
 
 AxisRole: TypeAlias = Literal[
     "leading",  # The first axis of a tensor from elsewhere.
@@ -107,12 +107,12 @@ def joined(layouts: Sequence[Layout], shape: Shape) -> Layout | None:
 
 def _joined_axis(axes: tuple[Axis, ...], size: Dim | Axes) -> Axis:
     first = axes[0]
-    if all(axis is first for axis in axes) and (len(first) != 1 or first[0].size == size):
-        return first
     sizes = [factor.size for factor in first]
-    if any([factor.size for factor in axis] != sizes for axis in axes) or (
-        len(sizes) == 1 and sizes != [size]
-    ):
+    # A lost size may be another in each item of a sequence.
+    is_stale = len(sizes) == 1 and sizes != [size] and not is_known(sizes[0])
+    if not is_stale and all(axis is first for axis in axes):
+        return first
+    if is_stale or any([factor.size for factor in axis] != sizes for axis in axes):
         return new_axis(size, *(role for role in _SHARED if all(has_role(axis, role) for axis in axes)))
     return tuple(map(_joined_factor, zip(*axes, strict=True)))
 

@@ -100,9 +100,6 @@ class Needs:
         """A reading of an unknown, such as its product: the same one for as long as nothing changes it."""
         return unknown.part(key)
 
-    def suspect(self, fault: Fault) -> None:
-        """Something that runs, but is almost surely wrong."""
-
     def explain(self, size: Dim, how: Callable[[], str]) -> Dim:
         """Remember how a size came about ("16 * 5 * 5, flattened from ..."), for a later finding's note."""
         return size

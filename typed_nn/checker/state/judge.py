@@ -23,7 +23,7 @@ from typed_nn.checker.state.scenario import Scenario
 from typed_nn.checker.state.ties import Names, Source, symbols_of
 from typed_nn.checker.state.versions import Versions
 from typed_nn.checker.values.objects import Obj, Origin
-from typed_nn.rules.needs import Fault, Needs, Violation, Why
+from typed_nn.rules.needs import Needs, Violation, Why
 from typed_nn.rules.values import ANY_DEVICE, Device, Unknown
 from typed_nn.shapes import witnesses
 from typed_nn.shapes.claims import Claim, Cond, Test, all_of, any_of, eq, ne, negate
@@ -68,7 +68,6 @@ class Judge(Needs):
         self.requirements: list[Cond] = []
         self.names = Names()
         self.promises = Promises(path, self.names, self.decide)
-        self.suspicions: list[Fault] = []
         self.device_in_use: Device | None = None  # By a `with` statement.
         self.unchecked = 0
         self.squeezed: list[Symbol] = []
@@ -116,9 +115,6 @@ class Judge(Needs):
 
     def part(self, unknown: Unknown, key: Hashable) -> Unknown:
         return self._versions.part(unknown, key)
-
-    def suspect(self, fault: Fault) -> None:
-        self.suspicions.append(fault)
 
     def require(self, claim: Claim, why: Why) -> None:
         if claim is True:

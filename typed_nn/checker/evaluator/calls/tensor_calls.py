@@ -157,8 +157,6 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
         judge.names.note_result(result)
     if _shows_a_shape(result):
         run.earn(limits.SHAPE_REWARD)
-    while judge.suspicions:
-        findings.report(run, judge.suspicions.pop())
     if isinstance(out := kwargs.get("out"), Tensor):
         run.versions.replace(out, result)
     return result

@@ -71,7 +71,8 @@ CARRIERS = {
     **_each("attention", layers.attend, "torch.nn.attention", "scaled_dot_product"),
     **_each("class_loss", layers.class_loss, "torch.nn.class_losses", "cross_entropy nll"),
     **_each("class_loss", None, "torch.nn.class_losses", "ctc"),
-    **_each("loss", combining.pointwise, "torch.nn.losses", "regression divergence binary_cross_entropy"),
+    **_each("loss", combining.compare, "torch.nn.losses", "regression divergence binary_cross_entropy"),
+    **_each("loss", None, "torch.nn.losses", "multilabel_soft_margin gaussian_nll"),
     **_each("draw", None, "torch.counting", "multinomial"),
     **_each("draw", None, "torch.distributions", "from_logits"),
 }

@@ -104,6 +104,12 @@ def pointwise(step: Step) -> None:
         step.give([varying(axis) for axis in axes] if is_blind else axes, order)
 
 
+def compare(step: Step) -> None:
+    """A loss that works element by element. Its kernel may lay the result out in any way."""
+    pointwise(step)
+    step.give(step.output.layout.axes)
+
+
 def _is_in_one_order(operands: Sequence[Tensor]) -> bool:
     """Beside an axis of 1, torch lets later operands decide where the others go."""
     first = operands[0]

@@ -10,10 +10,13 @@ from typed_nn.checker.library.layouts.strides import is_several
 from typed_nn.checker.library.suspicions.reporting import confirm, report, suspect
 from typed_nn.checker.state.judge import Judge
 from typed_nn.rules.basics import sizes_in
+from typed_nn.rules.broadcasting import broadcast_shapes
 from typed_nn.rules.layouts import Axis, has_role
+from typed_nn.rules.needs import Needs
 from typed_nn.rules.values import Tensor
 from typed_nn.shapes.axes import show_size
-from typed_nn.shapes.sizes import Dim
+from typed_nn.shapes.claims import eq
+from typed_nn.shapes.sizes import Dim, is_known
 
 _DIVIDING = frozenset(
     {"__truediv__", "__itruediv__", "div", "divide", "__sub__", "__isub__", "sub", "subtract"}
@@ -61,6 +64,31 @@ def column_meets_row(step: Step) -> None:
             text = f"broadcasts {column} against {row}, so each item meets every other in {step.output}"
             mend = "squeeze(1) the first, or unsqueeze(1) the second"
             step.mark(AllPairs(suspect(step, f"{text}; {mend}", "the result is then reduced to one number")))
+
+
+def loss_compares_all_pairs(step: Step) -> None:
+    """An axis of 1 too many shifts input and target against each other, as in [N, 1] and [N]."""
+    input, target, judge = step.tensor("input"), step.tensor("target"), step.run.judge
+    if input is None or target is None or None in (input.rank, target.rank) or input.rank == target.rank:
+        return
+    shorter, longer = sorted((sizes_in(input.shape), sizes_in(target.shape)), key=len)
+    lined_up = list(zip((1,) * (len(longer) - len(shorter)) + shorter, longer, strict=True))
+    ones = [(judge.decide(eq(a, 1)) is True, judge.decide(eq(b, 1)) is True) for a, b in lined_up]
+    if (True, False) not in ones or (False, True) not in ones:
+        return
+    left, right = ([size for size in sizes if size != 1] for sizes in (shorter, longer))
+    pairs = zip(left, right, strict=False)
+    is_one_batch = len(left) == len(right) and all(a == b or not is_known(a * b) for a, b in pairs)
+    is_reduced = not step.output.shape
+    if not is_one_batch and not (is_reduced and all(map(is_known, (*left, *right)))):
+        return
+    both = input.with_shape(broadcast_shapes(Needs(), [input.shape, target.shape]))
+    text = f"broadcasts its input {input} against its target {target}, and so compares every pair in {both}"
+    found = suspect(step, text, "squeeze or unsqueeze one of them to the shape of the other")
+    if is_reduced:
+        confirm(step, found)
+    else:
+        step.mark(AllPairs(found))
 
 
 def all_pairs_added_up(step: Step) -> None:

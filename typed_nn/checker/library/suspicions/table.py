@@ -38,6 +38,7 @@ SUSPICIONS: tuple[tuple[Suspicion, str], ...] = (
     (scrambles.masks_tiled_over_heads, "sequence"),
     (scrambles.batch_changed, "reshape"),
     (broadcasts.column_meets_row, "pointwise"),
+    (broadcasts.loss_compares_all_pairs, "loss"),
     (broadcasts.all_pairs_added_up, "reduce loss"),
     (broadcasts.note_reduction, "reduce"),
     (broadcasts.keepdim_left_out, "pointwise"),

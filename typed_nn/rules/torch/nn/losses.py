@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typed_nn.rules.basics import as_vector, sizes_in, trailing
+from typed_nn.rules.basics import as_vector, trailing
 from typed_nn.rules.broadcasting import broadcast_shapes, same_rank, same_shape, stretch_into
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import (
@@ -18,10 +18,8 @@ from typed_nn.rules.torch.distances import combined, pairwise_distance
 from typed_nn.rules.torch.nn.layer_arguments import as_flag, one_of, wrong_rank
 from typed_nn.rules.torch.nn.weights import MaybeTensor, has_shape
 from typed_nn.rules.values import Tensor, undetermined
-from typed_nn.shapes.axes import Axes, Shape, show_shape
-from typed_nn.shapes.claims import eq
+from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.dtypes import FLOATING, DType
-from typed_nn.shapes.sizes import is_known
 
 _REDUCTIONS = ("none", "mean", "sum")
 
@@ -62,7 +60,7 @@ def regression(
 ) -> Tensor:
     """A loss that broadcasts its input against its target. It has the input's dtype unless it `promotes`."""
     name = reduction_name(needs, size_average, reduce, reduction)
-    both = _compared(needs, input, target, name)
+    both = _compared(needs, input, target)
     has_shape(needs, weight, input.shape, "a weight")
     dtype = both.dtype if promotes else input.dtype
     if promotes and input.rank != target.rank:
@@ -84,7 +82,7 @@ def divergence(
     require_dtype(needs, input, FLOATING, "floating log-probabilities")
     require_dtype(needs, target, FLOATING, "a floating target")
     name = reduction_name(needs, size_average, reduce, "sum" if reduction == "batchmean" else reduction)
-    return reduced(needs, _compared(needs, input, target, name), name)
+    return reduced(needs, _compared(needs, input, target), name)
 
 
 def soft_margin(
@@ -139,7 +137,7 @@ def multilabel_soft_margin(
     reduce: object = None,
 ) -> Tensor:
     name = reduction_name(needs, size_average, reduce, reduction)
-    losses = _compared(needs, input, target, name)
+    losses = _compared(needs, input, target)
     if isinstance(weight, Tensor):
         losses = combined(needs, losses, weight)
     same = input.rank is not None and losses.rank == input.rank
@@ -149,7 +147,7 @@ def multilabel_soft_margin(
 def gaussian_nll(
     needs: Needs, input: Tensor, target: Tensor, var: object, reduction: object = "mean"
 ) -> Tensor:
-    losses = _compared(needs, input, target, reduction)
+    losses = _compared(needs, input, target)
     if isinstance(var, Tensor) and input.rank is not None and var.rank is not None:
         if var.rank == input.rank - 1:
             has_shape(needs, var, input.shape[:-1], "one variance for each row, as")
@@ -223,31 +221,6 @@ def _real(needs: Needs, dtype: DType) -> DType:
     return to_real(dtype) if dtype.must_be(INEXACT) else to_real(dtype).union(to_floating(needs, dtype))
 
 
-def _compared(needs: Needs, input: Tensor, target: Tensor, reduction: object) -> Tensor:
+def _compared(needs: Needs, input: Tensor, target: Tensor) -> Tensor:
     shape = broadcast_shapes(needs, [input.shape, target.shape])
-    if _pairs_all_with_all(needs, input, target, reduction):
-        text = (
-            f"broadcasts its input {input} against its target {target}, "
-            f"and so compares every pair in Tensor{show_shape(shape)}"
-        )
-        note = "squeeze or unsqueeze one of them to the shape of the other"
-        needs.suspect(Fault(text, notes=(note,), code="shape-suspect"))
     return Tensor(shape, promote(needs, input, target), common_device(needs, input, target))
-
-
-def _pairs_all_with_all(needs: Needs, input: Tensor, target: Tensor, reduction: object) -> bool:
-    """Whether an axis of 1 too many shifts the two against each other, as in [N, 1] and [N]."""
-    if input.rank is None or target.rank is None or input.rank == target.rank:
-        return False
-    shorter, longer = sorted((sizes_in(input.shape), sizes_in(target.shape)), key=len)
-    lined_up = list(zip((1,) * (len(longer) - len(shorter)) + shorter, longer, strict=True))
-    ones = [(needs.decide(eq(a, 1)) is True, needs.decide(eq(b, 1)) is True) for a, b in lined_up]
-    if (True, False) not in ones or (False, True) not in ones:
-        return False
-    left, right = ([size for size in sizes if size != 1] for sizes in (shorter, longer))
-    if len(left) == len(right) and all(
-        a == b or not (is_known(a) and is_known(b)) for a, b in zip(left, right, strict=True)
-    ):
-        return True
-    # Distances between all pairs are sometimes wanted, but then they are not averaged at once.
-    return reduction in ("mean", "sum") and all(map(is_known, (*left, *right)))
