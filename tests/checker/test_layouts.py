@@ -189,15 +189,16 @@ def hold_to_torch(seed, tmp_path, monkeypatch, computes):
     return counts
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(one, marks=pytest.mark.sweep) for one in range(4, 200))]
-)
+@pytest.mark.parametrize("seeds", [4, pytest.param(200, marks=pytest.mark.sweep)])
 @pytest.mark.parametrize("computes", [False, True], ids=["views", "computations"])
-def test_layouts_agree_with_torch(computes, seed, tmp_path, monkeypatch):
-    counts = hold_to_torch(seed, tmp_path, monkeypatch, computes)
-    assert counts["strided"] >= 10
-    assert computes or counts["merged"] >= 20
-    assert counts["refused"] >= counts["torch refuses"] // 4
+def test_layouts_agree_with_torch(computes, seeds, tmp_path, monkeypatch):
+    counts = Counter()
+    for seed in range(seeds):
+        with monkeypatch.context() as patch:
+            counts += hold_to_torch(seed, tmp_path, patch, computes)
+    assert counts["strided"] >= 10 * seeds
+    assert computes or counts["merged"] >= 20 * seeds
+    assert counts["refused"] >= counts["torch refuses"] // 2
 
 
 @pytest.mark.filterwarnings("ignore")
