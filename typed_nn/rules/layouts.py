@@ -77,10 +77,10 @@ def new_axis(size: Dim | Axes, *roles: AxisRole, name: ast.expr | str | None = N
     return (Factor(size, object(), frozenset(roles), name),) if roles or size != 1 else ()
 
 
-def new_axes(shape: Shape, *first_roles: AxisRole) -> tuple[Axis, ...]:
+def new_axes(shape: Shape) -> tuple[Axis, ...]:
     if not shape:
         return ()
-    return (new_axis(shape[0], *first_roles or ("leading",)), *map(new_axis, shape[1:]))
+    return (new_axis(shape[0], "leading"), *map(new_axis, shape[1:]))
 
 
 def factors_of(*axes: Axis) -> list[Factor]:

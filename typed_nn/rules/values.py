@@ -181,6 +181,11 @@ class UnknownFloat(Unknown):
     __slots__ = ()
 
 
+def is_anything(value: object) -> bool:
+    """Whether it is an unknown that may be a tensor."""
+    return isinstance(value, Unknown) and not isinstance(value, UnknownFloat)
+
+
 class Many(Generic[Item_co]):
     """Inside a sequence: `count` items in a row, each like `item`.
 

@@ -46,8 +46,13 @@ def rank_of(shape: Shape) -> int | None:
     return len(shape)
 
 
+def counts_of(shape: Shape) -> list[Dim]:
+    """The sizes, with an open run as the number of its elements."""
+    return [size.numel if isinstance(size, Axes) else size for size in shape]
+
+
 def numel(shape: Shape) -> Dim:
-    return product(size.numel if isinstance(size, Axes) else size for size in shape)
+    return product(counts_of(shape))
 
 
 def show_size(size: Dim | Axes) -> str:

@@ -22,16 +22,11 @@ from typed_nn.checker.values.losses import Part
 from typed_nn.checker.values.objects import Choice, Class, Function, Instance, Value, leaves
 from typed_nn.checker.values.unknowns import DataDependent, Member, Negation
 from typed_nn.rules.reasons import NO_REASON, Cause, Reason
-from typed_nn.rules.values import Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Tensor, Unknown, is_anything
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.claims import Cond
 
 _CONSEQUENCES = (Cause.RUN_TIME, Cause.NOT_FOLLOWED)
-
-
-def is_anything(value: object) -> bool:
-    """Whether it is an unknown that may be a tensor."""
-    return isinstance(value, Unknown) and not isinstance(value, UnknownFloat)
 
 
 def note_rule(run: Run, given: Iterable[object], result: Value, is_decided: bool) -> None:

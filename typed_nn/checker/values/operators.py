@@ -21,7 +21,7 @@ from typed_nn.checker.values.coercions import DOUBTFUL, MISFIT, Coercion, coerci
 from typed_nn.installation import PACKAGE
 from typed_nn.rules.basics import is_sequence
 from typed_nn.rules.needs import Needs, Undecided
-from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Many, Tensor, Unknown, is_anything
 from typed_nn.shapes.axes import Axes
 
 # numpy's names, which torch accepts as keywords and which numpy's stubs use for torch's rules.
@@ -155,7 +155,7 @@ class Overload:
         if surplus and named_rest:
             return None
         if rest is not None:
-            packed = len(surplus) == 1 and (is_sequence(surplus[0]) or _is_anything(surplus[0]))
+            packed = len(surplus) == 1 and (is_sequence(surplus[0]) or is_anything(surplus[0]))
             given[rest.name] = surplus[0] if packed and rest.coercion.is_sequence else tuple(surplus)
         if self._keywords and self._keywords.passed_as:
             given[self._keywords.name] = others
@@ -185,7 +185,7 @@ class Overload:
                 result = dict(zip(value, result, strict=True)) if isinstance(result, tuple) else result
             elif parameter is self._rest and not coercion.is_sequence:
                 result = _each(coercion, value, lenient)
-            elif wary and _is_anything(value) and parameter not in self._positional[:1]:
+            elif wary and is_anything(value) and parameter not in self._positional[:1]:
                 result = value if coercion.keeps_unknown else DOUBTFUL
                 doubtful = doubtful or result is DOUBTFUL
             else:
@@ -199,10 +199,6 @@ class Overload:
 
     def takes_run_at(self, position: int) -> bool:
         return self._rest is not None and position >= len(self._positional)
-
-
-def _is_anything(value: object) -> bool:
-    return isinstance(value, Unknown) and not isinstance(value, UnknownFloat)
 
 
 def _each(coercion: Coercion, values: object, lenient: bool) -> object:

@@ -17,14 +17,14 @@ from typed_nn.rules.basics import (
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation, Why
 from typed_nn.rules.promotion import bits_of, require_family, to_complex, to_real
 from typed_nn.rules.values import Tensor
-from typed_nn.shapes.axes import Axes, Shape, numel, show_shape, show_size
+from typed_nn.shapes.axes import Axes, Shape, counts_of, numel, show_shape, show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import ANY_DTYPE, DType
 from typed_nn.shapes.sizes import Dim, exact_quotient, product, unknown_size
 
 
 def _factors(shape: Shape) -> list[Dim]:
-    return [size.numel if isinstance(size, Axes) else size for size in shape if size != 1]
+    return [size for size in counts_of(shape) if size != 1]
 
 
 def _without_shared(needs: Needs, left: list[Dim], right: list[Dim]) -> tuple[list[Dim], list[Dim]]:

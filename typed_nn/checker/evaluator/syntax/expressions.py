@@ -47,7 +47,7 @@ from typed_nn.checker.values.objects import (
 from typed_nn.checker.values.tuples import make_tuple
 from typed_nn.checker.values.unknowns import Member
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.rules.values import Many, Tensor, Unknown, is_anything
 from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.sizes import Traced, with_origin
 
@@ -152,7 +152,7 @@ def _note_call(run: Run, node: ast.Call, function: Value, args: list[Value], res
     callee = function.function if isinstance(function, Bound) else function
     operands = [function.receiver, *args] if isinstance(function, Bound) else args
     if isinstance(result, Unknown):
-        is_sure = coverage.is_anything(result) and hooks.acts_on_tensors(run, node, callee, operands)
+        is_sure = is_anything(result) and hooks.acts_on_tensors(run, node, callee, operands)
     else:
         is_sure = Tensor in map(type, losses.flattened((result,))) and not _only_hands_over(
             node, function, result

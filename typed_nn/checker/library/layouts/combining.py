@@ -12,7 +12,7 @@ from typed_nn.rules.einops.patterns import parse_einsum
 from typed_nn.rules.layouts import Axis, Factor, factors_of, new_axes, new_axis, refilled, varying
 from typed_nn.rules.torch import joining
 from typed_nn.rules.torch.einsum import ELLIPSIS, Equation, read_arguments
-from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Many, Tensor, is_anything
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.sizes import Dim, is_known
 
@@ -98,7 +98,7 @@ def pointwise(step: Step) -> None:
         axes = _broadcast(step, [(tensor, len(tensor.shape)) for tensor in operands], shape)
     is_plain = first.shape == shape and step.name not in _NOT_STRIDED_ALIKE
     if axes is not None:
-        is_blind = any(map(may_be_tensor, step.arguments.values()))
+        is_blind = any(map(is_anything, step.arguments.values()))
         is_led = len(operands) == 1 or (first is step.arguments.get("input") and _is_in_one_order(operands))
         order = strides.if_dense(first.layout.order) if is_plain and is_led and not is_blind else None
         step.give([varying(axis) for axis in axes] if is_blind else axes, order)
@@ -114,10 +114,6 @@ def _is_in_one_order(operands: Sequence[Tensor]) -> bool:
     """Beside an axis of 1, torch lets later operands decide where the others go."""
     first = operands[0]
     return 1 not in first.shape or all(one.layout.order == first.layout.order for one in operands)
-
-
-def may_be_tensor(value: object) -> bool:
-    return isinstance(value, Unknown) and not isinstance(value, UnknownFloat)
 
 
 def same_axes(step: Step) -> None:

@@ -35,11 +35,6 @@ def measured(size: Dim | Axes, axis: Axis) -> Dim | Axes:
     )
 
 
-def is_measured(size: Dim) -> bool:
-    origin = _origin(size)
-    return origin is not None and origin.measured
-
-
 def parts_of(size: Dim, name: ast.expr | str | None = None, depth: int = _DEPTH) -> list[Factor]:
     """The factors that a size is the product of, as far as the code shows. They have no order."""
     origin = _origin(size)

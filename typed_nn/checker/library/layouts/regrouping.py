@@ -17,16 +17,12 @@ from typed_nn.checker.library.layouts.naming import are_alike, parts_of
 from typed_nn.checker.state.judge import Judge
 from typed_nn.checker.state.ties import symbols_of
 from typed_nn.rules.layouts import Axis, Factor, factors_of, new_axis
-from typed_nn.shapes.axes import Axes, Shape
+from typed_nn.shapes.axes import Shape, counts_of
 from typed_nn.shapes.sizes import Dim, exact_quotient, product
 
 Name = ast.expr | str | None
 
 _INHERITED = frozenset({"features", "positions", "padded", "copies"})
-
-
-def counts_of(shape: Shape) -> list[Dim]:
-    return [size.numel if isinstance(size, Axes) else size for size in shape]
 
 
 def _piece(whole: Factor, place: int, size: Dim, name: Name) -> Factor:

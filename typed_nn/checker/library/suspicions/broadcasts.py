@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from typed_nn.checker.library.layouts.combining import may_be_tensor
 from typed_nn.checker.library.layouts.steps import Step
 from typed_nn.checker.library.layouts.strides import is_several
 from typed_nn.checker.library.suspicions.reporting import confirm, report, suspect
@@ -13,7 +12,7 @@ from typed_nn.rules.basics import sizes_in
 from typed_nn.rules.broadcasting import broadcast_shapes
 from typed_nn.rules.layouts import Axis, has_role
 from typed_nn.rules.needs import Needs
-from typed_nn.rules.values import Tensor
+from typed_nn.rules.values import Tensor, is_anything
 from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.sizes import Dim, is_known
@@ -55,7 +54,7 @@ def column_meets_row(step: Step) -> None:
         plain = (
             tensor for tensor, trait in zip(operands, traits, strict=True) if not isinstance(trait, AllPairs)
         )
-        is_blind = any(map(may_be_tensor, step.arguments.values()))
+        is_blind = any(map(is_anything, step.arguments.values()))
         if not is_blind and not any(tensor.shape[:2] == step.output.shape[:2] for tensor in plain):
             step.mark(earlier)
     elif len(operands) == 2:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from typed_nn.checker.evaluator.operations.arithmetic import is_measured
 from typed_nn.checker.library.layouts import naming, patterns
-from typed_nn.checker.library.layouts.regrouping import Name, counts_of, rejoined
+from typed_nn.checker.library.layouts.regrouping import Name, rejoined
 from typed_nn.checker.library.layouts.steps import Step
 from typed_nn.checker.library.suspicions.displacement import Displaced, Wanted, displaced
 from typed_nn.checker.library.suspicions.reporting import report, withdraw
@@ -16,7 +17,7 @@ from typed_nn.checker.values.display import merged_axes, show_axis
 from typed_nn.rules.basics import sizes_in
 from typed_nn.rules.layouts import Axis, Factor, factors_of, has_role, new_axes
 from typed_nn.rules.values import Tensor
-from typed_nn.shapes.axes import Shape, show_size
+from typed_nn.shapes.axes import Shape, counts_of, show_size
 from typed_nn.shapes.sizes import Role, product
 
 
@@ -185,7 +186,7 @@ def batch_changed(step: Step) -> None:
         return
     batch, *rest = sizes_in(input.shape)
     sizes = [factor.size for factor in factors_of(*input.layout.axes[1:])]
-    if not sizes or not all(isinstance(size, int) for size in rest) or naming.is_measured(width):
+    if not sizes or not all(isinstance(size, int) for size in rest) or is_measured(width):
         return
     if sizes[-1] % width == 0 or any(product(sizes[at:]) == width for at in range(len(sizes))):
         return
