@@ -2,13 +2,13 @@
 
 import torch
 from _checker import (
-    begin_autocast,
     compiled,
     is_given_false,
     load_value,
     new_device,
     new_size,
     save_value,
+    set_autocast,
     surely,
     unknown,
 )
@@ -39,11 +39,14 @@ class enable_grad(_GradMode): ...
 class inference_mode(_GradMode): ...
 class set_grad_enabled(_GradMode): ...
 
-set_autocast_enabled = begin_autocast
+def set_autocast_enabled(device_type, enabled=None):
+    set_autocast(*(("cuda", device_type) if enabled is None else (device_type, enabled)))
 
 class autocast:
-    __enter__ = begin_autocast
-    def __init__(self, *args, **kwargs) -> None: ...
+    def __init__(self, device_type, dtype=None, enabled=True, cache_enabled=None):
+        self.device, self._enabled = device_type, enabled
+    def __enter__(self):
+        set_autocast(self.device, self._enabled)
     def __exit__(self, *error) -> None: ...
     def __call__(self, function):
         def under_autocast(*args, **kwargs):

@@ -66,7 +66,7 @@ def compare_with(seen, report):
     for place, shapes in seen.items():
         texts = [part for text in said.get(place, {}).get("shapes", ()) for part in text.split(" | ")]
         claimed = [match[1] for text in texts if (match := _SHAPE.fullmatch(text))]
-        if claimed and not any(_fits(claim, shape) for claim in claimed for shape in shapes):
+        if claimed and not any(fits(claim, shape) for claim in claimed for shape in shapes):
             wrong.append(f"{place}: {texts}, but it is {shapes}")
         elif claimed and not re.search(r"[?.a-z]", "".join(claimed)):
             exact += 1
@@ -75,7 +75,7 @@ def compare_with(seen, report):
     return Comparison(exact, unknown, wrong)
 
 
-def _fits(claim, shape):
+def fits(claim, shape):
     """A size that is no number fits any, and an open run of axes any number of them."""
     sizes = [] if claim == "()" else re.sub(r"\([^()]*\)", "", claim).split(", ")
     parts = [
@@ -85,7 +85,7 @@ def _fits(claim, shape):
     return re.fullmatch("".join(parts), "".join(f"{size}," for size in shape)) is not None
 
 
-class _Noting(ast.NodeTransformer):
+class Noting(ast.NodeTransformer):
     def visit_Assign(self, node):
         names = [one for target in node.targets for one in ast.walk(target) if isinstance(one, ast.Name)]
         last = {name.id: name for name in names if isinstance(name.ctx, ast.Store)}
@@ -110,7 +110,7 @@ def _run(record, script, *arguments):
     sys.modules["torchvision._meta_registrations"] = types.ModuleType("torchvision._meta_registrations")
     builtins._note_shape = note
     path = os.path.abspath(script)
-    tree = ast.fix_missing_locations(_Noting().visit(ast.parse(Path(path).read_bytes())))
+    tree = ast.fix_missing_locations(Noting().visit(ast.parse(Path(path).read_bytes())))
     sys.argv, sys.path[0] = [script, *arguments], os.path.dirname(path)
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     module.__file__ = path

@@ -55,6 +55,7 @@ PYTHON_DEPTH = 12_000
 WIDENING_ROUNDS = 5
 SOLVING_ROUNDS = 6  # Further passes through an annotated body, each with the ties found so far.
 CHOICE_LEAVES = 6
+ALIASES = 16  # Of one tensor, besides parameters and buffers.
 SIGNATURE_VARIANTS = 8
 RANKS_TRIED = 7  # For an argument with no annotation: 0 to 6 axes.
 STRETCHES_TRIED = 3  # Readings of what an argument broadcasts with.

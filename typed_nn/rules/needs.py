@@ -8,8 +8,10 @@ from typing import NamedTuple, TypeAlias
 from typed_nn.rules.values import CPU, Device, Unknown
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.claims import Claim, any_of, eq
-from typed_nn.shapes.dtypes import FLOAT32, DType
+from typed_nn.shapes.dtypes import FLOAT32, DType, dtype
 from typed_nn.shapes.sizes import Dim, unknown_size
+
+_AUTOCAST = dtype("float16", "bfloat16", "float32")  # It leaves float64 alone.
 
 
 class Fault(NamedTuple):
@@ -47,8 +49,16 @@ class Needs:
 
     autocast: bool = False
     default_dtype: DType = FLOAT32
-    default_device: Device = CPU
+    chosen_device: Device | None = None  # By a `with` statement, or `set_default_device`.
     operands: Iterable[object] = ()  # What the latest operator's rule was given.
+
+    @property
+    def default_device(self) -> Device:
+        return self.chosen_device or CPU
+
+    def recast(self, dtype: DType) -> DType:
+        """What autocast may make of a dtype."""
+        return dtype.union(_AUTOCAST) if self.autocast and dtype.may_be(_AUTOCAST) else dtype
 
     def decide(self, claim: Claim) -> bool | None:
         """Whether the claim holds, or None if that is open. Asking demands nothing."""

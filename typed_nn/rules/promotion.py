@@ -146,8 +146,7 @@ def promote(needs: Needs, *operands: object) -> DType:
             tiers[2].append(number_dtype(needs, operand, library))
         elif operand is not None:
             doubtful.append(ANY_DTYPE)
-    result = _across_tiers(tiers, doubtful, library)
-    return result.union(FLOATING) if needs.autocast and result.may_be(FLOATING) else result
+    return needs.recast(_across_tiers(tiers, doubtful, library))
 
 
 def _across_tiers(tiers: list[list[DType]], doubtful: list[DType], library: Library) -> DType:
@@ -174,9 +173,7 @@ def same_dtype(needs: Needs, *tensors: Tensor | None) -> DType:
         return promote(needs, *given)
     common = ANY_DTYPE.names
     for tensor in given:
-        names = tensor.dtype.names
-        if needs.autocast and tensor.dtype.may_be(FLOATING):
-            names |= FLOATING.names
+        names = needs.recast(tensor.dtype).names
         if common.isdisjoint(names):
             first = next((other for other in given if not other.dtype.may_be(tensor.dtype)), given[0])
             raise dtype_fault(
@@ -270,7 +267,7 @@ def common_device(needs: Needs, *tensors: object) -> Device:
             placed = tensor
         elif "meta" in (placed.device.kind, tensor.device.kind) and placed.device != tensor.device:
             return ANY_DEVICE
-        elif placed.device != tensor.device:
+        elif placed.device.joined(tensor.device) == ANY_DEVICE:
             raise Violation(
                 Fault(
                     f"takes tensors on one device, but gets {placed} on {placed.device.kind} "

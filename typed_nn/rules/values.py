@@ -12,6 +12,8 @@ from typed_nn.shapes.dtypes import ANY_DTYPE, DType
 from typed_nn.shapes.sizes import Dim, Role, Symbol, unknown_size
 
 Library: TypeAlias = Literal["torch", "numpy"]
+# What a tensor is to the module that holds it. One that is "unsure" may or may not be either.
+TensorRole: TypeAlias = Literal["parameter", "buffer", "unsure"]
 Item_co = TypeVar("Item_co", covariant=True)
 
 
@@ -20,8 +22,19 @@ class Device(NamedTuple):
 
     kind: str | None
 
+    @property
+    def is_accelerator(self) -> bool:
+        return self.kind not in (None, "cpu", "meta")
+
+    def joined(self, other: Device) -> Device:
+        """A machine has one kind of accelerator, so two names for one never clash."""
+        if self == other:
+            return self
+        return ACCELERATOR if self.is_accelerator and other.is_accelerator else ANY_DEVICE
+
 
 CPU = Device("cpu")
+ACCELERATOR = Device("the accelerator")  # Whichever the machine has.
 ANY_DEVICE = Device(None)
 
 
@@ -30,9 +43,10 @@ class Tensor:
 
     `content` holds the elements of a small scalar or vector, and `peak` the largest element of an index
     tensor. Both describe elements, so the `with_*` methods drop them, and the `layout` too.
+    `aliases` are the tensors that may be the very same object, such as those that it was joined from.
     """
 
-    __slots__ = ("_layout", "content", "device", "dtype", "library", "peak", "role", "shape")
+    __slots__ = ("_layout", "aliases", "content", "device", "dtype", "library", "peak", "role", "shape")
 
     def __init__(
         self,
@@ -41,10 +55,11 @@ class Tensor:
         device: Device = ANY_DEVICE,
         library: Library = "torch",
         *,
-        role: Literal["parameter", "buffer"] | None = None,
+        role: TensorRole | None = None,
         content: tuple[Dim | float, ...] | None = None,
         peak: Dim | None = None,
         layout: Layout | None = None,
+        aliases: tuple[Tensor, ...] = (),
     ) -> None:
         self.shape = shape
         self.dtype = dtype
@@ -53,6 +68,7 @@ class Tensor:
         self.role = role
         self.content = content
         self.peak = peak
+        self.aliases = aliases
         self._layout = layout
 
     @property

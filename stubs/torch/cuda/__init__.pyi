@@ -1,3 +1,5 @@
+from _checker import has_accelerator
+
 from typed_nn import rules
 
 def FloatTensor(*size: Any) -> rules.torch.factories.legacy(dtype="float32", device="cuda"): ...
@@ -9,5 +11,4 @@ def ByteTensor(*size: Any) -> rules.torch.factories.legacy(dtype="uint8", device
 def BoolTensor(*size: Any) -> rules.torch.factories.legacy(dtype="bool", device="cuda"): ...
 
 def is_available():
-    """A program that asks is meant to run on a GPU too, and only there can devices clash."""
-    return True
+    return has_accelerator("cuda")

@@ -1,1 +1,5 @@
-from torch import autocast as autocast
+import torch
+
+class autocast(torch.autocast):
+    def __init__(self, enabled=True, dtype=None, cache_enabled=True):
+        super().__init__("cuda", dtype, enabled)

@@ -1,9 +1,14 @@
+from collections import OrderedDict
+
 from _checker import (
     add_layers,
     drop_layer,
     entries_of,
+    forget,
+    has_own,
     layers_of,
     named_layers,
+    not_followed,
     replace_layer,
     set_layer,
     surely,
@@ -89,26 +94,43 @@ class _Ordered(Module):
 class Sequential(_Ordered):
     def __init__(self, *args):
         add_layers(self, args)
+        if has_own(self, "add_module"):
+            forget(self)
     def _like(self, layers):
         return Sequential(*layers)
+    def __getitem__(self, idx):
+        if isinstance(idx, slice) and surely(all(isinstance(name, str) for name, _ in named_layers(self))):
+            return Sequential(dict(named_layers(self)[idx]))
+        return super().__getitem__(idx)
     def __mul__(self, other):
         return Sequential(*layers_of(self) * other)
+    __rmul__ = __mul__
+    def __imul__(self, other):
+        return add_layers(self, layers_of(self) * (other - 1))
     def forward(self, input):
-        for layer in layers_of(self):
+        for layer in self if has_own(self, "__iter__") else layers_of(self):
             input = layer(input)
         return input
 
 class ModuleList(_Ordered):
     def __init__(self, modules=None):
         add_layers(self, () if modules is None else modules)
+        if has_own(self, "add_module", "extend", "__iadd__"):
+            forget(self)
     def _like(self, layers):
         return ModuleList(layers)
 
 class ParameterList(_Ordered):
     def __init__(self, values=None):
-        add_layers(self, () if values is None else map(_as_parameter, values))
+        if values is not None:
+            self.extend(values)
     def append(self, value):
         return add_layers(self, (_as_parameter(value),))
+    def extend(self, values):
+        return add_layers(self, map(_as_parameter, values))
+    __iadd__ = extend
+    def __setitem__(self, idx, param):
+        super().__setitem__(idx, _as_parameter(param))
     def _like(self, layers):
         return ParameterList(layers)
 
@@ -148,13 +170,23 @@ class _Keyed(Module):
         entries_of(self).clear()
     def update(self, modules):
         entries_of(self).update(modules)
+        if has_own(self, "add_module", "__setitem__"):
+            forget(self)
 
 class ModuleDict(_Keyed):
     def __init__(self, modules=None):
-        entries_of(self).update(() if modules is None else modules)
+        if modules is not None:
+            self.update(modules)
 
 class ParameterDict(_Keyed):
+    copy = fromkeys = popitem = setdefault = __ior__ = not_followed
     def __init__(self, parameters=None):
-        entries_of(self).update({key: _as_parameter(one) for key, one in dict(parameters or ()).items()})
+        if parameters is not None:
+            self.update(parameters)
+    def update(self, parameters):
+        entries = dict(parameters)
+        is_sorted = isinstance(parameters, dict) and not isinstance(parameters, OrderedDict)
+        for key in sorted(entries) if is_sorted else entries:
+            self[key] = entries[key]
     def __setitem__(self, key, value):
         entries_of(self)[key] = _as_parameter(value)

@@ -1,12 +1,15 @@
 import torch
 from _checker import (
     call_module,
+    cast_all,
+    cast_floating,
     children_by_name,
     convert,
     forget,
     listed,
     load_state,
     new_buffer,
+    not_followed,
     note_buffer,
     only_initialises,
     renames_state,
@@ -33,8 +36,8 @@ class Module:
     __call__ = call_module
     to = convert
     to_empty = convert
-    type = convert
     train = train_all
+    get_extra_state = set_extra_state = not_followed
 
     def __init__(self, *args, **kwargs) -> None: ...
     def forward(self, *args, **kwargs): ...
@@ -108,9 +111,9 @@ class Module:
     def _buffers(self):
         return vars(self)
     def modules(self, remove_duplicate=True):
-        return listed(self, "module", -1, False)
+        return listed(self, "module", -1, False) if remove_duplicate else unknown()
     def named_modules(self, memo=None, prefix="", remove_duplicate=True):
-        return listed(self, "module", -1, True) if prefix == "" else unknown()
+        return listed(self, "module", -1, True) if prefix == "" and remove_duplicate else unknown()
     def children(self):
         return listed(self, "child", 1, False)
     def named_children(self):
@@ -118,13 +121,13 @@ class Module:
     def parameters(self, recurse=True):
         return listed(self, "parameter", -1 if recurse else 1, False)
     def named_parameters(self, prefix="", recurse=True, remove_duplicate=True):
-        return listed(self, "parameter", -1 if recurse else 1, True) if prefix == "" else unknown()
+        return listed(self, "parameter", -1 if recurse else 1, True) if prefix == "" and remove_duplicate else unknown()
     def buffers(self, recurse=True):
         return listed(self, "buffer", -1 if recurse else 1, False)
     def named_buffers(self, prefix="", recurse=True, remove_duplicate=True):
-        return listed(self, "buffer", -1 if recurse else 1, True) if prefix == "" else unknown()
+        return listed(self, "buffer", -1 if recurse else 1, True) if prefix == "" and remove_duplicate else unknown()
     def apply(self, fn):
-        for module in () if only_initialises(fn) else reversed(list(self.modules())):
+        for module in () if only_initialises(fn) else listed(self, "children first", -1, False):
             fn(module)
         return self
     def eval(self):
@@ -133,14 +136,30 @@ class Module:
         return convert(self, "cpu")
     def cuda(self, device=None):
         return convert(self, "cuda")
+    def xpu(self, device=None):
+        return convert(self, "xpu")
+    def ipu(self, device=None):
+        return convert(self, "ipu")
+    def mtia(self, device=None):
+        return convert(self, "mtia")
+    def type(self, dst_type):
+        return cast_all(self, torch.empty(0, device="meta").type(dst_type))
+    def _apply(self, fn, recurse=True):
+        for child in self.children() if recurse else ():
+            child._apply(fn)
+        for parameter in self.parameters(recurse=False):
+            parameter.data = fn(parameter)
+        for name, buffer in self.named_buffers(recurse=False):
+            setattr(self, name, new_buffer(None, fn(buffer)))
+        return self
     def float(self):
-        return convert(self, torch.float32)
+        return cast_floating(self, torch.float32)
     def double(self):
-        return convert(self, torch.float64)
+        return cast_floating(self, torch.float64)
     def half(self):
-        return convert(self, torch.float16)
+        return cast_floating(self, torch.float16)
     def bfloat16(self):
-        return convert(self, torch.bfloat16)
+        return cast_floating(self, torch.bfloat16)
     def requires_grad_(self, requires_grad=True):
         return self
     def share_memory(self):

@@ -16,7 +16,7 @@ from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.annotations import contracts, declarations, generics, signatures
 from typed_nn.checker.evaluator.annotations.integer_uses import IntegerUses
 from typed_nn.checker.evaluator.annotations.symbolic_inputs import InputBuilder, InputSymbols, Variant
-from typed_nn.checker.evaluator.calls import calls, havoc
+from typed_nn.checker.evaluator.calls import calls, havoc, side_effects
 from typed_nn.checker.evaluator.operations import attributes
 from typed_nn.checker.library.torch import module_tree, nn_module
 from typed_nn.checker.limits import Policy
@@ -33,6 +33,7 @@ from typed_nn.checker.state.promises import Solution
 from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.state.scenario import Restart, Scenario
+from typed_nn.checker.state.ties import symbols_of
 from typed_nn.checker.values.objects import (
     CONTENTS,
     MISSING,
@@ -45,6 +46,7 @@ from typed_nn.checker.values.objects import (
     Scope,
     Value,
 )
+from typed_nn.rules.basics import sizes_in
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Tensor, Unknown
@@ -160,6 +162,12 @@ class Harness:
         )
         nn_module.placed_anywhere(run, self.receiver, self.variant.training)
 
+    def sizes_in_use(self) -> set[Symbol]:
+        """Those that the instance's tensors have."""
+        below = module_tree.walk(self.run, self.receiver) if module_tree.is_module(self.receiver) else ()
+        shapes = (value.shape for _, value, _ in below if isinstance(value, Tensor))
+        return {one for shape in shapes for size in sizes_in(shape) for one in symbols_of(size)}
+
     def set_training(self, training: bool | None) -> None:
         """Change from either mode to one, or from one to the other. The instance need not be built again."""
         if training != self.variant.training:
@@ -175,17 +183,15 @@ class Harness:
 
     def _is_ready_as_built(self, change: Change) -> bool:
         """Whether a flag or a real layer is replaced. `None` or an empty layer may be waiting for that."""
-        value = havoc.changed_value(self.receiver, change)
-        if module_tree.is_module(value):
+        value = next(iter(side_effects.reached(self.receiver, change.path)), None)
+        if isinstance(value, Instance) and value.cls.is_layer:
             is_empty = CONTENTS in value.store and not module_tree.contents(self.run, value)
             return change.rebinds and not is_empty and value.cls.name != "Identity"
         return isinstance(value, bool | str)
 
     def _is_sized_state(self, path: tuple[str, ...]) -> bool:
         """Whether an attribute starts as a tensor of the constructor's sizes, and not as a stand-in."""
-        value = (
-            self.receiver.store.get(path[0]) if isinstance(self.receiver, Obj) and len(path) == 1 else None
-        )
+        value = self.receiver.store.get(path[0]) if isinstance(self.receiver, Obj) else None
         return isinstance(value, Tensor) and bool(value.shape) and {0, 1}.isdisjoint(value.shape)
 
     def _check_attributes(self, instance: Instance) -> None:

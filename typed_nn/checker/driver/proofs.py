@@ -132,12 +132,32 @@ class _Proof:
         faults = self._try(self.first._replace(is_new=True)).faults
         return [_noted(fault, "this is for a new instance") for fault in faults[:1]]
 
+    def _release_namesakes(self, harness: entry_points.Harness) -> None:
+        """Where an optional argument takes the place of a size, an axis of that name may be either."""
+        namesakes, optional = harness.constructor_names.namesakes, frozenset(self.symbols.optional)
+        if optional <= harness.variant.absent or not (
+            unused := {*namesakes.values()} - harness.sizes_in_use()
+        ):
+            return
+        variant = harness.variant._replace(absent=optional)
+        with (
+            self.checker.recorder.muting(),
+            entry_points.Harness(
+                self.checker, harness.cls, self.symbols, variant, is_annotated=True
+            ) as plain,
+        ):
+            plain.build()
+            replaced = unused & plain.sizes_in_use()
+        for name in [name for name, size in namesakes.items() if size in replaced]:
+            del namesakes[name]
+
     def _try(self, variant: Variant) -> EntryResult:
         function, promise = self.function, self.promise
         cls = function.method_of if entry_points.takes_instance(function) else None
         with entry_points.Harness(self.checker, cls, self.symbols, variant, is_annotated=True) as harness:
             start = harness.run.path.condition
             built = harness.build()
+            self._release_namesakes(harness)
             if cls and function.code.name == "__init__":
                 harness.receiver, harness.run.path.condition = Instance(harness.run.heap, cls), start
             recorder = self.checker.recorder

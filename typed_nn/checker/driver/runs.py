@@ -20,7 +20,7 @@ from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.library.outside import asking
-from typed_nn.checker.library.torch import nn_module
+from typed_nn.checker.library.torch import conversion
 from typed_nn.checker.report import Failure, Finding, Note, Span
 from typed_nn.checker.source.parsing import SourceError, last_name, parse_expression
 from typed_nn.checker.source.sources import Location
@@ -123,7 +123,8 @@ class Runs:
             for node in ast.walk(expression):
                 ast.copy_location(node, asking.line_node(0))
             built = model_calls.build(run, module, expression)
-            nn_module.convert(run, built, ANY_DEVICE, None)  # Its user would move it to wherever it runs.
+            # Its user would move it to wherever it runs.
+            conversion.convert(run, built, conversion.Goal(ANY_DEVICE))
             inputs = model_calls.inputs(run, model.inputs)
             # Where the model is made of library layers alone, a fault shows at its definition.
             run.push(Frame(module, module))

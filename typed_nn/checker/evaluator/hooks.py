@@ -16,7 +16,7 @@ from typing import Generic, NamedTuple, ParamSpec, TypeVar
 from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.flow import Test
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import Class, Instance, Value
+from typed_nn.checker.values.objects import Class, Instance, Keywords, Value
 from typed_nn.checker.values.operators import Operator
 from typed_nn.rules.needs import Fault
 from typed_nn.rules.reasons import Reason
@@ -76,8 +76,12 @@ attribute_of_unknown: Hook[[Run, Unknown, str], None] = Hook()
 unknown_indexed: Hook[[Run, Unknown, Value], None] = Hook()
 # Code that is not followed is called with these arguments, which are about to be havocked.
 unfollowed_call: Hook[[Run, Sequence[Value], Reason], None] = Hook()
+# A library's function that has no rule is called, by this dotted name.
+external_call: Hook[[Run, str, Sequence[Value], Keywords], None] = Hook()
 # A rule has given this result, which nothing has seen yet. It may raise Violation.
 operator_applied: Hook[[Run, Application, object], None] = Hook()
+# The operand that such a result is, where the operator gives back the very same object.
+operand_returned: Hook[[Application, Tensor], Tensor] = Hook()
 # A slip that explains why no signature of an operator suits the arguments.
 operator_refused: Hook[[Operator, Sequence[Value]], Fault] = Hook()
 # Whether a call with an unknown result is an operation that the coverage counts. It gets callee and operands.
@@ -85,7 +89,7 @@ acts_on_tensors: Hook[[Run, ast.Call, Value, Sequence[Value]], bool] = Hook()
 # The body of an annotated function, which is the current frame's, had a fault for these arguments.
 annotated_call_failed: Hook[[Run], None] = Hook()
 
-# A `with` block begins. What this sets of the judge's `autocast` and `device_in_use` lasts until its end.
+# A `with` block begins. What this sets of the judge's `modes` lasts until its end.
 manager_entered: Hook[[Run, Value], None] = Hook()
 # Whether a manager that is not followed may swallow the block's exception.
 manager_swallows: Hook[[Run, ast.stmt, ast.expr, Value], bool] = Hook()

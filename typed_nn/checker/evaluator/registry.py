@@ -45,6 +45,9 @@ ARRAYS: dict[str, ArrayLibrary] = {}
 ANNOTATION_PACKAGES: set[str] = set()
 # By package: the module of `library` that is loaded once a program imports it. It may add to KNOWN alone.
 ON_IMPORT: dict[str, str] = {}
+# Methods that change nothing, for where it is not known which object they are called on.
+PURE_METHODS = {"copy", "count", "get", "index", "items", "keys", "values"}
+
 _EFFECTS: dict[str, Effect] = {}
 
 

@@ -9,16 +9,18 @@ from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import fresh_like, is_size
-from typed_nn.checker.values.objects import OPEN, Collection, Dict, Value
+from typed_nn.checker.values.objects import OPEN, Bound, Collection, Dict, Instance, Keywords, Marker, Value
 from typed_nn.checker.values.tuples import Record, has_many, is_tuple, tuple_like
 from typed_nn.checker.values.unknowns import External, OneOf, reason_of, size_of
 from typed_nn.rules.layouts import Axis, Layout, new_axis
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import CPU, Drawn, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.shapes.claims import all_of
 from typed_nn.shapes.dtypes import BOOL, FLOAT64, INT64
-from typed_nn.shapes.sizes import unknown_size
+from typed_nn.shapes.sizes import Role, Symbol, unknown_size
 
 _SPELLED_OUT = 16
+_FIRST_BATCH = Marker("FIRST_BATCH")
 
 registry.KNOWN["_checker"] = External("_checker")
 
@@ -99,6 +101,38 @@ def _surely(run: Run, test: Value) -> bool:
 @native("_checker.is_constant")
 def _is_constant(run: Run, value: Value) -> bool:
     return value is None or isinstance(value, int | float | str)
+
+
+@native("_checker.has_own")
+def has_own(run: Run, instance: Value, *names: str) -> bool:
+    """Whether a subclass has its own version of one of the methods that the stub does not call."""
+    if not isinstance(instance, Instance) or instance.cls.module.stub:
+        return False
+    heirs = [cls for cls in instance.cls.mro if not cls.module.stub]
+    methods = [cls.store[name] for cls in heirs for name in names if name in cls.store]
+    for method in methods:
+        havoc.called(run, Bound(method, instance), run.reason(Cause.HAVOC, "a subclass's method changes it"))
+    return bool(methods)
+
+
+@native("_checker.not_followed", raw=True)
+def _not_followed(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    """A method that a stub only names. It may change its object."""
+    return havoc.call(run, run.unknown(Cause.NOT_FOLLOWED, "a method that is not followed"), args, kwargs)
+
+
+@native("_checker.batch_up_to")
+def _batch_up_to(run: Run, loader: Value, most: Value) -> Value:
+    """The size of a loader's first batches. Its data may be too short to fill one, so it is a symbol."""
+    if most == 1 or not isinstance(most, int) or not isinstance(loader, Instance) or run.judge.mode != "any":
+        return most if most == 1 else unknown_size()
+    size = loader.store.get((_FIRST_BATCH, most))
+    if not isinstance(size, Symbol):
+        size = Symbol("batch", Role.ARGUMENT, True)
+        run.heap.write(loader, (_FIRST_BATCH, most), size)
+    if not run.judge.decide(bounds := all_of(size >= 1, size <= most)):
+        run.path.facts = run.path.facts.assume(bounds)
+    return size
 
 
 @native("_checker.collated")

@@ -11,21 +11,29 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from typed_nn.checker.source.parsing import inner_statements
+from typed_nn.checker.source.parsing import dotted_name, inner_statements
 
 # Python's own. A library adds those of its classes.
+_TAKING = ("pop", "popleft", "popitem", "setdefault")  # These are called for their results, too.
 MUTATING_METHODS = {
-    *("append", "extend", "insert", "pop", "remove", "clear", "update", "add", "setdefault", "__dict__"),
-    *("__setitem__", "appendleft", "popleft", "popitem", "discard", "sort", "reverse"),
+    *("append", "appendleft", "extend", "extendleft", "insert", "add", "update", "subtract", "__setitem__"),
+    *("remove", "discard", "clear", "sort", "reverse", "rotate", "move_to_end", "__delitem__", *_TAKING),
+    *("difference_update", "intersection_update", "symmetric_difference_update"),
 }
+RESETTING_METHODS: dict[str, str] = {}  # Each acts like an assignment to this attribute of its receiver.
 ATTRIBUTE_SETTERS: set[str] = set()  # Methods that act like `setattr(self, name, ...)`.
+ANY_ITEM = "[]"  # In a path, for a subscript.
 
 
 class Change(NamedTuple):
-    """`path` is a dotted name. It is bound anew, or else the object that it names is changed."""
+    """`path` is a dotted name. It is bound anew, or else the object that it names is changed.
+
+    One that `augments`, as `+=` does, binds it to what was made from its old value.
+    """
 
     path: tuple[str, ...]
     rebinds: bool
+    augments: bool = False
 
 
 def statements_in(body: Iterable[ast.AST], *, into_definitions: bool) -> Iterator[ast.AST]:
@@ -37,11 +45,13 @@ def statements_in(body: Iterable[ast.AST], *, into_definitions: bool) -> Iterato
             yield from statements_in(inner_statements(statement), into_definitions=into_definitions)
 
 
-def _path(node: ast.expr) -> tuple[str, ...]:
+def _path(node: ast.expr, *, is_owner: bool = False) -> tuple[str, ...]:
+    """At the end of a path, a container stands for its items."""
     if isinstance(node, ast.Attribute):
-        return (*owner, node.attr) if (owner := _path(node.value)) else ()
+        return (*owner, node.attr) if (owner := _path(node.value, is_owner=True)) else ()
     if isinstance(node, ast.Subscript):
-        return _path(node.value)
+        owner = _path(node.value, is_owner=is_owner)
+        return (*owner, ANY_ITEM) if owner and is_owner else owner
     return (node.id,) if isinstance(node, ast.Name) else ()
 
 
@@ -59,24 +69,43 @@ def changes(statements: Iterable[ast.AST]) -> Iterator[Change]:
             case ast.Assign(targets=targets) | ast.Delete(targets=targets):
                 for target in targets:
                     yield from _targets(target)
-            case ast.AugAssign(target=target) | ast.For(target=target) | ast.AnnAssign(target, _, ast.expr()):
+            case ast.For(target=target) | ast.AnnAssign(target, _, ast.expr()):
                 yield from _targets(target)
+            case ast.AugAssign(target=target):
+                yield from (change._replace(augments=True) for change in _targets(target))
             case ast.With(items=items):
                 for item in items:
                     yield from _targets(item.optional_vars) if item.optional_vars else ()
-            case ast.Expr(ast.Call(ast.Name("setattr"), [owner, name, *_])) if path := _path(owner):
-                yield (
-                    Change((*path, str(name.value)), True)
-                    if isinstance(name, ast.Constant)
-                    else Change(path, False)
-                )
-            case ast.Expr(ast.Call(ast.Attribute(owner, method), args)) | ast.Return(
-                ast.Call(ast.Attribute(owner, method), args)
-            ) if path := _path(owner):
-                if method in ATTRIBUTE_SETTERS and args and isinstance(args[0], ast.Constant):
-                    yield Change((*path, str(args[0].value)), True)
-                elif method in MUTATING_METHODS:
-                    yield Change(path[:-1] if path[-1] == "__dict__" else path, False)
+        call, is_for_effect = getattr(statement, "value", None), isinstance(statement, ast.Expr | ast.Return)
+        while isinstance(call, ast.Call):
+            yield from _made_by(call, is_for_effect)
+            call, is_for_effect = getattr(call.func, "value", None), False
+
+
+def _made_by(call: ast.Call, is_for_effect: bool) -> Iterator[Change]:
+    match call:
+        case ast.Call(ast.Name("setattr" | "delattr"), [owner, name, *_]) if path := _path(owner):
+            yield _assignment(owner, name.value) if isinstance(name, ast.Constant) else Change(path, False)
+        case ast.Call(ast.Attribute(owner, method), args) if path := _path(owner):
+            if method in ATTRIBUTE_SETTERS and args and isinstance(args[0], ast.Constant):
+                yield _assignment(owner, args[0].value)
+            elif method in RESETTING_METHODS:
+                yield _assignment(owner, RESETTING_METHODS[method])
+            elif method in (MUTATING_METHODS if is_for_effect else _TAKING):
+                yield Change(path[:-1] if path[-1] == "__dict__" else path, False)
+
+
+def _assignment(owner: ast.expr, attribute: object) -> Change:
+    return Change((*_path(owner, is_owner=True), str(attribute)), True)
+
+
+def callees(function: ast.AST) -> list[tuple[str, ...]]:
+    """The dotted names that a function calls, whose changes are its own too."""
+    found: list[tuple[str, ...]] | None = function.__dict__.get("callees")
+    if found is None:
+        paths = (dotted_name(node.func) for node in ast.walk(function) if isinstance(node, ast.Call))
+        found = function.__dict__["callees"] = list(dict.fromkeys(filter(None, paths)))
+    return found
 
 
 def outer_changes(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[Change]:

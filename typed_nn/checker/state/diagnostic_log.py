@@ -49,7 +49,10 @@ class Candidate(NamedTuple):
 class DiagnosticLog:
     """The counts only grow, so comparing one before and after a step tells what happened in it."""
 
-    __slots__ = ("candidates", "checked", "faults", "gaps", "last_fault", "raised", "refused", "withheld")
+    __slots__ = (
+        *("candidates", "checked", "faults", "gaps", "last_fault", "operations", "raised", "refused"),
+        *("risks", "withheld"),
+    )
 
     def __init__(self, checked: Module | None) -> None:
         self.checked = checked  # The module that findings are placed in. A run of an import has none.
@@ -59,4 +62,6 @@ class DiagnosticLog:
         self.last_fault: ast.AST | None = None
         self.raised: list[int] = []  # The progress after which a call that every path makes could only raise.
         self.gaps = 0  # How often something was not followed, and so may have raised.
+        self.risks = 0  # How often Python got a value that is not known, and so may have raised.
+        self.operations = 0  # On tensors. Any may fail on its elements, or for want of memory.
         self.refused = ""  # A function that the top level called with arguments that do not suit it.

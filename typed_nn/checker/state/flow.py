@@ -24,7 +24,7 @@ from typed_nn.checker.state.join_points import DEAD, JoinPoint
 from typed_nn.checker.state.judge import involves_unknown
 from typed_nn.checker.state.path import CERTAIN, OPAQUE, POSSIBLE, Arm, PathCondition, PathEnded
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.joining import DIFFERS, Joiner, any_of_values, same
+from typed_nn.checker.values.joining import DIFFERS, Joiner, any_of_values, same, unknown_among
 from typed_nn.checker.values.objects import MISSING, Choice, Fork, Instance, Value, leaves
 from typed_nn.checker.values.unknowns import Among, Constants, DataDependent, Negation
 from typed_nn.rules.reasons import Cause
@@ -256,4 +256,4 @@ def collapse(run: Run, value: Value) -> Value:
     value = resolve(run, value)
     if type(value) is Choice:
         value = any_of_values([value])
-    return run.unknown(Cause.JOIN, DIFFERS.text) if type(value) is Choice else value
+    return unknown_among([value], run.reason(Cause.JOIN, DIFFERS.text)) if type(value) is Choice else value

@@ -11,7 +11,7 @@ from typed_nn.checker.source.sources import Location, Sources
 from typed_nn.checker.source.stub_index import StubIndex, StubModule
 from typed_nn.checker.state.process import Process
 from typed_nn.checker.values.objects import Module, Obj, Replacements, Value
-from typed_nn.rules.values import CPU, Device
+from typed_nn.rules.values import Device
 from typed_nn.shapes.dtypes import FLOAT32, DType
 
 
@@ -25,7 +25,7 @@ class Importer:
         self.stubs = StubIndex(stub_folders)
         self.tensor_versions = Replacements(None, {})
         self.unknown_versions = Replacements(None, {})
-        self.defaults = Obj(None, {DType: FLOAT32, Device: CPU})  # Those of new tensors.
+        self.defaults = Obj(None, {DType: FLOAT32, Device: None})  # Those of new tensors.
         self.process = Process()
         self.parsed: dict[str, ast.Module] = {}  # Trees that spare a run the parsing.
         self.modules: dict[tuple[str, StubModule | None], Module] = {}

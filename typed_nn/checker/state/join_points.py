@@ -47,7 +47,7 @@ class Machine(Protocol):
     def reason(self, cause: Cause, text: str) -> Reason: ...
 
 
-class _Outcome(NamedTuple):
+class Outcome(NamedTuple):
     value: Value
     changes: Changes
     path: PathCondition
@@ -77,7 +77,7 @@ class JoinPoint:
         self.forks, self.arms = run.path.forks, run.path.arms
         self.exits = len(run.path.exits)
         self.direct: Value = DEAD
-        self.outcomes: list[_Outcome] = []
+        self.outcomes: list[Outcome] = []
 
     def arrive(self, value: Value = None) -> None:
         """Bring the current path here. The only path there is needs no record: the state is its own."""
@@ -88,10 +88,14 @@ class JoinPoint:
             self.record(value, min(run.path.doubt, POSSIBLE if value is None else OPAQUE))
 
     def record(self, value: Value, doubt_left_behind: int = CERTAIN) -> None:
+        self.outcomes.append(self.outcome(value))
+        self.run.path.exits.append(Exit(self.mark.clock, doubt_left_behind))
+
+    def outcome(self, value: Value = None) -> Outcome:
+        """The state as it is now."""
         run = self.run
         run.budget.spend((len(run.heap.trail) - self.mark.position) >> 5)
-        self.outcomes.append(_Outcome(value, run.heap.changes(self.mark), run.path.condition))
-        run.path.exits.append(Exit(self.mark.clock, doubt_left_behind))
+        return Outcome(value, run.heap.changes(self.mark), run.path.condition)
 
     def close(self, value: Value = DEAD) -> Value:
         """Go on with all the paths that arrived, and with the current one unless `value` is DEAD."""
@@ -117,7 +121,7 @@ class JoinPoint:
         run.path.arms = self.arms
         run.path.exits[:] = [entry for entry in run.path.exits if entry.join_point < self.mark.clock]
 
-    def _adopt(self, outcome: _Outcome) -> Value:
+    def _adopt(self, outcome: Outcome) -> Value:
         heap = self.run.heap
         for target, entries in outcome.changes.items():
             if not heap.predates(target, self.mark):

@@ -12,7 +12,7 @@ with a counterexample, unless it only ties a name to a size or is a fair demand 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Set
-from typing import Literal, NoReturn
+from typing import Literal, NamedTuple, NoReturn
 
 from typed_nn.checker.state import examples, free_sizes
 from typed_nn.checker.state.budget import Budget
@@ -36,6 +36,15 @@ from typed_nn.shapes.sizes import (
     unknown_size,
     with_origin,
 )
+
+UNFOLLOWED = "a manager that is not followed"  # It may change the default dtype, too.
+
+
+class Modes(NamedTuple):
+    """What the enclosing `with` statements have set. `autocast` has the kinds of device that it is on for."""
+
+    autocast: frozenset[str | None] = frozenset()
+    device: Device | None = None
 
 
 class Counterexample(Violation):
@@ -68,7 +77,7 @@ class Judge(Needs):
         self.requirements: list[Cond] = []
         self.names = Names()
         self.promises = Promises(path, self.names, self.decide)
-        self.device_in_use: Device | None = None  # By a `with` statement.
+        self.modes = Modes()
         self.unchecked = 0
         self.squeezed: list[Symbol] = []
         self.broken_promises = 0  # Sizes that clash, and results unlike their annotation.
@@ -79,9 +88,18 @@ class Judge(Needs):
         return dtype if isinstance(dtype, DType) else FLOATING
 
     @property
-    def default_device(self) -> Device:  # type: ignore[override]
-        device = self.device_in_use or self._defaults.store[Device]
-        return device if isinstance(device, Device) else ANY_DEVICE
+    def chosen_device(self) -> Device | None:  # type: ignore[override]
+        device = self.modes.device or self._defaults.store[Device]
+        return device if device is None or isinstance(device, Device) else ANY_DEVICE
+
+    @property
+    def autocast(self) -> bool:  # type: ignore[override]
+        return bool(self.modes.autocast)
+
+    def recast(self, dtype: DType) -> DType:
+        if UNFOLLOWED in self.modes.autocast and dtype.may_be(FLOATING):
+            return dtype.union(FLOATING)
+        return super().recast(dtype)
 
     def decide(self, claim: Claim) -> bool | None:
         if isinstance(claim, bool):

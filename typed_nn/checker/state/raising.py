@@ -8,12 +8,24 @@ from typing import NoReturn
 from typed_nn.checker.state.frames import Handler
 from typed_nn.checker.state.path import PathEnded
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import Class, Instance, Value
+from typed_nn.checker.values.objects import (
+    OPEN,
+    Choice,
+    Class,
+    Collection,
+    Dict,
+    Instance,
+    OpenTuple,
+    Value,
+)
 from typed_nn.checker.values.tuples import is_tuple
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Many, Unknown
+from typed_nn.shapes.claims import Cond
+from typed_nn.shapes.sizes import Expr
 
 # torch raises any of these for a wrong shape, depending on the operator.
 SHAPE_ERRORS = (RuntimeError, ValueError, IndexError, TypeError, AssertionError)
+_VAGUE = (Unknown, Expr, Cond, Choice, OpenTuple, Many)
 
 
 def _catches(caught: Value, raised: Value) -> bool:
@@ -34,6 +46,19 @@ def _catches(caught: Value, raised: Value) -> bool:
 
 def may_catch_from_operator(handler: Handler) -> bool:
     return _catches(handler.catches, SHAPE_ERRORS)
+
+
+def note_operands(run: Run, *operands: Value) -> None:
+    """`int(text)` or `table[key]` may raise for what is not known of its operands."""
+    if run.handlers and any(map(_is_vague, operands)):
+        run.diagnostics.risks += 1
+
+
+def _is_vague(value: Value) -> bool:
+    if isinstance(value, Dict):
+        return OPEN in value.holder.store or Choice in map(type, value.holder.store.values())
+    parts = value.items if isinstance(value, Collection) else value if is_tuple(value) else (value,)
+    return any(isinstance(part, _VAGUE) for part in parts)
 
 
 def handler_for(run: Run, raised: Value) -> Handler | None:

@@ -3,6 +3,9 @@
 Both are immutable here, but a program can change them: `x.unsqueeze_(0)`, or `config.update(...)`. Such a
 change makes a new version, and writes to the heap that it replaces the original. So it shows through every
 name for the value, and is undone and joined like any other write.
+
+A join, an item of a long list, or the result of `x.to(device)` may be the same object as another tensor. It
+lists those as its `aliases`. After a change to one side, the other covers both the old state and the new.
 """
 
 from __future__ import annotations
@@ -11,9 +14,12 @@ from collections.abc import Callable, Hashable
 from typing import cast
 
 from typed_nn.checker.values.heap import Heap
+from typed_nn.checker.values.joining import any_of_values
 from typed_nn.checker.values.objects import MISSING, Replacements, Value
 from typed_nn.rules import layouts
-from typed_nn.rules.values import Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.rules.values import Device, Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.shapes.axes import Shape
+from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Dim, Role
 
 _SIGNS = {"==": "==", "is": "is", "__lt__": "<", "__le__": "<=", "__gt__": ">", "__ge__": ">="}
@@ -35,6 +41,31 @@ def _label(owner: str, key: Hashable) -> str:
     return ""
 
 
+def _form(tensor: Tensor) -> tuple[Shape, DType, Device]:
+    return tensor.shape, tensor.dtype, tensor.device
+
+
+def _holds_elements(tensor: Tensor) -> bool:
+    return tensor.content is not None or tensor.peak is not None
+
+
+def _perhaps_changed(tensor: Tensor, before: Tensor, after: Tensor) -> Tensor:
+    """A tensor, once another that may be the same object has changed."""
+    if _form(before) == _form(after) and not _holds_elements(tensor):
+        return tensor
+    changed = Tensor(
+        tensor.shape if before.shape == after.shape else after.shape,
+        tensor.dtype if before.dtype == after.dtype else after.dtype,
+        tensor.device if before.device == after.device else after.device,
+        tensor.library,
+        role=tensor.role,
+    )
+    either = any_of_values([tensor, changed])
+    assert isinstance(either, Tensor)
+    either.aliases = tensor.aliases
+    return either
+
+
 class Versions:
     __slots__ = ("_heap", "_originals", "_tensors", "_unknowns", "floats", "read", "rounded")
 
@@ -52,24 +83,42 @@ class Versions:
         if not self._tensors.store:
             return tensor
         original = self._originals.get(tensor, tensor)
-        found = self._tensors.store.get(original, original)
-        latest = found if type(found) is Tensor else unknown_tensor(tensor.library)
+        latest = self._latest(original)
+        if original.aliases and _form(latest) == _form(original):
+            for alias in original.aliases:
+                if (now := self._latest(self._originals.get(alias, alias))) is not alias:
+                    latest = _perhaps_changed(latest, alias, now)
         if latest is not original:
             self._originals[latest] = original
         return latest
 
+    def _latest(self, original: Tensor) -> Tensor:
+        found = self._tensors.store.get(original, original)
+        return found if type(found) is Tensor else unknown_tensor(original.library)
+
     def replace(self, tensor: Tensor, new: Value) -> None:
-        """Record what an in-place operation made of a tensor, unless nothing that is tracked changed."""
+        """Record what an in-place operation made of a tensor, and so perhaps of its aliases."""
         old = self.current(tensor)
-        new = new if isinstance(new, Tensor) else unknown_tensor(old.library)
-        holds_elements = old.content is not None or old.peak is not None
-        layout = layouts.refilled(old.layout) if new is tensor or new is old else new.layout
-        is_changed = (old.shape, old.dtype, old.device) != (new.shape, new.dtype, new.device)
-        if holds_elements or is_changed or layouts.outdates(layout, old.layout):
-            version = Tensor(new.shape, new.dtype, new.device, old.library, role=old.role)
+        new = old if new is tensor else new if isinstance(new, Tensor) else unknown_tensor(old.library)
+        for alias in self._originals.get(old, old).aliases:
+            self.refine(alias, _perhaps_changed(self.current(alias), old, new))
+        self.refine(old, new)
+
+    def replace_perhaps(self, tensor: Tensor, new: Tensor) -> None:
+        """The same for an operation that may not have reached this tensor."""
+        old = self.current(tensor)
+        self.replace(old, _perhaps_changed(old, old, new))
+
+    def refine(self, tensor: Tensor, new: Tensor) -> None:
+        """Give a tensor a new version, unless nothing that is tracked would differ."""
+        original = self._originals.get(tensor, tensor)
+        old = self._latest(original)
+        layout = layouts.refilled(old.layout) if new is old else new.layout
+        if _holds_elements(old) or _form(old) != _form(new) or layouts.outdates(layout, old.layout):
+            version = Tensor(*_form(new), old.library, role=old.role, aliases=original.aliases)
             if len(layout.axes) == len(new.shape):
                 version.layout = layout
-            self._heap.write(self._tensors, self._originals.get(old, old), version)
+            self._heap.write(self._tensors, original, version)
 
     def havoc_elements(self, value: Value) -> None:
         if type(value) is Tensor:

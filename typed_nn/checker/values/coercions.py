@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 from typed_nn.rules.basics import is_sequence, single_run, sizes_in
 from typed_nn.rules.reasons import Cause, Reason
-from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.rules.values import (
+    ACCELERATOR,
+    ANY_DEVICE,
+    CPU,
+    Device,
+    Many,
+    Tensor,
+    Unknown,
+    UnknownFloat,
+    unknown_tensor,
+)
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOAT64, INT64, INTEGER, DType, dtype
@@ -96,7 +106,7 @@ def _device(value: object, lenient: bool) -> object:
     if isinstance(value, str):
         return Device(value.partition(":")[0])
     if isinstance(value, int | Expr) and not isinstance(value, bool):
-        return Device("cuda")
+        return ACCELERATOR
     return value if isinstance(value, Device) else MISFIT
 
 

@@ -17,9 +17,13 @@ from __future__ import annotations
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
-from typed_nn.checker.values.objects import BORN, MISSING, Obj, Value
+from typed_nn.checker.values.objects import BORN, MISSING, OPEN, STALE, Dict, Marker, Obj, Value
+from typed_nn.checker.values.tuples import as_items
+from typed_nn.rules.reasons import Cause, Reason
+from typed_nn.rules.values import Unknown
 
 Changes: TypeAlias = dict[Obj, dict[Value, Value]]
+_ORDER = Marker("ORDER")  # In the trail: the keys before one was deleted, which an undo puts back in order.
 _ENTRY = itemgetter(0, 1)  # Loops write the same few entries many times.
 
 
@@ -42,6 +46,12 @@ class Heap:
     def write(self, target: Obj, key: Value, value: Value) -> None:
         """Set one entry; MISSING deletes it."""
         store = target.store
+        if (
+            value is MISSING
+            and key in store
+            and (target.owner is not self.identity or target.born < self.barrier)
+        ):
+            self.trail.append((target, _ORDER, tuple(store)))
         if target.owner is not self.identity:
             self.written_elsewhere.add(target)
             self.trail.append((target, key, store.get(key, MISSING)))
@@ -71,9 +81,23 @@ class Heap:
                 entries = changes.get(target)
                 if entries is None:
                     entries = changes[target] = {}
-                if key is not BORN:
+                if key is _ORDER:
+                    entries.update(self._if_reordered(target, mark))
+                elif key is not BORN:
                     entries[key] = target.store.get(key, MISSING)
         return changes
+
+    def _if_reordered(self, target: Obj, mark: Mark) -> dict[Value, Value]:
+        """Changes do not say that a key was taken out and put back last, so such a dict becomes unknown."""
+        if type(target) is not Dict:
+            return {}
+        before = next(old for one, key, old in self.trail[mark.position :] if one is target and key is _ORDER)
+        kept = [key for key in as_items(before) if key in target.store]
+        if kept == list(target.store)[: len(kept)]:
+            return {}
+        return dict.fromkeys(
+            (OPEN, STALE), Unknown(Reason(Cause.JOIN, "the order of a dict differs between paths"))
+        )
 
     def undo(self, mark: Mark) -> None:
         self._restore(self.trail[mark.position :])
@@ -86,7 +110,9 @@ class Heap:
     def release(self) -> list[tuple[Obj, Value, Value, Value]]:
         """Take back the writes to other heaps' objects, and return each as (object, key, old, new)."""
         foreign = [entry for entry in self.trail if entry[0].owner is not self.identity]
-        written = {(target, key): target.store.get(key, MISSING) for target, key, _ in foreign}
+        written = {
+            (target, key): target.store.get(key, MISSING) for target, key, _ in foreign if key is not _ORDER
+        }
         self._restore(foreign)
         self.trail.clear()
         return [(target, key, target.store.get(key, MISSING), new) for (target, key), new in written.items()]
@@ -96,7 +122,11 @@ class Heap:
         for target, key, old in reversed(entries):
             if key is BORN or target.closed:
                 continue
-            if old is MISSING:
+            if key is _ORDER:
+                target.store.update(
+                    {one: target.store.pop(one) for one in as_items(old) if one in target.store}
+                )
+            elif old is MISSING:
                 target.store.pop(key, None)
             else:
                 target.store[key] = old

@@ -9,6 +9,7 @@ too many values is unknown.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import TypeGuard, TypeVar
 
 from typed_nn.checker import limits
@@ -18,16 +19,19 @@ from typed_nn.checker.values.objects import (
     Alternative,
     Bound,
     Choice,
+    Collection,
+    Dict,
     Fork,
+    Instance,
     OpenTuple,
     Value,
     leaves,
 )
 from typed_nn.checker.values.tuples import ManyAxes, has_many, is_tuple, make_tuple, one_of, tuple_like
-from typed_nn.checker.values.unknowns import Member, reason_of
+from typed_nn.checker.values.unknowns import Member, OneOf, reason_of
 from typed_nn.rules import layouts
 from typed_nn.rules.reasons import Cause, Reason
-from typed_nn.rules.values import ANY_DEVICE, Device, Free, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Device, Free, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, rank_of
 from typed_nn.shapes.claims import Cond, eq
 from typed_nn.shapes.dtypes import DType
@@ -104,11 +108,11 @@ class Joiner:
         if not any(value is MISSING for value in values):
             for value in values:
                 if isinstance(value, Unknown | Cond):
-                    return Unknown(reason_of(value, self.reason))
+                    return unknown_among(values, reason_of(value, self.reason))
         if all_are(values, DType):
             return DType(frozenset().union(*(value.names for value in values)))
         if all_are(values, Device):
-            return ANY_DEVICE
+            return reduce(Device.joined, values)
         if all_are(values, OpenTuple):
             return make_tuple(self.join_items([value.items for value in values]))
         if (
@@ -155,10 +159,11 @@ class Joiner:
         return Tensor(
             shape,
             DType(frozenset().union(*(tensor.dtype.names for tensor in tensors))),
-            first.device if all(tensor.device == first.device for tensor in tensors) else ANY_DEVICE,
+            reduce(Device.joined, [tensor.device for tensor in tensors]),
             first.library,
-            role=first.role if all(tensor.role == first.role for tensor in tensors) else None,
+            role=first.role if all(tensor.role == first.role for tensor in tensors) else "unsure",
             layout=layouts.joined([tensor.layout for tensor in tensors], shape),
+            aliases=aliases_for(tensors),
         )
 
     def _join_shapes(self, shapes: list[Shape]) -> Shape:
@@ -181,6 +186,12 @@ class Joiner:
             return first
         sizes = tuple([size for size in column if not isinstance(size, Axes)])
         return self._join_sizes(sizes) if sizes else Axes()
+
+
+def aliases_for(tensors: Iterable[Tensor]) -> tuple[Tensor, ...]:
+    """The aliases of a tensor that may be any of these. Of many, the weights and the latest are kept."""
+    found = tuple(dict.fromkeys([one for tensor in tensors for one in (*tensor.aliases, tensor)]))
+    return (*[one for one in found[: -limits.ALIASES] if one.role], *found[-limits.ALIASES :])
 
 
 def _either_of(texts: Iterable[str]) -> str:
@@ -210,10 +221,22 @@ def _is_natural(size: Dim) -> bool:
     return size >= 0 if isinstance(size, int) else all(symbol.axis for symbol in size.symbols)
 
 
+def unknown_among(values: Sequence[Value], reason: Reason) -> Unknown:
+    """An unknown. It remembers the objects among the values, since a change to it may be one to them."""
+    each = (leaf for value in values for leaf in leaves(value))
+    objects = [
+        one
+        for leaf in each
+        for one in (leaf.objects if type(leaf) is OneOf else (leaf,))
+        if isinstance(one, Instance | Collection | Dict)
+    ]
+    return OneOf((*dict.fromkeys(objects), Unknown(reason)), reason) if objects else Unknown(reason)
+
+
 def _beyond_choices(values: list[Value]) -> Value:
     present = [value for value in values if value is not MISSING]
     if len(present) == len(values):
-        return Unknown(DIFFERS)
+        return unknown_among(values, DIFFERS)
     return Choice(Fork((Alternative(), Alternative())), (any_of_values(present), MISSING))
 
 
@@ -227,7 +250,7 @@ def any_of_values(values: Sequence[Value]) -> Value:
         elif len(kinds) < limits.CHOICE_LEAVES:
             kinds.append([value])
         else:
-            return Unknown(DIFFERS)
+            return unknown_among(values, DIFFERS)
     return _join_without_facts([_join_without_facts(kind) for kind in kinds])
 
 
@@ -255,7 +278,7 @@ def subsumes(old: Value, new: Value) -> bool:
     """Whether `old` says no more than `new`, which was joined from it, the identity of unknowns aside."""
     if same(old, new) or (isinstance(old, Unknown) and old.free):
         return same(old, new)
-    if type(old) is Unknown or (isinstance(old, Unknown) and isinstance(new, UnknownFloat)):
+    if type(old) in (Unknown, OneOf) or (isinstance(old, Unknown) and isinstance(new, UnknownFloat)):
         return True
     if type(old) is Choice and type(new) is Choice:
         return all(any(subsumes(mine, leaf) for mine in leaves(old)) for leaf in leaves(new))
@@ -292,6 +315,7 @@ def fresh_like(value: Value) -> Value:
         )
         layout = layouts.joined([value.layout], shape)
         fresh = Tensor(shape, value.dtype, value.device, value.library, role=value.role, layout=layout)
+        fresh.aliases = aliases_for([value])
         return made_from(fresh, [value])
     if isinstance(value, Expr):
         return made_from(_fresh_size(value), [value])

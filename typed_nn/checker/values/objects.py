@@ -185,10 +185,11 @@ class Suspension(Collection):
 class Dict(Obj):
     """A dict, or with a `holder`, a view of those attributes of another object that pass `shows`."""
 
-    __slots__ = ("default_factory", "holder", "shows")
+    __slots__ = ("cls", "default_factory", "holder", "shows")
 
     def __init__(self, heap: Allocator, entries: dict[Value, Value], holder: Obj | None = None) -> None:
         Obj.__init__(self, heap, entries)
+        self.cls: type = dict  # Or one of those in `collections`.
         self.holder = holder or self
         self.shows: Callable[[Value], bool] | None = None
         self.default_factory: Value = None

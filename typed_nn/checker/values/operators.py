@@ -19,7 +19,7 @@ from typed_nn.checker.source.parameters import Parameters
 from typed_nn.checker.source.parsing import dotted_name
 from typed_nn.checker.values.coercions import DOUBTFUL, MISFIT, Coercion, coercion_for
 from typed_nn.installation import PACKAGE
-from typed_nn.rules.basics import is_sequence
+from typed_nn.rules.basics import is_sequence, least_rank
 from typed_nn.rules.needs import Needs, Undecided
 from typed_nn.rules.values import Many, Tensor, Unknown, is_anything
 from typed_nn.shapes.axes import Axes
@@ -80,6 +80,7 @@ class _Parameter(NamedTuple):
     coercion: Coercion
     default: object
     passed_as: str | None
+    names_tensor: bool  # Its annotation does, so it is known what a tensor means there.
 
 
 class Overload:
@@ -104,7 +105,9 @@ class Overload:
             target = name if name in wanted or _SYNONYMS.get(name) in declared else _SYNONYMS.get(name)
             annotation = argument.annotation or (ast.Name("Tensor") if name == "self" else None)
             value = _REQUIRED if default is None else ast.literal_eval(default)
-            return _Parameter(name, coercion_for(annotation), value, target if target in wanted else None)
+            names_tensor = name == "self" or (annotation is not None and "Tensor" in ast.unparse(annotation))
+            passed_as = target if target in wanted else None
+            return _Parameter(name, coercion_for(annotation), value, passed_as, names_tensor)
 
         defaults = [*[None] * (len(ordered) - len(spec.defaults)), *spec.defaults]
         self._positional = list(map(parameter, ordered, defaults))
@@ -140,6 +143,8 @@ class Overload:
                 return None
             if parameter.passed_as:
                 keywords[parameter.passed_as] = value
+            elif type(value) is Tensor:
+                return None
         return keywords
 
     def bind(self, args: Sequence[object], kwargs: Mapping[str, object]) -> dict[str, object] | None:
@@ -190,6 +195,8 @@ class Overload:
                 doubtful = doubtful or result is DOUBTFUL
             else:
                 result = coercion.apply(value, lenient)
+            if not parameter.passed_as and not parameter.names_tensor and _has_axes(value):
+                doubtful = True  # It may broadcast with the others, which the rule would not see.
             if result is MISFIT and (parameter.passed_as or not isinstance(value, Unknown)):
                 return MISFIT
             if parameter.passed_as:
@@ -199,6 +206,10 @@ class Overload:
 
     def takes_run_at(self, position: int) -> bool:
         return self._rest is not None and position >= len(self._positional)
+
+
+def _has_axes(value: object) -> bool:
+    return isinstance(value, Tensor) and least_rank(value.shape) > 0
 
 
 def _each(coercion: Coercion, values: object, lenient: bool) -> object:

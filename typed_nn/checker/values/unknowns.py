@@ -106,8 +106,8 @@ class OneOf(Unknown):
 
     __slots__ = ("objects",)
 
-    def __init__(self, objects: tuple[Value, ...]) -> None:
-        super().__init__(Reason(Cause.JOIN, "one of any number of objects"))
+    def __init__(self, objects: tuple[Value, ...], reason: Reason | None = None) -> None:
+        super().__init__(reason or Reason(Cause.JOIN, "one of any number of objects"))
         self.objects = objects
 
     @property
@@ -120,10 +120,11 @@ class OneOf(Unknown):
 class Member(Unknown):
     """An attribute of an unknown. Calling it may change its owner."""
 
-    __slots__ = ("owner",)
+    __slots__ = ("name", "owner")
 
-    def __init__(self, owner: Unknown) -> None:
+    def __init__(self, owner: Unknown, name: str) -> None:
         super().__init__(owner.reason)
+        self.name = name
         self.owner = owner
 
 

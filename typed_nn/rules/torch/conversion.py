@@ -5,9 +5,10 @@ from __future__ import annotations
 from typed_nn.rules.basics import fixed, sizes_in
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Violation
-from typed_nn.rules.promotion import FAMILIES, bits_of, named, promote, promote_types
+from typed_nn.rules.promotion import FAMILIES, bits_of, dtype_fault, named, promote, promote_types
 from typed_nn.rules.torch.literals import MOST_ELEMENTS_KEPT, converted
 from typed_nn.rules.values import (
+    ACCELERATOR,
     ANY_DEVICE,
     CPU,
     Device,
@@ -35,6 +36,7 @@ _LEGACY_TYPES = {
     "ByteTensor": "uint8",
     "BoolTensor": "bool",
 }
+_UNKNOWN_TO_NUMPY = named("bfloat16").union(named("complex32"))
 _HOLDS_INDICES = frozenset(("int64", "int32", "float32", "float64"))
 
 
@@ -76,6 +78,8 @@ def to_numpy(needs: Needs, input: Tensor, force: object = False) -> Tensor:
         raise Violation(
             Fault(f"takes a tensor on cpu, but gets {input} on {input.device.kind}", code="shape-device")
         )
+    if input.dtype.must_be(_UNKNOWN_TO_NUMPY):
+        raise dtype_fault(f"takes a dtype that numpy has, but gets {input.dtype} {input}")
     return Tensor(input.shape, input.dtype, CPU, "numpy", content=input.content, peak=input.peak)
 
 
@@ -149,7 +153,8 @@ def is_of_family(needs: Needs, input: Tensor, family: str) -> bool | Unknown:
 
 
 def is_on(needs: Needs, input: Tensor, kind: str) -> bool | Unknown:
-    return undetermined("the device is not known") if input.device.kind is None else input.device.kind == kind
+    may_be = input.device == ANY_DEVICE or input.device.joined(Device(kind)) == ACCELERATOR
+    return input.device.kind == kind or (may_be and undetermined("the device is not known"))
 
 
 def result_type(needs: Needs, tensor1: object, tensor2: object) -> DType:

@@ -169,12 +169,8 @@ def triangle_indices(
 
 
 def tensor(needs: Needs, data: object, dtype: DType | None = None, device: Device | None = None) -> Tensor:
-    if (
-        device is None
-        and not isinstance(data, Unknown)
-        and not (isinstance(data, Tensor) and data.library == "torch")
-    ):
-        device = needs.default_device
+    may_be_placed = isinstance(data, Unknown) or (isinstance(data, Tensor) and data.library == "torch")
+    device = device or (needs.chosen_device if may_be_placed else needs.default_device)
     return to(needs, from_data(needs, data), device, dtype)
 
 

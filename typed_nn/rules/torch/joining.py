@@ -15,7 +15,6 @@ from typed_nn.rules.torch.views import unsqueeze
 from typed_nn.rules.totals import summed
 from typed_nn.rules.values import Many, Tensor
 from typed_nn.shapes.axes import Axes, Shape, numel, show_size
-from typed_nn.shapes.dtypes import FLOATING
 from typed_nn.shapes.sizes import Dim, is_known, product, unknown_size
 
 Tensors = Sequence[Tensor | Many[object]]
@@ -54,9 +53,7 @@ def _joined(needs: Needs, runs: Sequence[_Run], shape: Shape) -> Tensor:
     tensors = [run.tensor for run in runs]
     library = library_of(*tensors)
     dtype = reduce(lambda a, b: promote_types(a, b, library), [tensor.dtype for tensor in tensors])
-    if needs.autocast and dtype.may_be(FLOATING):
-        dtype = dtype.union(FLOATING)
-    return Tensor(shape, dtype, common_device(needs, *tensors), library)
+    return Tensor(shape, needs.recast(dtype), common_device(needs, *tensors), library)
 
 
 def _may_be_passed_over(tensor: Tensor) -> bool:

@@ -27,7 +27,7 @@ from typed_nn.rules.torch.joining import cat
 from typed_nn.rules.torch.pointwise import combine, operand_shape
 from typed_nn.rules.values import Fields, Tensor
 from typed_nn.shapes.axes import Axes, Shape
-from typed_nn.shapes.dtypes import FLOATING, INT64, DType
+from typed_nn.shapes.dtypes import INT64, DType
 from typed_nn.shapes.sizes import Dim, product
 
 Dims: TypeAlias = int | Sequence[int] | None
@@ -54,7 +54,7 @@ def _result_dtype(needs: Needs, input: Tensor, dtype: DType | None, gives: str, 
     if dtype is not None:
         return result_dtype(needs, dtype, "real") if gives == "real" else dtype
     result = result_dtype(needs, require_family(needs, input, takes), gives, input.library)
-    return result.union(FLOATING) if needs.autocast and result.may_be(FLOATING) else result
+    return needs.recast(result)
 
 
 def reduce(

@@ -116,7 +116,7 @@ def fractional_max_pool2d(
     output_size: Any = None,
     output_ratio: Any = None,
     return_indices: Any = False,
-    _random_samples: Any = None,
+    _random_samples: Tensor | Any = None,
 ) -> rules.torch.nn.pooling.fractional_max_pool(rank=2): ...
 def fractional_max_pool3d(
     input: Tensor,
@@ -124,7 +124,7 @@ def fractional_max_pool3d(
     output_size: Any = None,
     output_ratio: Any = None,
     return_indices: Any = False,
-    _random_samples: Any = None,
+    _random_samples: Tensor | Any = None,
 ) -> rules.torch.nn.pooling.fractional_max_pool(rank=3): ...
 def fractional_max_pool2d_with_indices(
     input: Tensor,
@@ -132,7 +132,7 @@ def fractional_max_pool2d_with_indices(
     output_size: Any = None,
     output_ratio: Any = None,
     return_indices: Any = False,
-    _random_samples: Any = None,
+    _random_samples: Tensor | Any = None,
 ) -> rules.torch.nn.pooling.fractional_max_pool(rank=2, return_indices=True): ...
 def fractional_max_pool3d_with_indices(
     input: Tensor,
@@ -140,7 +140,7 @@ def fractional_max_pool3d_with_indices(
     output_size: Any = None,
     output_ratio: Any = None,
     return_indices: Any = False,
-    _random_samples: Any = None,
+    _random_samples: Tensor | Any = None,
 ) -> rules.torch.nn.pooling.fractional_max_pool(rank=3, return_indices=True): ...
 def max_unpool1d(
     input: Tensor,

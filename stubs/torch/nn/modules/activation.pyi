@@ -181,6 +181,7 @@ class PReLU(Module):
         self.num_parameters = num_parameters
         self.init = init
         self.weight = _parameter((num_parameters,), device, dtype)
+        self.reset_parameters()
     def forward(self, input):
         return F.prelu(input, self.weight)
     def reset_parameters(self) -> None: ...
@@ -219,6 +220,7 @@ class MultiheadAttention(Module):
             self.bias_v,
         ) = _construct_attention(embed_dim, num_heads, kdim, vdim, bias, add_bias_kv, device, dtype)
         self.out_proj = NonDynamicallyQuantizableLinear(embed_dim, embed_dim, bias, device, dtype)
+        self._reset_parameters()
     def forward(
         self,
         query,
@@ -249,3 +251,4 @@ class MultiheadAttention(Module):
             self.out_proj.weight,
         )
     def _reset_parameters(self) -> None: ...
+    def merge_masks(self, attn_mask, key_padding_mask, query): ...

@@ -56,11 +56,13 @@ class _NormBase(Module):
             self.running_var,
             self.num_batches_tracked,
         ) = _construct_tracking(num_features, affine, track_running_stats, bias, device, dtype)
-    def reset_parameters(self) -> None: ...
+        self.reset_parameters()
+    def reset_parameters(self):
+        self.reset_running_stats()
     def reset_running_stats(self) -> None: ...
     def _check_input_dim(self, input) -> None: ...
 
-# Here `_check_input_dim` gives the number of sides to check for, so that a subclass that overrides it lifts the check.
+# Here `_check_input_dim` gives the number of sides to check for, so that a subclass that has_own it lifts the check.
 class _BatchNorm(_NormBase):
     def forward(self, input):
         return _batch_norm(

@@ -1,4 +1,4 @@
-from _checker import unknown_size
+from _checker import has_own, unknown, unknown_size
 from torch.nn._module import Module
 
 from typed_nn import rules
@@ -101,6 +101,7 @@ class _ConvNd(Module):
             dtype,
             transposed,
         )
+        self.reset_parameters()
     def reset_parameters(self) -> None: ...
 
 class _ConvTransposeNd(_ConvNd): ...
@@ -207,6 +208,8 @@ class _TransposedConv(_ConvTransposeNd):
             True,
         )
     def forward(self, input, output_size=None):
+        if has_own(self, "_output_padding"):
+            return unknown("a step of the layer is overridden")
         return _convolve_transposed(
             input,
             self.weight,

@@ -16,6 +16,7 @@ class Linear(Module):
         self.in_features, self.out_features, self.weight, self.bias = _construct_linear(
             in_features, out_features, bias, device, dtype
         )
+        self.reset_parameters()
     def forward(self, input):
         return F.linear(input, self.weight, self.bias)
     def reset_parameters(self) -> None: ...
@@ -36,6 +37,7 @@ class Bilinear(Module):
         self.out_features = out_features
         self.weight = _parameter((out_features, in1_features, in2_features), device, dtype)
         self.bias = _parameter((out_features,), device, dtype, bias)
+        self.reset_parameters()
     def forward(self, input1, input2):
         return F.bilinear(input1, input2, self.weight, self.bias)
     def reset_parameters(self) -> None: ...

@@ -19,6 +19,7 @@ class LayerNorm(Module):
         self.normalized_shape, self.weight, self.bias = _construct_layer_norm(
             normalized_shape, elementwise_affine, bias, device, dtype
         )
+        self.reset_parameters()
     def forward(self, input):
         return F.layer_norm(input, self.normalized_shape, self.weight, self.bias)
     def reset_parameters(self) -> None: ...
@@ -30,6 +31,7 @@ class RMSNorm(Module):
         self.normalized_shape, self.weight, _ = _construct_layer_norm(
             normalized_shape, elementwise_affine, False, device, dtype
         )
+        self.reset_parameters()
     def forward(self, x):
         return F.rms_norm(x, self.normalized_shape, self.weight)
     def reset_parameters(self) -> None: ...
@@ -43,6 +45,7 @@ class GroupNorm(Module):
         self.eps = eps
         self.affine = affine
         self.weight, self.bias = _construct_group_norm(num_groups, num_channels, affine, bias, device, dtype)
+        self.reset_parameters()
     def forward(self, input):
         return F.group_norm(input, self.num_groups, self.weight, self.bias)
     def reset_parameters(self) -> None: ...

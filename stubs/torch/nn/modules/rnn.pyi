@@ -1,4 +1,4 @@
-from _checker import is_known
+from _checker import has_own, is_known, not_followed, unknown
 from torch.nn._module import Module
 from torch.nn.utils.rnn import PackedSequence
 
@@ -62,6 +62,7 @@ class RNNBase(Module):
             mode, input_size, hidden_size, num_layers, bias, bidirectional, proj_size, device, dtype
         ):
             setattr(self, name, parameter)
+        self.reset_parameters()
     def _run_on(self, data, hx, batch_sizes):
         return _run(
             data,
@@ -77,12 +78,15 @@ class RNNBase(Module):
             batch_sizes,
         )
     def forward(self, input, hx=None):
+        if has_own(self, "check_forward_args", "check_input", "check_hidden_size", "get_expected_hidden_size", "get_expected_cell_size", "permute_hidden"):
+            return unknown("a step of the layer is overridden")
         if is_known(input) and isinstance(input, PackedSequence):
             data, state = self._run_on(input.data, hx, input.batch_sizes)
             return PackedSequence(
                 data, input.batch_sizes, input.sorted_indices, input.unsorted_indices
             ), state
         return self._run_on(input, hx, None)
+    check_forward_args = check_input = check_hidden_size = get_expected_hidden_size = get_expected_cell_size = permute_hidden = not_followed
     def flatten_parameters(self) -> None: ...
     def reset_parameters(self) -> None: ...
 
@@ -179,6 +183,7 @@ class RNNCellBase(Module):
         self.weight_hh = _parameter((num_chunks * hidden_size, hidden_size), device, dtype)
         self.bias_ih = _parameter((num_chunks * hidden_size,), device, dtype, bias)
         self.bias_hh = _parameter((num_chunks * hidden_size,), device, dtype, bias)
+        self.reset_parameters()
     def reset_parameters(self) -> None: ...
 
 class RNNCell(RNNCellBase):

@@ -41,6 +41,8 @@ class Embedding(_Table):
         self.num_embeddings, self.embedding_dim, self.padding_idx, self.weight = _construct_embedding(
             num_embeddings, embedding_dim, padding_idx, _weight, device, dtype
         )
+        if _weight is None:
+            self.reset_parameters()
     def forward(self, input):
         return F.embedding(input, self.weight, self.padding_idx)
     @classmethod
@@ -88,6 +90,8 @@ class EmbeddingBag(_Table):
         self.num_embeddings, self.embedding_dim, self.padding_idx, self.weight = _construct_embedding(
             num_embeddings, embedding_dim, padding_idx, _weight, device, dtype
         )
+        if _weight is None:
+            self.reset_parameters()
     def forward(self, input, offsets=None, per_sample_weights=None):
         return F.embedding_bag(
             input,

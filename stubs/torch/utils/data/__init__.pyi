@@ -1,6 +1,8 @@
 from _checker import (
+    batch_up_to,
     collated,
     each_below,
+    has_own,
     is_constant,
     is_known,
     some_integer,
@@ -91,12 +93,14 @@ class DataLoader:
         return (self._count() + (0 if self.drop_last else self.batch_size - 1)) // self.batch_size
     def __iter__(self):
         count, size = self._count(), self.batch_size
-        if size is None:
+        if size is None or has_own(self, "_get_iterator"):
             return unknown()
         if not self._is_batched:
             return summarised(self._batch(unknown_size()), unknown_size())
         if not is_constant(count) or not is_constant(size) or not is_constant(self.drop_last):
-            full = summarised(self._batch(size), unknown_size()) if is_constant(size) or self.drop_last is True else []
-            return full if self.drop_last is True else full + summarised(self._batch(unknown_size()), unknown_size())
+            if self.drop_last is True:
+                return summarised(self._batch(size), unknown_size())
+            first = summarised(self._batch(batch_up_to(self, size)), unknown_size()) if is_constant(size) else []
+            return first + summarised(self._batch(unknown_size()), unknown_size())
         full = summarised(self._batch(size), count // size) if count >= size else []
         return full if self.drop_last or count % size == 0 else [*full, self._batch(count % size)]

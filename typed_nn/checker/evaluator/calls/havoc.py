@@ -2,7 +2,7 @@
 
 A call that is not followed can change whatever it can reach from its arguments. `reachable` walks them:
 a list loses its items, a dict and an instance their entries, a tensor its known elements. A function that
-is handed over may be called, so what its body assigns to becomes unknown too.
+is handed over may be called at any time, so what its body assigns to is unknown from then on.
 
     sizes = [2, 3]
     mystery(sizes)
@@ -15,12 +15,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from typing import assert_never
 
 from typed_nn.checker.evaluator import hooks, registry
+from typed_nn.checker.evaluator.calls import side_effects
 from typed_nn.checker.evaluator.registry import Effect
-from typed_nn.checker.source.mutations import Change, outer_changes
+from typed_nn.checker.source.mutations import Change
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import (
     ITEMS,
@@ -31,7 +31,6 @@ from typed_nn.checker.values.objects import (
     Bound,
     Choice,
     Class,
-    ClassBody,
     Collection,
     Dict,
     Function,
@@ -48,9 +47,11 @@ from typed_nn.checker.values.objects import (
 from typed_nn.checker.values.tuples import as_items, unknown_items
 from typed_nn.checker.values.unknowns import Deferred, External, Member, OneOf, reason_of
 from typed_nn.rules.reasons import Cause, Reason
-from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.rules.values import Many, Tensor, Unknown, unknown_tensor
 from typed_nn.shapes.sizes import Traced
 
+_VOLATILE = Marker("VOLATILE")  # With a name, the key of whether a hook binds that anew, or only alters it.
+_WITH_ATTRIBUTES = (Instance, Class, Function, Scope)
 _PLAIN = frozenset({int, Traced, bool, float, str, type(None)})  # Most values, so they are passed at once.
 
 
@@ -72,22 +73,36 @@ def call(
     if isinstance(function, External):
         result = External(f"{function.path}()", run.reason(Cause.NO_RULE, ""))
         effect = registry.effect_of(function.path)
+        hooks.external_call(run, function.path, args, kwargs)
         for value in given if effect is Effect.ELEMENTS else ():
             for item in value.items if isinstance(value, Collection) else (value,):
                 run.versions.havoc_elements(item)
         if effect is Effect.ANY:
             _arguments(run, args, given, reason or result.reason)
+        else:
+            reachable(run, tuple([one for one in given if isinstance(one, Function | Bound)]), result.reason)
         return result
     reason = reason or reason_of(function, run.reason(Cause.NOT_FOLLOWED, "a call that is not followed"))
     if isinstance(function, Member):
         owner = function.owner
         run.versions.havoc_parts(owner)
-        if isinstance(owner, OneOf):
-            reachable(run, tuple([one for one in owner.objects if not isinstance(one, Instance)]), reason)
+        for receiver in owner.objects if isinstance(owner, OneOf) else ():
+            _method_of(run, receiver, function.name, reason)
     elif isinstance(function, Function | Deferred):
-        reachable(run, function, reason)
+        called(run, function.function if isinstance(function, Deferred) else function, reason)
     _arguments(run, args, given, reason)
     return Unknown(reason)
+
+
+def _method_of(run: Run, receiver: Value, name: str, reason: Reason) -> None:
+    """Only source shows what a method changes. A part that is called, such as a layer, changes nothing."""
+    method = receiver.cls.find(name) if isinstance(receiver, Instance) else None
+    if isinstance(method, Function) and not method.module.stub:
+        called(run, Bound(method, receiver), reason)
+    elif name not in registry.PURE_METHODS and not (
+        isinstance(receiver, Instance) and name in receiver.store
+    ):
+        _arguments(run, [receiver], (receiver,), reason)
 
 
 def _arguments(run: Run, args: Sequence[Value], given: tuple[Value, ...], reason: Reason) -> None:
@@ -109,12 +124,12 @@ def statement(run: Run, node: ast.stmt) -> None:
 def reachable(run: Run, root: Value, reason: Reason | None = None) -> None:
     """Make unknown all that code which is handed the value could change."""
     reason = reason or run.reason(Cause.HAVOC, "it may have been changed")
-    pending, seen = [root], set[Obj]()
+    pending, seen = [root], set[Obj | Bound]()
     while pending:
         value = pending.pop()
         if type(value) in _PLAIN:
             continue
-        if isinstance(value, Obj):
+        if isinstance(value, Obj | Bound):
             if value in seen:
                 continue
             seen.add(value)
@@ -127,6 +142,7 @@ def _step(run: Run, value: Value, reason: Reason) -> Iterable[Value]:
         if isinstance(value, Deferred):
             return (value.function,)
         run.versions.havoc_parts(value)
+        return value.objects if isinstance(value, OneOf) else ()
     elif isinstance(value, Tensor):
         run.versions.havoc_elements(value)
     elif isinstance(value, Collection | Dict | Instance):
@@ -140,40 +156,52 @@ def _step(run: Run, value: Value, reason: Reason) -> Iterable[Value]:
         return value.items if isinstance(value, OpenTuple) else value.values
     elif isinstance(value, Many):
         return (value.item,)
-    elif isinstance(value, Bound):
-        return _of_method(run, value, reason)
-    elif isinstance(value, Function):
-        return _of_closure(run, value, reason)
+    elif isinstance(value, Bound) and isinstance(value.receiver, Collection | Dict):
+        return (value.receiver,)
+    elif isinstance(value, Bound | Function):
+        return _called_later(run, value, reason)
     else:
         assert_never(value)
     return ()
 
 
-def _of_method(run: Run, method: Bound, reason: Reason) -> Iterable[Value]:
-    function, receiver = method.function, method.receiver
-    if isinstance(receiver, Collection | Dict):
-        return (receiver,)
-    if not isinstance(function, Function):
-        return ()
-    return function, *_rebind(run, receiver, function.code.changes_to_receiver, reason)
+def called(run: Run, function: Value, reason: Reason) -> None:
+    """Make unknown what one call of a function or method may change, beside its arguments."""
+    reachable(run, tuple([_apply(run, *effect, reason) for effect in side_effects.of(function)]), reason)
+
+
+def _called_later(run: Run, function: Value, reason: Reason) -> list[Value]:
+    """The same for one that other code may keep and call at any time, as it does a hook."""
+    altered = []
+    for owner, change in side_effects.of(function):
+        altered.append(_apply(run, owner, change, reason))
+        if isinstance(owner, Instance | Scope) and (
+            change.rebinds or (_VOLATILE, change.path[-1]) not in owner.store
+        ):
+            run.heap.write(owner, (_VOLATILE, change.path[-1]), change.rebinds)
+    return altered
+
+
+def as_stored(run: Run, owner: Obj, name: str, value: Value) -> Value:
+    """What an assignment leaves in a variable or an attribute, which a hook may set or fill later."""
+    rebinds = owner.store.get((_VOLATILE, name), MISSING)
+    if rebinds is MISSING or value is MISSING:
+        return value
+    reason = run.reason(Cause.HAVOC, f"a hook may change `{name}`")
+    if rebinds is not False:
+        return Unknown(reason)
+    reachable(run, value, reason)
+    return value
 
 
 def changed_elsewhere(run: Run, root: Value | Scope, changes: Iterable[Change]) -> None:
     """Make unknown what other code may have changed before an entry point runs. Definitions stay."""
     for change in changes:
         reason = Reason(Cause.HAVOC, f"`{'.'.join(change.path)}` is changed elsewhere")
-        owner = _owner(root, change)
-        if not (
-            change.rebinds
-            and isinstance(owner, Obj)
-            and isinstance(owner.store.get(change.path[-1]), Function | Class)
-        ):
-            reachable(run, tuple(_rebind(run, root, [change], reason)), reason)
-
-
-def changed_value(root: Value, change: Change) -> Value:
-    """What the change would replace or alter."""
-    return _entry(_owner(root, change), change.path[-1])
+        for owner in side_effects.reached(root, change.path[:-1]):
+            old = owner.store.get(change.path[-1]) if isinstance(owner, Obj) else None
+            if not (change.rebinds and isinstance(old, Function | Class)):
+                reachable(run, _apply(run, owner, change, reason), reason)
 
 
 def is_filled_elsewhere(value: Value) -> bool:
@@ -182,36 +210,16 @@ def is_filled_elsewhere(value: Value) -> bool:
     return isinstance(first, Many) and type(first.item) is Unknown
 
 
-def _rebind(run: Run, root: Value | Scope, changes: Iterable[Change], reason: Reason) -> list[Value]:
-    """Make unknown the entries that changes below `root` bind anew, and give the objects that they alter."""
-    altered = []
-    for change in changes:
-        owner = _owner(root, change)
-        if not change.rebinds:
-            altered.append(_entry(owner, change.path[-1]))
-        elif isinstance(owner, Obj):
-            run.heap.write(owner, change.path[-1], Unknown(reason))
-    return altered
-
-
-def _owner(root: Value | Scope, change: Change) -> Value | Scope:
-    return reduce(_entry, change.path[:-1], root)
-
-
-def _entry(owner: Value | Scope, name: str) -> Value:
-    found = owner.store.get(name, MISSING) if isinstance(owner, Obj) else None
-    return owner.cls.find(name) if found is MISSING and isinstance(owner, Instance) else found
-
-
-def _of_closure(run: Run, function: Function, reason: Reason) -> list[Value]:
-    """What a function does to the variables that it closes over."""
-    altered = []
-    for change in () if function.module.stub else outer_changes(function.code.node):
-        scope: Scope | None = function.scope
-        while scope and (type(scope) is ClassBody or change.path[0] not in scope.store):
-            scope = scope.parent
-        altered += _rebind(run, scope, [change], reason)
-    return altered
+def _apply(run: Run, owner: Value | Scope, change: Change, reason: Reason) -> Value:
+    """Make unknown the entry of `owner` that a change binds anew, or give the object that it alters."""
+    name = change.path[-1]
+    if not change.rebinds:
+        return side_effects.entry(owner, name)
+    if isinstance(owner, _WITH_ATTRIBUTES):
+        run.heap.write(owner, name, Unknown(reason))
+    elif isinstance(owner, Tensor) and not change.augments and f"{owner.library}:{name}" in registry.SETTERS:
+        run.versions.replace(owner, unknown_tensor(owner.library, reason))
+    return None
 
 
 def _wipe(run: Run, target: Obj, reason: Reason) -> list[Value]:

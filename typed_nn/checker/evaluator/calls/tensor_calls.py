@@ -135,6 +135,7 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
                 )
     judge = run.judge
     unchecked = judge.unchecked
+    run.diagnostics.operations += 1
     try:
         if OPEN in kwargs:
             raise Undecided(f"the keywords of {operator.name} are not known")
@@ -157,9 +158,17 @@ def apply(run: Run, operator: Operator, args: list[Value], kwargs: Keywords, spl
         judge.names.note_result(result)
     if _shows_a_shape(result):
         run.earn(limits.SHAPE_REWARD)
-    if isinstance(out := kwargs.get("out"), Tensor):
-        run.versions.replace(out, result)
+    if "out" in kwargs:
+        hold_result(run, kwargs["out"], result)
     return result
+
+
+def hold_result(run: Run, out: Value, result: Value) -> None:
+    """The tensors that are passed as `out` are resized to fit."""
+    if isinstance(out, Tensor):
+        run.versions.replace(out, result)
+    for position, one in enumerate(out if is_tuple(out) else ()):
+        hold_result(run, one, result[position] if is_tuple(result) and position < len(result) else None)
 
 
 def _call_rule(run: Run, operator: Operator, args: Sequence[object], kwargs: dict[str, object]) -> object:
@@ -190,11 +199,11 @@ def _applied(
     kwargs: dict[str, object],
 ) -> object:
     result = operator.apply(run.judge, overload, keywords, kwargs.get("out"))
-    if kwargs.get("out") is None:
-        hooks.operator_applied(
-            run, hooks.Application(operator.name, overload.rule, keywords, args, kwargs), result
-        )
-    return result
+    if kwargs.get("out") is not None:
+        return result
+    application = hooks.Application(operator.name, overload.rule, keywords, args, kwargs)
+    hooks.operator_applied(run, application, result)
+    return (type(result) is Tensor and hooks.operand_returned(application, result)) or result
 
 
 def _apply_with(
@@ -258,7 +267,9 @@ def _in_place(run: Run, args: list[Value], kwargs: Keywords) -> Value:
     method, tensor, *rest = args
     assert isinstance(tensor, Tensor)
     result = calls.call(run, method, rest, kwargs)
-    if isinstance(result, Tensor):
+    if isinstance(method, External):
+        run.versions.replace(tensor, result)  # Nothing says that it keeps the shape.
+    elif isinstance(result, Tensor):
         try:
             inplace.fits(run.judge, tensor, result)
         except Violation as violation:

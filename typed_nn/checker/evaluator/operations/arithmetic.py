@@ -15,9 +15,9 @@ from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import type_values
 from typed_nn.checker.values.joining import any_item, is_size
-from typed_nn.checker.values.objects import ITEMS, MISSING, Choice, Collection, Dict, Instance, Origin, Value
+from typed_nn.checker.values.objects import MISSING, Choice, Collection, Dict, Instance, Origin, Value
 from typed_nn.checker.values.tuples import Size, is_tuple, make_tuple
-from typed_nn.checker.values.unknowns import Ratio, size_of
+from typed_nn.checker.values.unknowns import Member, Ratio, size_of
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.claims import Cond, all_of, any_of
@@ -240,16 +240,18 @@ def _on_sequences(run: Run, kind: type, left: Value, right: Value, in_place: boo
     extends = in_place and isinstance(left, Collection)
     if kind is ast.Add and (extends or sequences.is_sequence(other) or type(other) is Unknown):
         items = sequences.items_of(run, left) + sequences.consume(run, right)
-    elif kind is ast.Mult and (isinstance(other, int | Expr) or type(other) is Unknown):
+    elif kind is ast.Mult and (isinstance(other, int | Expr) or type(other) in (Unknown, Member)):
         items = _repeated(
             run, sequences.items_of(run, model), other.size if isinstance(other, Unknown) else other
         )
     else:
+        havoc.reachable(run, left if extends else None)
         return run.unknown(Cause.NOT_FOLLOWED, "an operator that is not followed")
     items = sequences.bounded(items)
-    if in_place and isinstance(left, Collection):
-        run.heap.write(left, ITEMS, items)
-        return left
+    if isinstance(left, Collection) and (in_place or sequences.MOST_KEPT in left.store):
+        target = left if in_place else sequences.copy(run, left)
+        sequences.refill(run, target, items)
+        return target
     if isinstance(model, Collection):
         return run.new_list(items)
     result = make_tuple(items)

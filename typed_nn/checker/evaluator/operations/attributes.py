@@ -51,7 +51,14 @@ def get(run: Run, owner: Value, name: str) -> Value:
         if owner is None:
             raising.throw(run, AttributeError)
         run.diagnostics.gaps += 1
-        return _not_known(run, name)
+        lost = _not_known(run, name)
+        # The real class has more methods than we describe, and those may change the object.
+        is_described = isinstance(owner, Collection | Dict) or (
+            type(owner) is Instance and owner.cls.module.stub
+        )
+        return Member(OneOf((owner,), lost.reason), name) if is_described else lost
+    if run.handlers and type(value) is Choice:
+        run.diagnostics.risks += 1
     return flow.present(value) if type(value) is Choice else value
 
 
@@ -113,8 +120,9 @@ def _of_unknown(run: Run, owner: Unknown, name: str) -> Value:
     known = run.versions.known_part(owner, name)
     if known is not MISSING:
         return known
+    run.diagnostics.risks += 1
     hooks.attribute_of_unknown(run, owner, name)
-    return free_values.part(run, owner, name, lambda: Member(owner))
+    return free_values.part(run, owner, name, lambda: Member(owner, name))
 
 
 def bind(run: Run, value: Value, receiver: Value, cls: Class) -> Value:
@@ -134,7 +142,7 @@ def bind(run: Run, value: Value, receiver: Value, cls: Class) -> Value:
     if type(value) is Choice:
         return flow.each(run, value, lambda one: bind(run, one, receiver, cls))
     if type(value) is Deferred and receiver is not MISSING:
-        havoc.reachable(run, Bound(value.function, receiver), value.reason)
+        havoc.called(run, Bound(value.function, receiver), value.reason)
     return value
 
 
@@ -282,12 +290,7 @@ def put_plainly(run: Run, instance: Instance, name: str, value: Value) -> None:
             return
         if name in instance.store:
             value = hooks.attribute_replaced(run, instance, name, value) or value
-            if (
-                type(value) is Collection
-                and not value.items
-                and havoc.is_filled_elsewhere(instance.store[name])
-            ):
-                havoc.reachable(run, value, run.reason(Cause.HAVOC, "a hook may fill it"))
+        value = havoc.as_stored(run, instance, name, value)
     run.heap.write(instance, name, value)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from types import UnionType
 
 from typed_nn.checker.evaluator.calls import calls, havoc
+from typed_nn.checker.evaluator.operations import classes
 from typed_nn.checker.evaluator.registry import GETTERS, KNOWN
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import is_size
@@ -63,19 +64,21 @@ def member(run: Run, owner: Value, name: str) -> Value:
         return getter(run, owner)
     if found := KNOWN.get(f"{kind}.{name}"):
         return Bound(found, owner)
-    model = {"dict": dict, "str": str, "tuple": tuple, "list": list, "set": set, "number": int}.get(kind)
-    if owner is None or kind == "object" or (model and not hasattr(model, name)):
+    is_container = isinstance(owner, Collection | Dict)
+    model = (
+        classes.class_of(run, owner)
+        if is_container
+        else {"str": str, "tuple": tuple, "number": int}.get(kind)
+    )
+    if owner is None or kind == "object" or (isinstance(model, type) and not hasattr(model, name)):
         return MISSING
     lost = run.unknown(Cause.NO_RULE, f"no rule for `{name}`")
-    return (
-        Bound(Native(name, _changes_receiver, raw=True), owner)
-        if isinstance(owner, Collection | Dict)
-        else lost
-    )
+    return Bound(Native(name, _changes_receiver, raw=True), owner) if is_container else lost
 
 
 def _unbound(cls: type, name: str) -> Value:
     """A method read off a built-in class, as in `list.append(x, 1)`. Its receiver may be anything."""
+    cls = dict if issubclass(cls, dict) else cls
     method = KNOWN.get(f"{cls.__name__}.{name}")
     if not isinstance(method, Native) or cls is object or name == "fromkeys":
         return method or Unknown()

@@ -37,14 +37,13 @@ from typed_nn.checker.values.operators import Operator
 from typed_nn.checker.values.tuples import Record, is_tuple
 from typed_nn.checker.values.unknowns import External
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import Device, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import ACCELERATOR, Device, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Expr
 
 _COLLECTIONS = {"list": list, "set": set}
 _STANDS_FOR: dict[type, type] = {
-    Dict: dict,
     Function: types.FunctionType,
     Bound: types.MethodType,
     Module: types.ModuleType,
@@ -96,7 +95,9 @@ def _builtin_class(value: Value) -> type | None:
         return str
     if isinstance(value, Constant | slice):
         return type(value)
-    if isinstance(value, Dict | Function | Bound | Module | Class | type):
+    if isinstance(value, Dict):
+        return value.cls
+    if isinstance(value, Function | Bound | Module | Class | type):
         return _STANDS_FOR.get(type(value), type)
     if not isinstance(value, Native | Operator | Descriptor | Super | TypeForm | Choice | Many | Bookkeeping):
         assert_never(value)
@@ -120,7 +121,7 @@ def is_instance(run: Run, value: Value, wanted: Value) -> Test:
     if isinstance(wanted, Class) and (answer := hooks.is_instance(run, value, wanted)) is not None:
         return answer
     if isinstance(value, DType | Device) and isinstance(wanted, type | Class):
-        return wanted is object
+        return wanted is object or (wanted is str and value == ACCELERATOR and undecided(run))
     cls = tensor_class(run, value) if isinstance(value, Tensor) else class_of(run, value)
     if isinstance(value, Collection) and isinstance(cls, Unknown) and isinstance(wanted, type | Class):
         return wanted is object

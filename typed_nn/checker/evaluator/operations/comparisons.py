@@ -29,7 +29,7 @@ from typed_nn.checker.values.objects import (
 from typed_nn.checker.values.tuples import has_many, in_any_order, is_tuple
 from typed_nn.checker.values.unknowns import Among, DataDependent, External, RandomFloat
 from typed_nn.rules.reasons import Cause, Reason
-from typed_nn.rules.values import Device, Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import ACCELERATOR, Device, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.claims import Cond, all_of, any_of, eq
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Expr
@@ -101,7 +101,7 @@ def identical(run: Run, left: Value, right: Value) -> flow.Test:
 
 def _equal_tags(left: Value, right: Value) -> flow.Test:
     if isinstance(left, Device) and isinstance(right, Device):
-        if left.kind is None or right.kind is None or left.kind == right.kind != "cpu":
+        if left.kind is None or right.kind is None or left.joined(right).kind not in (None, "cpu"):
             return Unknown(_UNDECIDED)
         return bool(left == right)
     assert isinstance(left, DType) and isinstance(right, DType)
@@ -131,6 +131,8 @@ def equal(run: Run, left: Value, right: Value) -> Value:
     if isinstance(left, DType | Device) or isinstance(right, DType | Device):
         if type(left) is type(right):
             return _equal_tags(left, right)
+        if "cpu" in (left, right) and ACCELERATOR in (left, right):
+            return False
         return Unknown(_UNDECIDED) if isinstance(left, str | type) or isinstance(right, str | type) else False
     if sequences.is_sequence(left) and sequences.is_sequence(right):
         if isinstance(left, Collection) != isinstance(right, Collection):

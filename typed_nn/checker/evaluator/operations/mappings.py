@@ -189,7 +189,7 @@ def copy(run: Run, mapping: Dict) -> Dict:
     duplicate = Dict(run.heap, dict(entries(mapping)))
     if _is_open(run, mapping):
         duplicate.store.setdefault(OPEN, Unknown(_UNKNOWN_KEYS))
-    duplicate.default_factory = mapping.default_factory
+    duplicate.cls, duplicate.default_factory = mapping.cls, mapping.default_factory
     return duplicate
 
 

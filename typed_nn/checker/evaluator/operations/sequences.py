@@ -19,11 +19,12 @@ from typed_nn.checker.evaluator.syntax import exceptions
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import type_values
-from typed_nn.checker.values.joining import any_item, fresh_like, is_size, same
+from typed_nn.checker.values.joining import Joiner, all_are, any_item, fresh_like, is_size, same
 from typed_nn.checker.values.objects import (
     ITEMS,
     MISSING,
     Bound,
+    Choice,
     Class,
     Collection,
     Dict,
@@ -106,7 +107,16 @@ def extend(run: Run, collection: Collection, items: tuple[Value, ...]) -> None:
     if isinstance(collection, Suspension):
         collection.resume(items[0] if len(items) == 1 else Unknown())
         return
-    items = bounded(collection.items + items)
+    refill(run, collection, bounded(collection.items + items))
+
+
+def copy(run: Run, source: Collection) -> Collection:
+    duplicate = run.new_list((), source.kind)
+    duplicate.store.update(source.store)
+    return duplicate
+
+
+def refill(run: Run, collection: Collection, items: tuple[Value, ...]) -> None:
     most = collection.store.get(MOST_KEPT)
     run.heap.write(collection, ITEMS, items if most is None else _latest(items, most))
 
@@ -137,6 +147,8 @@ def items_of(run: Run, value: Value) -> tuple[Value, ...]:
     if is_tuple(value):
         run.budget.steps += len(value) >> 4
         return tuple(value)
+    if type(value := flow.resolve(run, value)) is Choice and all_are(value.values, Collection):
+        return Joiner(value.fork).join_items([consume(run, one) for one in value.values])
     value = flow.collapse(run, value)
     if isinstance(value, Collection | OpenTuple):
         run.budget.spend(len(value.items) >> 4)
@@ -244,14 +256,14 @@ def _items_of_instance(run: Run, instance: Instance) -> tuple[Value, ...]:
 def _items_from_next(run: Run, iterator: Instance) -> tuple[Value, ...]:
     """What `__next__` gives at any time: the attributes that it changes are made unknown first."""
     step = iterator.cls.find("__next__")
-    havoc.reachable(run, Bound(step, iterator), run.reason(Cause.HAVOC, "it changes as an iterator goes on"))
+    havoc.called(run, Bound(step, iterator), run.reason(Cause.HAVOC, "it changes as an iterator goes on"))
     items: list[Value] = []
 
     def take() -> bool:
         items.append(calls.call(run, step, [iterator], {}))
         return True
 
-    exceptions.attempt(run, take, [(StopIteration, False, lambda: True)])
+    exceptions.attempt(run, [take], [(StopIteration, False, lambda: True)])
     return (
         (Many(items[0], unknown_size()),)
         if items
@@ -262,7 +274,7 @@ def _items_from_next(run: Run, iterator: Instance) -> tuple[Value, ...]:
 def _some_item(items: tuple[Value, ...], *, choosing: bool) -> Value:
     """One object stands for a whole run, so it cannot stand for a particular one unless `choosing`."""
     found = fresh_like(any_item(items))
-    if type(found) is Unknown or (not choosing and isinstance(found, Instance | Collection | Dict)):
+    if type(found) in (Unknown, OneOf) or (not choosing and isinstance(found, Instance | Collection | Dict)):
         each = (one_of(item) for item in items)
         if objects := tuple([one for one in each if isinstance(one, Instance | Collection | Dict)]):
             return OneOf(objects)

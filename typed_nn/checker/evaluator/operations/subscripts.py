@@ -29,7 +29,7 @@ from typed_nn.checker.values.objects import (
     Value,
 )
 from typed_nn.checker.values.tuples import Size, as_shape, has_many, is_tuple, tuple_like
-from typed_nn.checker.values.unknowns import OneOf
+from typed_nn.checker.values.unknowns import Member, OneOf
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Drawn, Many, Tensor, Unknown
@@ -152,7 +152,7 @@ def _from_sequence(run: Run, sequence: Value, index: Value) -> Value:
     index = mappings.plain_key(index)
     if isinstance(index, slice):
         return sequences.rebuilt(run, sequence, sequences.slice_items(run, items, index))
-    if not isinstance(index, int | Tensor) and not is_size(index) and type(index) is not Unknown:
+    if not isinstance(index, int | Tensor) and not is_size(index) and type(index) not in (Unknown, Member):
         return run.unknown(Cause.NOT_FOLLOWED, "an index that is not followed")
     item = sequences.item_at(run, items, index)
     if len(items) == 1 and isinstance(only := items[0], Many) and isinstance(only.count, int):

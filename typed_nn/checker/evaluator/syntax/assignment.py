@@ -6,6 +6,7 @@ import ast
 
 from typed_nn.checker.diagnostics import coverage, findings
 from typed_nn.checker.evaluator.annotations import declarations
+from typed_nn.checker.evaluator.calls import havoc
 from typed_nn.checker.evaluator.operations import arithmetic, attributes, free_values, sequences, subscripts
 from typed_nn.checker.evaluator.syntax import expressions
 from typed_nn.checker.state import flow, raising
@@ -22,10 +23,12 @@ from typed_nn.shapes.sizes import Symbol, is_known
 def bind(run: Run, name: str, value: Value) -> None:
     frame = run.frame
     scope = frame.outer_names.get(name, frame.scope) if frame.outer_names else frame.scope
-    run.heap.write(scope, name, value)
+    run.heap.write(scope, name, havoc.as_stored(run, scope, name, value) if scope.captured else value)
 
 
 def assign(run: Run, target: ast.expr, value: Value) -> None:
+    if type(value) is Tensor:
+        value = run.versions.current(value)
     if type(target) is ast.Name:
         bind(run, target.id, value)
         if type(value) is Symbol and run.judge.scenario and not run.frame.module.stub:
@@ -54,6 +57,7 @@ def assign(run: Run, target: ast.expr, value: Value) -> None:
 
 def _unpack(run: Run, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
     count = len(target.elts)
+    raising.note_operands(run, value)
     star = next((i for i, element in enumerate(target.elts) if isinstance(element, ast.Starred)), None)
     if isinstance(value, Unknown) and star is None:
         return [free_values.part(run, value, ("item", position)) for position in range(count)]
@@ -138,7 +142,7 @@ def _learn_rank(run: Run, source: ast.expr, sizes: OpenTuple, target: ast.Tuple)
         return sizes
     spelled = _spread(sizes.items, len(target.elts))
     if not any(isinstance(size, Unknown) for size in spelled):
-        run.versions.replace(tensor, tensor.with_shape(as_shape(spelled)))
+        run.versions.refine(tensor, tensor.with_shape(as_shape(spelled)))
     return spelled
 
 

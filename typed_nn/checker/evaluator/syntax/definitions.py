@@ -152,11 +152,7 @@ def _inherit(run: Run, cls: Class, bases: list[Value], metaclass: Value) -> None
             form, builtin = _KNOWN_BASES[base.path]
             cls.form = form or cls.form
             builtins.append(builtin)
-        elif (
-            base is dict
-            and _extends_only_dict(cls)
-            and isinstance(stub := imports.named(run, "_builtin_bases", "DictBase"), Class)
-        ):
+        elif bases == [dict] and isinstance(stub := imports.named(run, "_builtin_bases", "DictBase"), Class):
             known.append(stub)
             builtins.append(dict)
         elif isinstance(base, type):
@@ -178,11 +174,6 @@ def _inherit(run: Run, cls: Class, bases: list[Value], metaclass: Value) -> None
     )
     if is_made_specially and cls.form != "enum" and not cls.is_layer:
         cls.form, cls.open = "opaque", True
-
-
-def _extends_only_dict(cls: Class) -> bool:
-    """`OrderedDict` stands as `dict` too, but has more methods, and calls those that are overridden."""
-    return [getattr(base, "id", None) for base in getattr(cls.node, "bases", ())] == ["dict"]
 
 
 def _linearised(bases: list[Class]) -> list[Class]:

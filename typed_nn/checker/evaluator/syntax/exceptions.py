@@ -1,15 +1,17 @@
 """Raising and catching: `try`, `raise` and `assert`.
 
 Each `except` clause waits as a handler with a join point, to which `raising.throw` brings the paths that
-raise. After the body, a clause runs if a path arrived, or if something in the body was not followed and so
-may have raised. In a proof, so does each that catches an operator's errors. A `finally` block runs on each
-way out: it stands in front of the join points of `return`, `break` and `continue`.
+raise. After the body, a clause runs if a path arrived, or if the body may have raised unseen: it did
+something that is not followed, or worked on tensors or on values that are not known. The clause then starts
+from the join of the states between the body's statements. A `finally` block runs on each way out: it stands
+in front of the join points of `return`, `break` and `continue`.
 """
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator.syntax import assignment, expressions, size_tests, statements
@@ -18,11 +20,10 @@ from typed_nn.checker.state.frames import Frame, Handler
 from typed_nn.checker.state.join_points import DEAD, JoinPoint
 from typed_nn.checker.state.path import OPAQUE, PathEnded
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.joining import any_of_values
 from typed_nn.checker.values.objects import Value
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.values import Unknown
 from typed_nn.shapes.claims import Cond
 
 
@@ -55,6 +56,7 @@ def execute_assert(run: Run, node: ast.Assert) -> bool:
         return True
     if run.frame.module.stub:
         return _need_of_stub(run, node, test)
+    raising.note_operands(run, test)
     if isinstance(test, Cond):
         if run.judge.assume(test):
             return True
@@ -82,52 +84,62 @@ def _need_of_stub(run: Run, node: ast.Assert, test: flow.Test) -> bool:
 
 def attempt(
     run: Run,
-    body: Callable[[], bool],
+    body: Iterable[Callable[[], bool]],
     clauses: list[tuple[Value, bool, Callable[[], bool]]],
-    *,
-    on_any_data: bool = False,
+    orelse: list[ast.stmt] | None = None,
 ) -> bool:
-    """Run a body with handlers waiting, then each handler that something reached or may have.
-
-    `on_any_data`, an operator may raise though its shapes are right, as on a singular matrix.
-    """
-    after, start = JoinPoint(run), run.path.condition
+    """Run the steps of a body with handlers waiting, then each handler that something reached or may have."""
+    after, start, log = JoinPoint(run), run.path.condition, run.diagnostics
     handlers = [Handler(catches, JoinPoint(run), reraises) for catches, reraises, _ in clauses]
-    gaps, waiting = run.diagnostics.gaps + run.judge.unchecked, len(run.handlers)
+    unsure, operations, waiting = (
+        log.gaps + log.risks + run.judge.unchecked,
+        log.operations,
+        len(run.handlers),
+    )
+    passed = [after.outcome()]  # The states that an error which was not seen may leave.
     run.handlers += reversed(handlers)
     run.path.forks += 1
     try:
         try:
-            if body():
-                after.record(None)
+            for step in body:
+                if not step():
+                    break
+                passed.append(after.outcome())
+            else:
+                del run.handlers[waiting:]
+                if statements.execute(run, orelse or []):
+                    after.record(None)
         except PathEnded:
             pass
         finally:
             del run.handlers[waiting:]
         may_have_raised = (
-            run.diagnostics.gaps + run.judge.unchecked > gaps or run.path.facts is not start.facts
+            log.gaps + log.risks + run.judge.unchecked > unsure or run.path.facts is not start.facts
         )
-        body_completes = bool(after.outcomes)
+        has_operated, body_completes = log.operations > operations, bool(after.outcomes)
+        is_seen = any(handler.point.outcomes for handler in handlers)
         for handler, (_, _, handle) in zip(handlers, clauses, strict=True):
             run.heap.undo(after.mark)
             run.path.condition = start
             certain = bool(handler.point.outcomes) and not body_completes and not may_have_raised
             handler.point.exits = after.exits
-            may_run = may_have_raised or (on_any_data and raising.may_catch_from_operator(handler))
-            if handler.point.close() is DEAD and (handler.reraises or not may_run):
+            may_run = may_have_raised or (has_operated and raising.may_catch_from_operator(handler))
+            if may_run and not (certain or handler.reraises):
+                handler.point.outcomes += passed
+            if handler.point.close() is DEAD:
                 continue
             run.path.doubt = start.doubt if certain else OPAQUE
-            withheld = len(run.diagnostics.withheld)
+            withheld = len(log.withheld)
             try:
                 if handle():
                     after.record(None)
             except PathEnded:
                 pass
-            del run.diagnostics.withheld[withheld:]
+            del log.withheld[withheld:]
     finally:
         run.path.forks -= 1
     goes_on = after.close() is not DEAD
-    if goes_on and not (body_completes or may_have_raised or any(one.point.outcomes for one in handlers)):
+    if goes_on and not (body_completes or may_have_raised or is_seen):
         run.path.doubt = OPAQUE  # Only an error that was not seen leads here.
     return goes_on
 
@@ -137,26 +149,8 @@ def _ends_by_raising(body: list[ast.stmt]) -> bool:
 
 
 def execute_try(run: Run, node: ast.Try) -> bool:
-    waiting, scope = len(run.handlers), run.frame.scope
-    is_in_proof = run.judge.mode != "any" and not run.frame.module.installed
-    held: dict[Value, dict[Value, None]] = {}  # Each variable's tensors, wherever the body may raise.
-
-    def execute(statement: ast.stmt) -> bool:
-        for name, value in scope.store.items() if is_in_proof else ():
-            if type(value) is Tensor:
-                held.setdefault(name, {})[value] = None
-        return statements.execute(run, [statement])
-
-    def body() -> bool:
-        completed = all(map(execute, node.body))
-        del run.handlers[waiting:]
-        return completed and statements.execute(run, node.orelse)
-
     def clause(handler: ast.ExceptHandler) -> tuple[Value, bool, Callable[[], bool]]:
         def handle() -> bool:
-            for name, tensors in held.items() if run.path.doubt == OPAQUE else ():
-                if len(tensors) > 1 and name in scope.store:
-                    run.heap.write(scope, name, any_of_values([scope.store[name], *tensors]))
             if handler.name:
                 assignment.bind(run, handler.name, run.unknown(Cause.RUN_TIME, "an exception"))
             return statements.execute(run, handler.body)
@@ -165,10 +159,10 @@ def execute_try(run: Run, node: ast.Try) -> bool:
         return catches, _ends_by_raising(handler.body), handle
 
     def handled() -> bool:
-        nonlocal waiting
-        waiting = len(run.handlers)
-        clauses = [clause(handler) for handler in node.handlers]
-        return attempt(run, body, clauses, on_any_data=is_in_proof) if clauses else body()
+        if not node.handlers:
+            return statements.execute(run, node.body)
+        steps = [partial(statements.execute, run, [statement]) for statement in node.body]
+        return attempt(run, steps, list(map(clause, node.handlers)), node.orelse)
 
     if not node.finalbody:
         return handled()

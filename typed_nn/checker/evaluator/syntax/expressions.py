@@ -24,7 +24,7 @@ from typed_nn.checker.evaluator.operations import (
     truth,
 )
 from typed_nn.checker.evaluator.syntax import assignment, definitions, loops
-from typed_nn.checker.state import flow
+from typed_nn.checker.state import flow, raising
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import losses
 from typed_nn.checker.values.objects import (
@@ -138,6 +138,8 @@ def _call(run: Run, node: ast.Call) -> Value:
     frame = run.frame
     frame.node = node
     result = calls.call(run, function, args, kwargs)
+    if type(result) is Tensor:
+        result = run.versions.current(result)
     if run.recorder and not frame.module.installed:
         _note_call(run, node, function, [*args, *kwargs.values()], result)
     return result
@@ -177,6 +179,7 @@ def _only_hands_over(node: ast.Call, function: Value, result: Value) -> bool:
 def _subscript(run: Run, node: ast.Subscript) -> Value:
     owner, index = evaluate(run, node.value), evaluate(run, node.slice)
     run.frame.node = node
+    raising.note_operands(run, owner, index)
     value = subscripts.get(run, owner, index)
     coverage.note_operator(run, node, (owner,), value)
     return run.versions.current(value) if type(value) is Tensor else value
@@ -185,6 +188,7 @@ def _subscript(run: Run, node: ast.Subscript) -> Value:
 def _binary(run: Run, node: ast.BinOp) -> Value:
     left, right = evaluate(run, node.left), evaluate(run, node.right)
     run.frame.node = node
+    raising.note_operands(run, left, right)
     result = arithmetic.binary(run, type(node.op), left, right)
     coverage.note_operator(run, node, (left, right), result)
     return result

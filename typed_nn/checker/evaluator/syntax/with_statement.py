@@ -48,8 +48,7 @@ def execute_with(run: Run, node: ast.With | ast.AsyncWith, position: int = 0) ->
     run.frame.node = item.context_expr
     if isinstance(manager, GeneratorManager) and (frame := _frame_for(run, manager)):
         return _around(run, frame, block)
-    judge = run.judge
-    settings = judge.autocast, judge.device_in_use
+    judge, modes = run.judge, run.judge.modes
     try:
         hooks.manager_entered(run, manager)
         if isinstance(manager, Instance):
@@ -59,7 +58,7 @@ def execute_with(run: Run, node: ast.With | ast.AsyncWith, position: int = 0) ->
         swallows = hooks.manager_swallows(run, node, item.context_expr, manager)
         return _swallowing(run, body) if swallows else body()
     finally:
-        judge.autocast, judge.device_in_use = settings
+        judge.modes = modes
 
 
 def _with_object(run: Run, manager: Instance, block: Callable[[Value], bool]) -> bool:
@@ -74,7 +73,7 @@ def _with_object(run: Run, manager: Instance, block: Callable[[Value], bool]) ->
 
 
 def _swallowing(run: Run, body: Callable[[], bool]) -> bool:
-    return exceptions.attempt(run, body, [(BaseException, False, lambda: True)])
+    return exceptions.attempt(run, [body], [(BaseException, False, lambda: True)])
 
 
 def _frame_for(run: Run, manager: GeneratorManager) -> Frame | None:

@@ -72,6 +72,14 @@ def shortened(judge: Judge, order: Order | None, at: int, old: Dim, new: Dim) ->
     return tuple(one if one is None or one < place else one + 1 for one in order)
 
 
+def thinned(order: Order, at: int, old: Dim, new: Dim, step: object) -> Order | None:
+    """The order once each `step`th item is left of an axis. It still spans as much, but has gaps inside."""
+    place = order[at]
+    if place is None or place == STRETCHED or not isinstance(step, int) or new == 1 or new * step != old:
+        return None
+    return tuple(one if one is None or one <= place else one + 1 for one in order)
+
+
 def _is_share(part: Dim, whole: Dim) -> bool:
     return any(part * count == whole for count in (2, 3, 4))
 

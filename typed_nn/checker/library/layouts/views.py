@@ -135,7 +135,12 @@ def subscript(step: Step) -> None:
         elif isinstance(item, slice) and len(kept) < len(shape):
             old, new = input.shape[at], shape[len(kept)]
             if order and not isinstance(old, Axes) and not isinstance(new, Axes):
-                order = strides.shortened(judge, order, at, old, new) if item.step in (None, 1) else None
+                is_row = item.step in (None, 1)
+                order = (
+                    strides.shortened(judge, order, at, old, new)
+                    if is_row
+                    else strides.thinned(order, at, old, new, item.step)
+                )
             kept.append(_shorter(axes[at], old, new))
             sources.append(at)
         elif isinstance(item, int | Expr) and not isinstance(item, bool):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import OrderedDict
 from collections.abc import Iterator
 
 from typed_nn.checker.evaluator import registry
@@ -42,7 +43,7 @@ def parse_json(text: str | bytes) -> object:
 
 @native("json.load", "json.loads")
 def _json(run: Run, source: Value, *, object_hook: Value = None, object_pairs_hook: Value = None) -> Value:
-    if object_pairs_hook not in (None, dict):
+    if object_pairs_hook not in (None, dict, OrderedDict):
         return havoc.call(run, Unknown(), [source, object_pairs_hook], {})
     return load(run, source, parse_json, object_hook)
 

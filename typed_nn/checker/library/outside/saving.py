@@ -6,7 +6,7 @@ from typed_nn.checker.evaluator.operations import mappings
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.outside import asking, disk
 from typed_nn.checker.library.python import copying
-from typed_nn.checker.library.torch.tensors import as_device
+from typed_nn.checker.library.torch.devices import as_device
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import MISSING, Dict, Value

@@ -149,4 +149,3 @@ for _name in _ALPHABETS:
 for _name in ("start", "stop", "step"):
     registry.reading(f"slice.{_name}")(lambda run, window, name=_name: getattr(window, name))
 registry.KNOWN["builtins.Ellipsis"] = ...
-registry.KNOWN["collections.OrderedDict"] = dict

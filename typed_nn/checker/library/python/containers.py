@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import OrderedDict, defaultdict, deque
 from typing import Any
 
+from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import calls, havoc
 from typed_nn.checker.evaluator.operations import comparisons, mappings, sequences, strings, subscripts, truth
 from typed_nn.checker.evaluator.registry import constructor, native
@@ -112,9 +113,7 @@ def _clear(run: Run, target: Collection) -> None:
 
 @native("list.copy", "set.copy")
 def _copy(run: Run, source: Collection) -> Value:
-    duplicate = run.new_list((), source.kind)
-    duplicate.store.update(source.store)
-    return duplicate
+    return sequences.copy(run, source)
 
 
 @native("builtins.sorted")
@@ -229,16 +228,26 @@ def _fromkeys(run: Run, keys: Value, value: Value = None) -> Value:
     return Dict(run.heap, dict.fromkeys(items, value) if is_known else {OPEN: value})
 
 
-@native("collections.defaultdict")
-def _defaultdict(run: Run, factory: Value = None, source: Value = ()) -> Value:
-    mapping = new_dict(run, [source], {})
-    mapping.default_factory = factory
+@constructor(OrderedDict, raw=True)
+def _ordered_dict(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    mapping = new_dict(run, args, kwargs)
+    mapping.cls = OrderedDict
     return mapping
 
 
-@native("collections.deque")
+@constructor(defaultdict)
+def _defaultdict(run: Run, factory: Value = None, source: Value = ()) -> Value:
+    mapping = new_dict(run, [source], {})
+    mapping.cls, mapping.default_factory = defaultdict, factory
+    return mapping
+
+
+@constructor(deque)
 def _deque(run: Run, iterable: Value = (), maxlen: Value = None) -> Value:
     queue = sequences.list_like(run, deque, ())
     queue.store[sequences.MOST_KEPT] = maxlen
     _extend(run, queue, iterable)
     return queue
+
+
+registry.KNOWN.update({f"collections.{cls.__name__}": cls for cls in (OrderedDict, defaultdict, deque)})

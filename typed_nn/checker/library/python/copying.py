@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from typed_nn.checker.evaluator.calls import calls
-from typed_nn.checker.evaluator.operations import mappings
+from typed_nn.checker.evaluator.operations import mappings, sequences
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import (
@@ -49,9 +49,7 @@ def shallow_copy(run: Run, value: Value) -> Value:
         now = run.versions.current(value)
         return Tensor(now.shape, now.dtype, now.device, now.library, role=now.role)
     if isinstance(value, Collection):
-        collection = run.new_list((), value.kind)
-        collection.store.update(value.store)
-        return collection
+        return sequences.copy(run, value)
     return mappings.copy(run, value) if isinstance(value, Dict) else value
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.torch import tensors
+from typed_nn.checker.library.torch.module_tree import is_module
 from typed_nn.checker.source import mutations
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import Instance, Marker, Value
+from typed_nn.checker.values.objects import MISSING, Instance, Marker, Value
 from typed_nn.rules.values import Tensor
 
 mutations.ATTRIBUTE_SETTERS.update(("register_buffer", "register_parameter", "add_module", "register_module"))
@@ -28,10 +29,19 @@ def _kept_as_buffer(run: Run, module: Instance, name: str, value: Value) -> Valu
         value,
         lambda one: (
             Tensor(one.shape, one.dtype, one.device, role="buffer")
-            if type(one) is Tensor and not one.role
+            if type(one) is Tensor and one.role in (None, "unsure")
             else one
         ),
     )
+
+
+@hooks.attribute_replaced.register
+def _registered_late(run: Run, module: Instance, name: str, value: Value) -> None:
+    """A layer or a parameter that takes the place of a plain attribute is listed last."""
+    old = module.store[name]
+    is_part = is_module(value) or getattr(value, "role", None) == "parameter"
+    if is_part and (old is None or (type(old) is Tensor and not old.role)) and not module.cls.module.stub:
+        run.heap.write(module, name, MISSING)
 
 
 @native("_checker.note_buffer")

@@ -1,15 +1,16 @@
-"""What torch's functions and managers may do where they are not followed."""
+"""What torch's functions may do where they are not followed."""
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 
 from typed_nn.checker.evaluator import hooks, registry
+from typed_nn.checker.evaluator.calls import tensor_calls
 from typed_nn.checker.evaluator.registry import Effect, native
+from typed_nn.checker.source import mutations
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.objects import Instance, Keywords, Value
-from typed_nn.checker.values.unknowns import External
-from typed_nn.rules.values import ANY_DEVICE, Device
+from typed_nn.checker.values.objects import Keywords, Value
 
 registry.declare_effect(
     Effect.NONE,
@@ -17,6 +18,7 @@ registry.declare_effect(
     *("torch.utils.tensorboard.", "torch.utils.data.", "torch.autograd.", "torch.save", "torch.cuda."),
     *("torch.amp.", "torch.testing.", "torch.profiler.", "torch.fx.wrap", "torch.export."),
 )
+registry.PURE_METHODS.update(("forward", "parameters", "named_parameters", "state_dict", "zero_grad"))
 # The collectives fill the tensors that they are given, and those for objects the lists.
 registry.declare_effect(Effect.ELEMENTS, "torch.distributed.")
 registry.declare_effect(
@@ -29,19 +31,14 @@ registry.declare_effect(
     ),
 )
 
-_INERT = ("builtins.", "tempfile.", "warnings.", "pathlib.", "torch.profiler.", "torch.autograd.profiler.")
 
-
-@hooks.manager_entered.register
-def _switch_modes(run: Run, manager: Value) -> None:
-    """Any manager that is not followed may turn on autocast or choose a device."""
-    judge = run.judge
-    if isinstance(manager, Instance):
-        judge.autocast = judge.autocast or manager.cls.open
-    elif isinstance(manager, Device):
-        judge.device_in_use = manager
-    elif not (isinstance(manager, External) and manager.path.startswith(_INERT)):
-        judge.autocast, judge.device_in_use = True, ANY_DEVICE
+@hooks.external_call.register
+def _resize_unseen(run: Run, path: str, args: Sequence[Value], kwargs: Keywords) -> None:
+    """An operator without a rule may resize its `out`, and one that works in place its first argument."""
+    if path.startswith("torch."):
+        tensor_calls.hold_result(run, kwargs.get("out"), None)
+        if args and path.rpartition(".")[2] in mutations.RESETTING_METHODS:
+            tensor_calls.hold_result(run, args[0], None)
 
 
 @native("torch._C._log_api_usage_once", "torch._C._get_tracing_state", raw=True)

@@ -20,10 +20,12 @@ from typed_nn.checker.values.objects import (
     leaves,
 )
 from typed_nn.checker.values.tuples import Pair, Pairs, is_tuple
-from typed_nn.checker.values.unknowns import reason_of
+from typed_nn.checker.values.unknowns import OneOf, reason_of
 from typed_nn.rules.reasons import Cause, Reason
-from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
+from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat, is_anything
 from typed_nn.shapes.sizes import unknown_size
+
+_WEIGHTS = ("weight", "bias")
 
 
 def is_module(value: Value) -> TypeGuard[Instance]:
@@ -57,9 +59,13 @@ def members(run: Run, module: Instance) -> Iterator[tuple[Value, Value, bool]]:
     is_container = CONTENTS in module.store
     for name, value in module.store.items():
         if type(value) is Tensor:
-            yield name, run.versions.current(value), True
+            yield name, run.versions.current(value), value.role != "unsure"
         elif name is OPEN:
             yield Unknown(), Unknown(), False
+        elif type(value) is OneOf:
+            yield from ((name, one, False) for one in value.objects)
+        elif is_anything(value) and _may_name_part(module, name):
+            yield name, value, False
         elif type(value) is Choice and isinstance(name, str):
             value = flow.resolve(run, value)
             yield from ((name, leaf, type(value) is not Choice) for leaf in leaves(value))
@@ -70,13 +76,24 @@ def members(run: Run, module: Instance) -> Iterator[tuple[Value, Value, bool]]:
         yield from ((name, leaf, leaf is value and not isinstance(item, Many)) for leaf in leaves(value))
 
 
+def _may_name_part(module: Instance, name: Value) -> bool:
+    """The other attributes of torch's own layers are settings."""
+    return isinstance(name, str) and (name in _WEIGHTS or not (name == "training" or module.cls.module.stub))
+
+
+def _is_lost_weight(name: Value, value: Value) -> bool:
+    return isinstance(value, Unknown) and isinstance(name, str) and name.endswith(_WEIGHTS)
+
+
 def _joined(prefix: Value, name: Value) -> Value:
     if not isinstance(prefix, str) or not isinstance(name, str):
         return Unknown(Reason(Cause.RUN_TIME, "a name that is not known"))
     return f"{prefix}.{name}" if prefix else name
 
 
-def walk(run: Run, root: Instance, depth: int = -1) -> Iterator[tuple[Value, Value, bool]]:
+def walk(
+    run: Run, root: Instance, depth: int = -1, *, mirrored: bool = False
+) -> Iterator[tuple[Value, Value, bool]]:
     """The root and all below it, each once, as `members` gives them. A child comes before its own members."""
     seen: set[int] = set()
     pending: list[tuple[Value, Value, bool, int]] = [("", root, True, depth)]
@@ -92,8 +109,8 @@ def walk(run: Run, root: Instance, depth: int = -1) -> Iterator[tuple[Value, Val
                 (_joined(name, key), one, certain and sure, room - 1)
                 for key, one, sure in members(run, value)
             ]
-            inner.sort(key=lambda entry: type(entry[1]) is not Tensor)
-            pending += reversed(inner)
+            inner.sort(key=lambda entry: type(entry[1]) is not Tensor and not _is_lost_weight(*entry[:2]))
+            pending += inner if mirrored else reversed(inner)
 
 
 def modules(run: Run, root: Instance) -> list[Instance]:

@@ -1,4 +1,4 @@
-"""`torch.nn.Module`: calling one, listing what it holds, and moving it."""
+"""`torch.nn.Module`: calling one, listing what it holds, and its mode."""
 
 from __future__ import annotations
 
@@ -7,28 +7,38 @@ from typing import Protocol
 
 from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator import hooks
-from typed_nn.checker.evaluator.calls import calls, havoc
+from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.calls.instances import Built
 from typed_nn.checker.evaluator.operations import attributes
 from typed_nn.checker.evaluator.registry import native
-from typed_nn.checker.library.torch import module_tree, slips
+from typed_nn.checker.library import intrinsics
+from typed_nn.checker.library.torch import conversion, module_tree, slips
 from typed_nn.checker.library.torch.module_tree import is_module
-from typed_nn.checker.library.torch.tensors import as_device
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.inferring_judge import InferringJudge
 from typed_nn.checker.state.path import OPAQUE
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import display
-from typed_nn.checker.values.objects import CONTENTS, Bound, Dict, Function, Instance, Keywords, Marker, Value
+from typed_nn.checker.values.objects import (
+    CONTENTS,
+    MISSING,
+    Bound,
+    Dict,
+    Function,
+    Instance,
+    Keywords,
+    Marker,
+    Value,
+)
 from typed_nn.checker.values.tuples import unknown_items
 from typed_nn.rules.needs import Violation
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import ANY_DEVICE, Device, Many, Tensor, Unknown
+from typed_nn.rules.values import Many, Tensor, Unknown
 from typed_nn.shapes.axes import Axes
-from typed_nn.shapes.dtypes import FLOATING, DType
 from typed_nn.shapes.sizes import Dim, unknown_size
 
 HANDED_IN = Marker("HANDED_IN")  # In a module from an unseen caller, which may have added to it.
+_LISTINGS = ("named_modules", "named_children", "named_parameters", "named_buffers")
 _INITIALISER = re.compile(r"_?init(ialize)?_(\w+_)?weights?(_|$)")
 
 
@@ -48,7 +58,10 @@ def _call(run: Run, args: list[Value], kwargs: Keywords) -> Value:
     layer = args[0] if args else None
     if not isinstance(layer, Instance):
         return run.unknown(Cause.NOT_FOLLOWED, "a module that is not known")
-    method = attributes.get(run, layer, "_call_with_hooks" if "_hooks" in layer.store else "forward")
+    name = "_call_with_hooks" if "_hooks" in layer.store else "forward"
+    if not layer.cls.module.stub and layer.cls.find("_call_impl") is not MISSING:
+        name = "_call_impl"
+    method = attributes.get(run, layer, name)
     if len(args) > 1 and layer.cls.module.stub and (fault := slips.wrong_input(layer, args[1])):
         return findings.fail(run, Violation(fault))
     if not layer.cls.module.stub and run.path.doubt != OPAQUE and all(map(display.is_whole, args[1:])):
@@ -78,20 +91,29 @@ def _own_sizes(layer: Instance, output: Tensor) -> list[Dim]:
 
 @native("_checker.listed")
 def _listed(run: Run, module: Value, kind: str, depth: Value, named: bool) -> Value:
-    """An iterator over the "module", "child", "parameter" or "buffer" entries below a module."""
-    if not isinstance(module, Instance):
+    """An iterator over the "module", "child", "parameter" or "buffer" entries below a module.
+
+    "children first" lists the modules in the order of `apply`.
+    """
+    if not isinstance(module, Instance) or intrinsics.has_own(run, module, *_LISTINGS):
         return run.new_list(unknown_items(), "iterator")
     items: list[Value] = []
-    for name, value, certain in module_tree.walk(run, module, depth if isinstance(depth, int) else -1):
+    follows_unknown = False
+    below = module_tree.walk(
+        run, module, depth if isinstance(depth, int) else -1, mirrored=kind == "children first"
+    )
+    for name, value, certain in below:
         if kind in ("parameter", "buffer"):
-            wanted = isinstance(value, Tensor) and value.role == kind
+            wanted = isinstance(value, Tensor) and value.role in (kind, "unsure")
             certain = certain and wanted
         else:
-            wanted = is_module(value) and (kind == "module" or value is not module)
+            wanted = is_module(value) and (kind != "child" or value is not module)
         if wanted or isinstance(value, Unknown):
-            item = (name, value) if named else value
-            items.append(item if certain else Many(item, unknown_size()))
-    return run.new_list(tuple(items), "iterator")
+            item = (Unknown() if isinstance(value, Unknown) else name, value) if named else value
+            if not (isinstance(value, Unknown) and follows_unknown):
+                items.append(item if certain else Many(item, unknown_size()))
+            follows_unknown = isinstance(value, Unknown)
+    return run.new_list(tuple(items[::-1] if kind == "children first" else items), "iterator")
 
 
 @native("_checker.children_by_name")
@@ -124,13 +146,6 @@ def set_training(run: Run, module: Value, mode: Value) -> list[Instance]:
     return modules
 
 
-def undo_override(run: Run, module: Instance, name: str) -> None:
-    """Forget what a module's own version of one of torch's private methods sets."""
-    method = module.cls.find(name)
-    if isinstance(method, Function):
-        havoc.reachable(run, Bound(method, module), run.reason(Cause.HAVOC, f"it is changed by `{name}`"))
-
-
 @native("_checker.only_initialises")
 def _only_initialises(run: Run, function: Value) -> bool:
     """Whether it is a package's own way to fill weights, which takes many steps and changes no shape."""
@@ -144,52 +159,11 @@ def _only_initialises(run: Run, function: Value) -> bool:
     )
 
 
-def convert(run: Run, module: Instance, device: Device | None, dtype: DType | None) -> None:
-    for _, tensor, _ in list(module_tree.walk(run, module)):
-        if is_module(tensor) and not tensor.cls.module.stub:
-            undo_override(run, tensor, "_apply")
-        if isinstance(tensor, Tensor) and tensor.role:
-            moved = tensor.with_device(device) if device else tensor
-            if dtype and tensor.dtype.may_be(FLOATING):
-                moved = moved.with_dtype(
-                    dtype if tensor.dtype.must_be(FLOATING) else tensor.dtype.union(dtype)
-                )
-            run.versions.replace(tensor, moved)
-
-
-@native("_checker.convert", raw=True)
-def _to(run: Run, args: list[Value], kwargs: Keywords) -> Value:
-    """`Module.to`."""
-    module, device, dtype = args[0], None, None
-    given = [(None, value) for value in args[1:]] + list(kwargs.items())
-    for keyword, value in given:
-        value = flow.collapse(run, value)
-        if (
-            keyword in ("non_blocking", "memory_format", "recurse")
-            or value is None
-            or isinstance(value, bool)
-        ):
-            continue
-        if isinstance(value, Tensor):
-            device, dtype = value.device, value.dtype if value.dtype.must_be(FLOATING) else FLOATING
-        elif isinstance(value, DType):
-            dtype = value
-        elif keyword == "dtype":
-            dtype = FLOATING
-        elif isinstance(value, str | int | Device) or keyword == "device":
-            device = as_device(value)
-        else:
-            device, dtype = ANY_DEVICE, FLOATING
-    if isinstance(module, Instance):
-        convert(run, module, device, dtype)
-    return module
-
-
 def placed_anywhere(run: Run, module: Value, training: bool | None = None) -> Value:
     """A module as a caller may hand it in: on any device, in any precision, by default in either mode."""
     if is_module(module):
         run.heap.write(module, HANDED_IN, True)
-        convert(run, module, ANY_DEVICE, FLOATING)
+        conversion.convert(run, module, conversion.ANYWHERE)
         set_training(
             run, module, run.unknown(Cause.RUN_TIME, "the mode of a module") if training is None else training
         )

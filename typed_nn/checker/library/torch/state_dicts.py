@@ -16,7 +16,7 @@ from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.operations import mappings
 from typed_nn.checker.evaluator.registry import native
-from typed_nn.checker.library.torch import buffers, module_tree, nn_module
+from typed_nn.checker.library.torch import buffers, conversion, module_tree, nn_module
 from typed_nn.checker.library.torch.module_tree import is_module
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
@@ -34,8 +34,7 @@ from typed_nn.checker.values.objects import (
 )
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import ANY_DEVICE, Many, Tensor, Unknown, UnknownFloat
-from typed_nn.shapes.dtypes import FLOATING
+from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
 
 _RENAMED = Marker("RENAMED")  # In a module: its keys are not the names of its attributes.
 _SAVING = ("state_dict", "_save_to_state_dict", "get_extra_state")
@@ -148,9 +147,9 @@ def _load_state(run: Run, module: Value, state: Value, strict: Value, assign: Va
     if not isinstance(module, Instance):
         return Unknown()
     for inner in module_tree.modules(run, module):
-        nn_module.undo_override(run, inner, "_load_from_state_dict")
+        conversion.undo_override(run, inner, "_load_from_state_dict")
     if assign is not False:
-        nn_module.convert(run, module, ANY_DEVICE, FLOATING)
+        conversion.convert(run, module, conversion.ANYWHERE)
     state = flow.collapse(run, state)
     if isinstance(state, Dict):
         for fault in _faults(run, _Layout(run, module, _LOADING), state, strict is True):

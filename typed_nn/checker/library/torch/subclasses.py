@@ -39,6 +39,8 @@ def _note_kind(run: Run, cls: Class) -> None:
 
 @hooks.class_of_tensor.register
 def _parameter_class(run: Run, tensor: Tensor) -> Value:
+    if tensor.role == "unsure":
+        return classes.undecided(run)
     return imports.named(run, "torch.nn", "Parameter") if tensor.role == "parameter" else None
 
 
@@ -49,7 +51,8 @@ def _is_instance(run: Run, value: Value, wanted: Class) -> Test | None:
     if kind := _VALUES_OF.get(wanted.name):
         return isinstance(value, kind) or (kind is Size and type(value) is OpenTuple and Unknown())
     if wanted.name == "Parameter" and isinstance(value, Tensor):
-        return value.role == "parameter" or (value.rank is None and classes.undecided(run))
+        may_be = value.rank is None or value.role == "unsure"
+        return value.role == "parameter" or (may_be and classes.undecided(run))
     return None
 
 

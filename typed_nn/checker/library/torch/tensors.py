@@ -1,4 +1,4 @@
-"""What a tensor tells of itself, and torch's values that are about tensors: sizes, devices, defaults."""
+"""What a tensor tells of itself, and torch's values that are about tensors: sizes and dtypes."""
 
 from __future__ import annotations
 
@@ -12,22 +12,29 @@ from typed_nn.checker.evaluator.operations import sequences
 from typed_nn.checker.evaluator.registry import ArrayLibrary, native, reading
 from typed_nn.checker.library.layouts import naming
 from typed_nn.checker.library.python import numbers
+from typed_nn.checker.source import mutations
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values.joining import any_of_values, is_size
+from typed_nn.checker.values.joining import any_of_values
 from typed_nn.checker.values.objects import MISSING, Class, Keywords, OpenTuple, Value
 from typed_nn.checker.values.operators import Operator
 from typed_nn.checker.values.tuples import ManyAxes, Size, has_many
 from typed_nn.rules.layouts import refilled
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import ANY_DEVICE, Device, Tensor, unknown_tensor
+from typed_nn.rules.values import Tensor, unknown_tensor
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import FLOATING, DType
 from typed_nn.shapes.sizes import Dim
 
 registry.ARRAYS["torch"] = ArrayLibrary("Tensor", has_in_place_forms=True)
 registry.SETTERS["torch:data"] = lambda run, tensor, data: flow.collapse(run, data)
+mutations.RESETTING_METHODS.update(
+    dict.fromkeys(
+        ("resize_", "resize_as_", "set_", "as_strided_", "materialize", "squeeze_", "unsqueeze_"), "data"
+    )
+    | dict.fromkeys(("t_", "transpose_", "swapaxes_", "swapdims_"), "data")
+)
 
 
 @reading("torch:shape", "numpy:shape")
@@ -100,28 +107,6 @@ def _new_size(run: Run, cls: Value, sizes: Value = ()) -> Value:
     return OpenTuple(items) if has_many(items) else Size(items)
 
 
-def as_device(value: Value) -> Device:
-    if isinstance(value, Device):
-        return value
-    return (
-        Device(value.partition(":")[0])
-        if isinstance(value, str)
-        else Device("cuda")
-        if is_size(value)
-        else ANY_DEVICE
-    )
-
-
-@native("_checker.new_device")
-def _new_device(run: Run, cls: Value, type: Value, index: Value = None) -> Value:
-    return as_device(flow.collapse(run, type))
-
-
-@reading("device.type")
-def _device_kind(run: Run, device: Device) -> Value:
-    return device.kind or run.unknown(Cause.RUN_TIME, "a device that is not known")
-
-
 @reading("dtype.is_floating_point")
 def _is_floating(run: Run, dtype: DType) -> Value:
     return dtype.must_be(FLOATING) or (
@@ -145,16 +130,6 @@ def _new_parameter(run: Run, cls: Value, data: Value = None, requires_grad: Valu
 def _set_default_dtype(run: Run, dtype: Value) -> None:
     """The defaults are global, so they live in the heap, where importers and later runs find them."""
     run.heap.write(run.importer.defaults, DType, dtype if isinstance(dtype, DType) else FLOATING)
-
-
-@native("_checker.set_default_device")
-def _set_default_device(run: Run, device: Value) -> None:
-    run.heap.write(run.importer.defaults, Device, as_device(flow.collapse(run, device)))
-
-
-@native("_checker.begin_autocast", raw=True)
-def _begin_autocast(run: Run, args: list[Value], kwargs: Keywords) -> None:
-    run.judge.autocast = True
 
 
 @native("_checker.get_default_dtype")

@@ -108,9 +108,12 @@ def _lengths(lengths: object) -> tuple[Dim | None, list[int]]:
     items = as_items(lengths)
     count: Dim | None = None if items is None else len(items)
     if isinstance(lengths, Tensor):
-        if lengths.device.kind == "cuda":
+        if lengths.device.is_accelerator:
             raise Violation(
-                Fault(f"takes lengths on the cpu, but gets {lengths} on cuda", code="shape-device")
+                Fault(
+                    f"takes lengths on the cpu, but gets {lengths} on {lengths.device.kind}",
+                    code="shape-device",
+                )
             )
         if lengths.rank not in (None, 1):
             raise wrong_rank(lengths, "[N]", role="lengths ")

@@ -11,7 +11,7 @@ from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_shape, at_least
 from typed_nn.rules.values import ANY_DEVICE, Device, Tensor, Unknown, undetermined
 from typed_nn.shapes.axes import Shape, show_shape, show_size
 from typed_nn.shapes.claims import eq
-from typed_nn.shapes.dtypes import FLOATING, DType
+from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Dim, exact_quotient
 
 MaybeTensor: TypeAlias = Tensor | Unknown | None
@@ -108,17 +108,14 @@ def applied(needs: Needs, shape: Shape, input: Tensor, *weights: MaybeTensor) ->
     for weight in weights:
         if isinstance(weight, Tensor) and weight.dtype != dtype:
             dtype = _shared_dtype(needs, input, dtype, weight)
-    if needs.autocast and dtype.may_be(FLOATING):
-        dtype = dtype.union(FLOATING)
-    return Tensor(shape, dtype, shared_device(needs, input, *weights))
+    return Tensor(shape, needs.recast(dtype), shared_device(needs, input, *weights))
 
 
 def _shared_dtype(needs: Needs, input: Tensor, dtype: DType, weight: Tensor) -> DType:
-    if needs.autocast and dtype.may_be(FLOATING) and weight.dtype.may_be(FLOATING):
-        return FLOATING
-    if not dtype.may_be(weight.dtype):
+    shared = needs.recast(dtype).names & needs.recast(weight.dtype).names
+    if not shared:
         raise mixed_dtypes(input.with_dtype(dtype), weight)
-    return DType(dtype.names & weight.dtype.names)
+    return DType(shared)
 
 
 def mixed_dtypes(input: Tensor, weight: Tensor) -> Violation:

@@ -10,8 +10,8 @@ from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.packages.typed_nn.tree_leaves import Branch, Outline, branches, join
 from typed_nn.checker.library.python import copying
 from typed_nn.checker.library.torch import module_tree
+from typed_nn.checker.library.torch.devices import as_device
 from typed_nn.checker.library.torch.module_tree import is_module
-from typed_nn.checker.library.torch.tensors import as_device
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Applied, Class, Collection, Dict, Function, Instance, Value

@@ -1,0 +1,1 @@
+from torch.mps import is_available as is_available
