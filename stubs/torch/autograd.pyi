@@ -1,9 +1,10 @@
-from _checker import surely, unknown
+from _checker import forget, surely, unknown
 from torch import Tensor
 
 class Function:
     @classmethod
     def apply(cls, *args, **kwargs):
+        forget(getattr(cls, "backward", None))
         if hasattr(cls, "setup_context"):
             return cls.forward(*args, **kwargs)
         return cls.forward(unknown("the context of a custom function"), *args, **kwargs)

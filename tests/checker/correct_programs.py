@@ -226,14 +226,14 @@ torch.multinomial(torch.zeros(3), 1)
 assert torch.zeros(3).sum() > 0
 int(world.key)
 """
-PARTS = {"USE": USES, "FAIL": FAILING, "FALTER": FAILING_IN_SOME_WORLDS}
+PARTS = {"USE": USES, "FAIL": FAILING, "FALTER": FAILING_IN_SOME_WORLDS, "REACHED": "reached.add(True)"}
 BLOCKS = """
 if {flag}: | USE | else: | USE
 if not {flag}: | USE USE
-try: | USE FAIL USE | except Exception: | USE
-try: | USE USE FAIL | except Exception: | USE | finally: | USE
+try: | USE FALTER USE REACHED | except Exception: | USE
+try: | USE USE REACHED FAIL | except Exception: | USE | finally: | USE
 try: | FALTER | except Exception: | USE | else: | USE
-with contextlib.suppress(Exception): | USE FAIL USE
+with contextlib.suppress(Exception): | USE FALTER USE REACHED
 with torch.autocast('cpu', enabled={flag}): | USE USE
 for _ in range(world.count): | USE
 for _ in range(2): | USE USE
@@ -245,7 +245,7 @@ class Program:
 
     def __init__(self, seed, length):
         self.random, self.text, self.compiled = random.Random(seed), "", []
-        self.spaces, self.seen = [None] * len(WORLDS), {}
+        self.spaces, self.seen, self.reached = [None] * len(WORLDS), {}, set()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             assert self._add(HEADER)
@@ -310,9 +310,12 @@ class Program:
     def _add(self, statement):
         tree = Noting().visit(ast.parse("\n" * self.text.count("\n") + statement))
         code = compile(ast.fix_missing_locations(tree), "program", "exec")
+        self.reached.clear()
         for world, space in enumerate(self.spaces):
             try:
                 exec(code, space or self._replay(world))
+                # A handler must not hide a statement that can never run.
+                assert self.reached or "reached" not in statement or world + 1 < len(WORLDS)
             except Exception:
                 self.spaces[: world + 1] = map(self._replay, range(world + 1))
                 return False
@@ -322,7 +325,11 @@ class Program:
 
     def _replay(self, world):
         torch.manual_seed(0)
-        space = self.spaces[world] = {"world": WORLDS[world], "_note_shape": self._note}
+        space = self.spaces[world] = {
+            "world": WORLDS[world],
+            "reached": self.reached,
+            "_note_shape": self._note,
+        }
         for code in self.compiled:
             exec(code, space)
         return space

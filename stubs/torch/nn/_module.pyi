@@ -1,3 +1,5 @@
+from types import MethodType
+
 import torch
 from _checker import (
     call_module,
@@ -64,8 +66,15 @@ class Module:
         return RemovableHandle(self, "before", hook, with_kwargs, prepend)
     def register_forward_hook(self, hook, *, prepend=False, with_kwargs=False, always_call=False):
         return RemovableHandle(self, "after", hook, with_kwargs, prepend)
+    def _lose_hooks(self, replacement=None):
+        """Code that reaches for torch's own tables of hooks may remove any."""
+        for handle in self._hooks:
+            handle.active = unknown()
+        return unknown()
+    _forward_hooks = _forward_pre_hooks = property(_lose_hooks, _lose_hooks)
     def register_backward_hook(self, hook, prepend=False):
         forget(hook)
+        forget(MethodType(hook, self))
         return unknown()
     register_full_backward_hook = register_backward_hook
     register_full_backward_pre_hook = register_backward_hook
@@ -174,3 +183,9 @@ class Module:
     def load_state_dict(self, state_dict, strict=True, assign=False):
         return load_state(self, state_dict, strict, assign)
     def extra_repr(self): ...
+
+def register_module_forward_pre_hook(hook):
+    return RemovableHandle(Module, "before", hook, False, False)
+
+def register_module_forward_hook(hook, *, with_kwargs=False, always_call=False):
+    return RemovableHandle(Module, "after", hook, with_kwargs, False)

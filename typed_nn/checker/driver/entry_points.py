@@ -49,7 +49,7 @@ from typed_nn.checker.values.objects import (
 from typed_nn.rules.basics import sizes_in
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.values import Tensor, Unknown, unknown_tensor
 from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.sizes import Role, Symbol
 
@@ -161,12 +161,19 @@ class Harness:
             run, self.receiver, (one for one in changes if not self.variant.is_new or one not in sized)
         )
         nn_module.placed_anywhere(run, self.receiver, self.variant.training)
+        for tensor in self._tensors():
+            if tensor.role and tensor.shape == (0,):
+                why = run.reason(Cause.HAVOC, "an empty parameter or buffer waits to be filled")
+                run.versions.replace(tensor, unknown_tensor(why=why))
+
+    def _tensors(self) -> list[Tensor]:
+        below = module_tree.walk(self.run, self.receiver) if module_tree.is_module(self.receiver) else ()
+        return [value for _, value, _ in below if isinstance(value, Tensor)]
 
     def sizes_in_use(self) -> set[Symbol]:
         """Those that the instance's tensors have."""
-        below = module_tree.walk(self.run, self.receiver) if module_tree.is_module(self.receiver) else ()
-        shapes = (value.shape for _, value, _ in below if isinstance(value, Tensor))
-        return {one for shape in shapes for size in sizes_in(shape) for one in symbols_of(size)}
+        sizes = (size for tensor in self._tensors() for size in sizes_in(tensor.shape))
+        return {symbol for size in sizes for symbol in symbols_of(size)}
 
     def set_training(self, training: bool | None) -> None:
         """Change from either mode to one, or from one to the other. The instance need not be built again."""

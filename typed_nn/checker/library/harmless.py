@@ -18,7 +18,7 @@ registry.declare_effect(
         for part in ("loggers.", "callbacks.", "profilers.", "strategies.", "utilities.model_summary.")
     ),
 )
-registry.declare_effect(Effect.ANY, "random.shuffle", "numpy.random.shuffle")
+registry.declare_effect(Effect.ANY, "collections.ChainMap", "random.shuffle", "numpy.random.shuffle")
 registry.declare_effect(
     Effect.ANY, *(f"lightning.pytorch.callbacks.{name}" for name in ("Lambda", "Batch", "lambda", "batch"))
 )

@@ -13,6 +13,7 @@ registry.ARRAYS["numpy"] = ArrayLibrary(
     "ndarray", frozenset({"sort", "fill", "resize"}), scalars_are_values=True, holds_objects=True
 )
 registry.SETTERS["numpy:shape"] = lambda run, array, shape: calls.call_method(run, array, "reshape", shape)
+registry.SETTERS["numpy:dtype"] = lambda run, array, dtype: calls.call_method(run, array, "view", dtype)
 
 
 @hooks.class_created.register

@@ -45,7 +45,7 @@ def _catches(caught: Value, raised: Value) -> bool:
 
 
 def may_catch_from_operator(handler: Handler) -> bool:
-    return _catches(handler.catches, SHAPE_ERRORS)
+    return _catches(handler.catches, (*SHAPE_ERRORS, OverflowError, NotImplementedError, MemoryError))
 
 
 def note_operands(run: Run, *operands: Value) -> None:

@@ -84,10 +84,10 @@ class Versions:
             return tensor
         original = self._originals.get(tensor, tensor)
         latest = self._latest(original)
-        if original.aliases and _form(latest) == _form(original):
-            for alias in original.aliases:
-                if (now := self._latest(self._originals.get(alias, alias))) is not alias:
-                    latest = _perhaps_changed(latest, alias, now)
+        for alias in latest.aliases:
+            other = self._originals.get(alias, alias)
+            if other is not original and (now := self._latest(other)) is not alias:
+                latest = _perhaps_changed(latest, alias, now)
         if latest is not original:
             self._originals[latest] = original
         return latest
@@ -95,6 +95,13 @@ class Versions:
     def _latest(self, original: Tensor) -> Tensor:
         found = self._tensors.store.get(original, original)
         return found if type(found) is Tensor else unknown_tensor(original.library)
+
+    def _noted(self, alias: Tensor) -> Tensor:
+        """An alias as it is now, so that only later changes to it count."""
+        original = self._originals.get(alias, alias)
+        if (latest := self._latest(original)) is not original:
+            self._originals[latest] = original
+        return latest
 
     def replace(self, tensor: Tensor, new: Value) -> None:
         """Record what an in-place operation made of a tensor, and so perhaps of its aliases."""
@@ -115,7 +122,8 @@ class Versions:
         old = self._latest(original)
         layout = layouts.refilled(old.layout) if new is old else new.layout
         if _holds_elements(old) or _form(old) != _form(new) or layouts.outdates(layout, old.layout):
-            version = Tensor(*_form(new), old.library, role=old.role, aliases=original.aliases)
+            version = Tensor(*_form(new), old.library, role=old.role)
+            version.aliases = tuple(map(self._noted, original.aliases))
             if len(layout.axes) == len(new.shape):
                 version.layout = layout
             self._heap.write(self._tensors, original, version)

@@ -188,10 +188,10 @@ class Joiner:
         return self._join_sizes(sizes) if sizes else Axes()
 
 
-def aliases_for(tensors: Iterable[Tensor]) -> tuple[Tensor, ...]:
-    """The aliases of a tensor that may be any of these. Of many, the weights and the latest are kept."""
-    found = tuple(dict.fromkeys([one for tensor in tensors for one in (*tensor.aliases, tensor)]))
-    return (*[one for one in found[: -limits.ALIASES] if one.role], *found[-limits.ALIASES :])
+def aliases_for(tensors: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    """The aliases of a tensor that may be any of these. Of many, the weights and the nearest are kept."""
+    found = tuple(dict.fromkeys([*tensors, *(one for tensor in tensors for one in tensor.aliases)]))
+    return (*found[: limits.ALIASES], *[one for one in found[limits.ALIASES :] if one.role])
 
 
 def _either_of(texts: Iterable[str]) -> str:

@@ -49,7 +49,7 @@ OPEN = Marker("OPEN")  # As a key: there may be more entries, which are unknown.
 BORN = Marker("BORN")  # In the trail: the object was made here.
 ITEMS = Marker("ITEMS")  # The key of a collection's items.
 CONTENTS = Marker("CONTENTS")  # The key of the list or dict behind an instance that is a container.
-STALE = Marker("STALE")  # As a key of a dict: any of its values may have been replaced.
+STALE = Marker("STALE")  # As a key of a dict or a list: other code may change it at any time.
 TYPE_ARGUMENTS = Marker("TYPE_ARGUMENTS")  # With a class, the key of an instance's bindings for that class.
 
 

@@ -105,6 +105,7 @@ class SyncBatchNorm(_BatchNorm):
         self.process_group = process_group
     # Other processes may add to the batch, so one value for each channel is no fault.
     def forward(self, input):
+        self._check_input_dim(input)
         return _per_channel(input, self.running_mean, self.running_var, self.weight, self.bias)
     @classmethod
     def convert_sync_batchnorm(cls, module, process_group=None):

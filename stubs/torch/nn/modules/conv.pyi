@@ -147,6 +147,7 @@ class _PlainConv(_ConvNd):
             device,
             dtype,
         )
+        self.reset_parameters()
     def _conv_forward(self, input, weight, bias):
         return _convolve(
             input,
@@ -207,6 +208,7 @@ class _TransposedConv(_ConvTransposeNd):
             dtype,
             True,
         )
+        self.reset_parameters()
     def forward(self, input, output_size=None):
         if has_own(self, "_output_padding"):
             return unknown("a step of the layer is overridden")

@@ -27,6 +27,10 @@ class _ReplicationPadNd(_PadNd):
 
 class _CircularPadNd(_PadNd):
     _mode = "circular"
+    def _check_input_dim(self, input) -> None: ...
+    def forward(self, input):
+        self._check_input_dim(input)
+        return super().forward(input)
 
 class ConstantPad1d(_ConstantPadNd):
     _rank = 1

@@ -111,7 +111,7 @@ def call_method(run: Run, receiver: Value, name: str, *args: Value) -> Value:
 
 
 def _call_native(run: Run, native: Native, args: list[Value], kwargs: Keywords) -> Value:
-    if run.handlers and not (native.binds or native.raw):
+    if run.handlers and not native.binds:
         raising.note_operands(run, *args)
     if native.raw:
         return native.action(run, args, kwargs)

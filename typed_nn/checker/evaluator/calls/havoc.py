@@ -147,7 +147,10 @@ def _step(run: Run, value: Value, reason: Reason) -> Iterable[Value]:
         run.versions.havoc_elements(value)
     elif isinstance(value, Collection | Dict | Instance):
         is_constant = isinstance(value, Instance) and value.cls.is_immutable
-        return () if is_constant else _wipe(run, value.holder if isinstance(value, Dict) else value, reason)
+        if is_constant:
+            return ()
+        altered = _called_later(run, value, reason) if isinstance(value, Instance) else []
+        return altered + _wipe(run, value.holder if isinstance(value, Dict) else value, reason)
     elif isinstance(value, Atom):
         pass
     elif isinstance(value, tuple):
@@ -157,7 +160,7 @@ def _step(run: Run, value: Value, reason: Reason) -> Iterable[Value]:
     elif isinstance(value, Many):
         return (value.item,)
     elif isinstance(value, Bound) and isinstance(value.receiver, Collection | Dict):
-        return (value.receiver,)
+        return _kept_unknown(run, value.receiver, reason)
     elif isinstance(value, Bound | Function):
         return _called_later(run, value, reason)
     else:
@@ -174,7 +177,7 @@ def _called_later(run: Run, function: Value, reason: Reason) -> list[Value]:
     """The same for one that other code may keep and call at any time, as it does a hook."""
     altered = []
     for owner, change in side_effects.of(function):
-        altered.append(_apply(run, owner, change, reason))
+        altered += _kept_unknown(run, _apply(run, owner, change, reason), reason)
         if isinstance(owner, Instance | Scope) and (
             change.rebinds or (_VOLATILE, change.path[-1]) not in owner.store
         ):
@@ -190,7 +193,7 @@ def as_stored(run: Run, owner: Obj, name: str, value: Value) -> Value:
     reason = run.reason(Cause.HAVOC, f"a hook may change `{name}`")
     if rebinds is not False:
         return Unknown(reason)
-    reachable(run, value, reason)
+    reachable(run, tuple(_kept_unknown(run, value, reason)), reason)
     return value
 
 
@@ -204,10 +207,13 @@ def changed_elsewhere(run: Run, root: Value | Scope, changes: Iterable[Change]) 
                 reachable(run, _apply(run, owner, change, reason), reason)
 
 
-def is_filled_elsewhere(value: Value) -> bool:
-    """Whether a list was lost to code that is not followed. A hook may fill it again once it is emptied."""
-    first = value.items[0] if type(value) is Collection and len(value.items) == 1 else None
-    return isinstance(first, Many) and type(first.item) is Unknown
+def _kept_unknown(run: Run, value: Value, reason: Reason) -> list[Value]:
+    """A list that a hook fills stays unknown, whatever else is done to it. Gives what is left to havoc."""
+    if not isinstance(value, Collection):
+        return [value]
+    held = _wipe(run, value, reason)
+    run.heap.write(value, STALE, Unknown(reason))
+    return held
 
 
 def _apply(run: Run, owner: Value | Scope, change: Change, reason: Reason) -> Value:

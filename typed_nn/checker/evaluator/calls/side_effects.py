@@ -50,7 +50,7 @@ def _items(container: Value | Scope) -> Iterable[Value]:
 
 def of(routine: Value) -> Iterator[tuple[Value | Scope, Change]]:
     """Each change of a function or method, or of the user's code that it calls, with the object changed."""
-    pending = [(routine.function, routine.receiver) if isinstance(routine, Bound) else (routine, None)]
+    pending = [_with_receiver(routine)]
     for function, receiver in pending:
         if not isinstance(function, Function):
             continue
@@ -67,6 +67,16 @@ def of(routine: Value) -> Iterator[tuple[Value | Scope, Change]]:
                 call = entry(owner, path[-1]), owner if isinstance(owner, Instance) else None
                 if isinstance(call[0], Function) and not call[0].module.stub and call not in pending:
                     pending.append(call)
+
+
+def _with_receiver(routine: Value) -> tuple[Value, Value]:
+    """The function that a call runs, and its first argument if that is fixed."""
+    if isinstance(routine, Instance) and routine.cls.extends_stub("partial"):
+        function, receiver = _with_receiver(routine.store.get("func"))
+        return function, receiver or next(iter(_items(routine.store.get("args"))), None)
+    if isinstance(routine, Instance):
+        return routine.cls.find("__call__"), routine
+    return (routine.function, routine.receiver) if isinstance(routine, Bound) else (routine, None)
 
 
 def _scope_with(function: Function, name: str) -> Scope:

@@ -316,6 +316,7 @@ def global_name(run: Run, scope: Scope, name: str) -> Value:
         if value is MISSING:
             value = getattr(builtins, name, MISSING)
             if value is MISSING:
+                run.diagnostics.risks += 1
                 return run.unknown(Cause.UNRESOLVED, f"`{name}` is not defined")
             value = value if isinstance(value, type) else External(f"builtins.{name}")
         if scope.stub:

@@ -241,9 +241,8 @@ def _on_sequences(run: Run, kind: type, left: Value, right: Value, in_place: boo
     if kind is ast.Add and (extends or sequences.is_sequence(other) or type(other) is Unknown):
         items = sequences.items_of(run, left) + sequences.consume(run, right)
     elif kind is ast.Mult and (isinstance(other, int | Expr) or type(other) in (Unknown, Member)):
-        items = _repeated(
-            run, sequences.items_of(run, model), other.size if isinstance(other, Unknown) else other
-        )
+        count = other if isinstance(other, int) else size_of(other)
+        items = _repeated(run, sequences.items_of(run, model), count)
     else:
         havoc.reachable(run, left if extends else None)
         return run.unknown(Cause.NOT_FOLLOWED, "an operator that is not followed")

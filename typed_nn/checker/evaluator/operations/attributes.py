@@ -57,8 +57,8 @@ def get(run: Run, owner: Value, name: str) -> Value:
             type(owner) is Instance and owner.cls.module.stub
         )
         return Member(OneOf((owner,), lost.reason), name) if is_described else lost
-    if run.handlers and type(value) is Choice:
-        run.diagnostics.risks += 1
+    if type(value) in (Choice, External):
+        run.diagnostics.risks += 1  # It may be lacking.
     return flow.present(value) if type(value) is Choice else value
 
 

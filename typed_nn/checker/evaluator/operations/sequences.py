@@ -23,6 +23,7 @@ from typed_nn.checker.values.joining import Joiner, all_are, any_item, fresh_lik
 from typed_nn.checker.values.objects import (
     ITEMS,
     MISSING,
+    STALE,
     Bound,
     Choice,
     Class,
@@ -33,6 +34,7 @@ from typed_nn.checker.values.objects import (
     OpenTuple,
     Suspension,
     Value,
+    leaves,
 )
 from typed_nn.checker.values.tuples import (
     ManyAxes,
@@ -113,12 +115,14 @@ def extend(run: Run, collection: Collection, items: tuple[Value, ...]) -> None:
 def copy(run: Run, source: Collection) -> Collection:
     duplicate = run.new_list((), source.kind)
     duplicate.store.update(source.store)
+    duplicate.store.pop(STALE, None)
     return duplicate
 
 
 def refill(run: Run, collection: Collection, items: tuple[Value, ...]) -> None:
     most = collection.store.get(MOST_KEPT)
-    run.heap.write(collection, ITEMS, items if most is None else _latest(items, most))
+    if STALE not in collection.store:
+        run.heap.write(collection, ITEMS, items if most is None else _latest(items, most))
 
 
 def _latest(items: tuple[Value, ...], most: Value) -> tuple[Value, ...]:
@@ -147,7 +151,7 @@ def items_of(run: Run, value: Value) -> tuple[Value, ...]:
     if is_tuple(value):
         run.budget.steps += len(value) >> 4
         return tuple(value)
-    if type(value := flow.resolve(run, value)) is Choice and all_are(value.values, Collection):
+    if type(value := flow.resolve(run, value)) is Choice and all_are([*leaves(value)], Collection):
         return Joiner(value.fork).join_items([consume(run, one) for one in value.values])
     value = flow.collapse(run, value)
     if isinstance(value, Collection | OpenTuple):

@@ -188,8 +188,8 @@ def _subscript(run: Run, node: ast.Subscript) -> Value:
 def _binary(run: Run, node: ast.BinOp) -> Value:
     left, right = evaluate(run, node.left), evaluate(run, node.right)
     run.frame.node = node
-    raising.note_operands(run, left, right)
     result = arithmetic.binary(run, type(node.op), left, right)
+    raising.note_operands(run, left, right, result)
     coverage.note_operator(run, node, (left, right), result)
     return result
 

@@ -32,6 +32,7 @@ registry.declare_effect(
 
 @native("builtins.open", "io.open", raw=True)
 def _open(run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    run.diagnostics.risks += 1
     return calls.call(run, imports.named(run, "_files", "File"), args, kwargs)
 
 

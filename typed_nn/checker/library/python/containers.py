@@ -6,7 +6,7 @@ from collections import OrderedDict, defaultdict, deque
 from typing import Any
 
 from typed_nn.checker.evaluator import registry
-from typed_nn.checker.evaluator.calls import calls, havoc
+from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.operations import comparisons, mappings, sequences, strings, subscripts, truth
 from typed_nn.checker.evaluator.registry import constructor, native
 from typed_nn.checker.library.python.builtin_functions import new_dict
@@ -48,7 +48,7 @@ def _extend(run: Run, target: Collection, iterable: Value) -> None:
 @native("list.insert")
 def insert(run: Run, target: Collection, index: Value, item: Value) -> None:
     if index == 0:
-        run.heap.write(target, ITEMS, sequences.bounded((item, *target.items)))
+        sequences.refill(run, target, sequences.bounded((item, *target.items)))
     else:
         subscripts.put(run, target, slice(index, index), (item,))
 
@@ -107,8 +107,7 @@ def _reverse(run: Run, target: Collection) -> None:
 
 @native("list.clear", "set.clear")
 def _clear(run: Run, target: Collection) -> None:
-    if not havoc.is_filled_elsewhere(target):
-        run.heap.write(target, ITEMS, ())
+    sequences.refill(run, target, ())
 
 
 @native("list.copy", "set.copy")
@@ -149,7 +148,14 @@ def _add(run: Run, target: Collection, item: Value) -> None:
     run.heap.write(target, ITEMS, sequences.bounded(sequences.distinct((*target.items, item))))
 
 
-@native("set.discard", "set.remove")
+@native("set.remove")
+def _remove_member(run: Run, target: Collection, item: Value) -> None:
+    if truth.of(run, comparisons.contains(run, target, item)) is False:
+        raising.throw(run, KeyError)
+    _discard(run, target, item)
+
+
+@native("set.discard")
 def _discard(run: Run, target: Collection, item: Value) -> None:
     if mappings.is_key(item) and all(map(mappings.is_key, target.items)):
         run.heap.write(target, ITEMS, tuple([one for one in target.items if one != item]))

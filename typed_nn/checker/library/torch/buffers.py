@@ -5,7 +5,7 @@ from __future__ import annotations
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.torch import tensors
-from typed_nn.checker.library.torch.module_tree import is_module
+from typed_nn.checker.library.torch.module_tree import is_built_in, is_module
 from typed_nn.checker.source import mutations
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
@@ -40,7 +40,7 @@ def _registered_late(run: Run, module: Instance, name: str, value: Value) -> Non
     """A layer or a parameter that takes the place of a plain attribute is listed last."""
     old = module.store[name]
     is_part = is_module(value) or getattr(value, "role", None) == "parameter"
-    if is_part and (old is None or (type(old) is Tensor and not old.role)) and not module.cls.module.stub:
+    if is_part and (old is None or (type(old) is Tensor and not old.role)) and not is_built_in(module):
         run.heap.write(module, name, MISSING)
 
 
@@ -52,8 +52,8 @@ def _note_buffer(run: Run, module: Value, name: Value, persistent: Value) -> Non
 
 def is_persistent(module: Instance, name: str, tensor: Tensor) -> bool | None:
     """Whether a tensor that is no parameter goes into the state dict. None if that is not known."""
-    is_built_in = tensor.role == "buffer" and (bool(module.cls.module.stub) or name in _RUNNING_STATISTICS)
-    persistent = module.store.get((_BUFFER, name), is_built_in or None)
+    is_standard = tensor.role == "buffer" and (bool(module.cls.module.stub) or name in _RUNNING_STATISTICS)
+    persistent = module.store.get((_BUFFER, name), is_standard or None)
     return persistent if isinstance(persistent, bool) else None
 
 

@@ -62,23 +62,35 @@ def members(run: Run, module: Instance) -> Iterator[tuple[Value, Value, bool]]:
             yield name, run.versions.current(value), value.role != "unsure"
         elif name is OPEN:
             yield Unknown(), Unknown(), False
-        elif type(value) is OneOf:
-            yield from ((name, one, False) for one in value.objects)
         elif is_anything(value) and _may_name_part(module, name):
-            yield name, value, False
+            yield from ((name, one, False) for one in _now(run, value))
         elif type(value) is Choice and isinstance(name, str):
             value = flow.resolve(run, value)
-            yield from ((name, leaf, type(value) is not Choice) for leaf in leaves(value))
+            yield from ((name, leaf, type(value) is not Choice) for leaf in _now(run, value))
         elif type(value) is Instance and not is_container:
             yield name, value, True
     for item in contents(run, module) if is_container else ():
         name, value = item.item if isinstance(item, Many) else item
-        yield from ((name, leaf, leaf is value and not isinstance(item, Many)) for leaf in leaves(value))
+        yield from (
+            (name, leaf, not isinstance(item, Many) and type(value) not in (Choice, OneOf))
+            for leaf in _now(run, value)
+        )
+
+
+def _now(run: Run, value: Value) -> Iterator[Value]:
+    """All that a value may be, with each tensor in its current version."""
+    for leaf in leaves(value):
+        for one in leaf.objects if type(leaf) is OneOf else (leaf,):
+            yield run.versions.current(one) if type(one) is Tensor else one
+
+
+def is_built_in(module: Instance) -> bool:
+    """Whether it is one of a library's own layers, whose attributes are weights and settings."""
+    return bool(module.cls.module.stub) and len(module.cls.mro) > 1
 
 
 def _may_name_part(module: Instance, name: Value) -> bool:
-    """The other attributes of torch's own layers are settings."""
-    return isinstance(name, str) and (name in _WEIGHTS or not (name == "training" or module.cls.module.stub))
+    return isinstance(name, str) and (name in _WEIGHTS or not (name == "training" or is_built_in(module)))
 
 
 def _is_lost_weight(name: Value, value: Value) -> bool:

@@ -58,7 +58,7 @@ def _call(run: Run, args: list[Value], kwargs: Keywords) -> Value:
     layer = args[0] if args else None
     if not isinstance(layer, Instance):
         return run.unknown(Cause.NOT_FOLLOWED, "a module that is not known")
-    name = "_call_with_hooks" if "_hooks" in layer.store else "forward"
+    name = "_call_with_hooks" if "_hooks" in layer.store or layer.cls.find("_hooks") else "forward"
     if not layer.cls.module.stub and layer.cls.find("_call_impl") is not MISSING:
         name = "_call_impl"
     method = attributes.get(run, layer, name)

@@ -17,7 +17,7 @@ MAY_RETURN_INPUT = _CONVERSIONS | (
     {"contiguous", "pin_memory", "to_dense", "to_sparse", "flatten", "real", "positive", "__pos__"}
     | {"conj", "conj_physical", "resolve_conj", "resolve_neg", "atleast_1d", "atleast_2d", "atleast_3d"}
     | {"dropout", "dropout1d", "dropout2d", "dropout3d", "alpha_dropout", "feature_alpha_dropout"}
-    | {"sum_to_size", "cartesian_prod"}
+    | {"sum_to_size", "cartesian_prod", "dequantize", "feature_dropout"}
 )
 
 
