@@ -1,10 +1,13 @@
 import json
+import os
+import resource
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.cli.workspace import CORRECT, MISTAKE
+from tests.cli.workspace import COMMAND, CORRECT, MISTAKE
 from typed_nn.cli import outcome
 
 BASELINE = "typed-nn-baseline.json"
@@ -188,6 +191,59 @@ def test_a_damaged_baseline_is_refused_and_never_overwritten(project, content, c
         assert ran.status == 2
         assert cause in ran.err
     assert file.read_text() == content
+
+
+def test_a_write_that_fails_leaves_the_old_file(recorded):
+    before = (recorded.root / BASELINE).read_bytes()
+    recorded.write("b.py", OLD)
+    names = sorted(os.listdir())
+    done = subprocess.run(
+        [*COMMAND, "check", "--write-baseline"],
+        capture_output=True,
+        text=True,
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert done.returncode == 2
+    assert done.stderr.startswith("typed-nn: error: cannot write the baseline")
+    assert ((recorded.root / BASELINE).read_bytes(), sorted(os.listdir())) == (before, names)
+    assert recorded.check().places == ["b.py:4"]
+
+
+def test_writing_keeps_a_link_and_the_mode(recorded):
+    real = (recorded.root / BASELINE).rename("real.json")
+    real.chmod(0o664)
+    os.symlink(real, BASELINE)
+    recorded.write("b.py", OLD)
+    recorded.check("--write-baseline")
+    assert (paths_in(real), real.stat().st_mode & 0o777) == (["b.py", "pkg/é.py"], 0o664)
+    assert os.path.islink(BASELINE)
+
+
+@pytest.mark.parametrize(("style", "line_end"), [([], b"\n"), (["--diff3"], b"\r\n")])
+def test_writing_resolves_merge_conflicts_and_loses_no_entry(recorded, style, line_end):
+    shutil.copy(BASELINE, "base")
+    for side, name in (("ours", "q.py"), ("theirs", "theirs.py")):
+        recorded.write(name, OLD)
+        shutil.copy("base", side)
+        recorded.check(name, "--baseline", side, "--write-baseline")
+    merged = subprocess.run(
+        ["git", "merge-file", "-p", *style, "ours", "base", "theirs"], capture_output=True
+    )
+    conflicted = merged.stdout.replace(b"\n", line_end)
+
+    file = recorded.write(BASELINE, conflicted)
+    ran = recorded.check()
+    assert ran.status == 2
+    assert "has merge conflicts; --write-baseline resolves them" in ran.err
+    for paths in ([], ["q.py"]):
+        recorded.write(BASELINE, conflicted)
+        assert recorded.check(*paths, "--write-baseline").status == 0
+        assert paths_in(file) == ["pkg/é.py", "q.py", "theirs.py"]
+        assert recorded.check().status == 0
+
+    recorded.write(BASELINE, conflicted.replace(b'"version": 1', b'"version": 2'))
+    assert "has version 2" in recorded.check("--write-baseline").err
 
 
 @pytest.mark.parametrize(("subject", "status"), [("net.old (Net)", 0), ("net.other (Net)", 1), ("old", 1)])

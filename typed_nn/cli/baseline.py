@@ -11,20 +11,27 @@ import json
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable
-from itertools import product
-from operator import eq
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from typed_nn.cli.errors import CommandError
 from typed_nn.cli.outcome import Message, Outcome
+from typed_nn.cli.saving import replace_file
 
 _VERSION = 1
 _LIKENESSES = (("message", "source"), ("message",), ("source",))
 # A line with one of these may well run, so its entry does not excuse a crash there.
 _MILD_CODES = ("shape-fit", "shape-suspect", "shape-unknown")
 _AT_CALL = re.compile(r"in (?:\S*\.)?(?P<name>\S+)(?: \((?P<cls>\w+)\))?, ")  # "in net.step (Decoder), ..."
+_CONFLICT = re.compile(
+    r"^<{7,}(?: .*)?\n(?P<ours>(?s:.*?))(?:^\|{7,}(?s:.*?))?^={7,}\n(?P<theirs>(?s:.*?))^>{7,}.*",
+    re.MULTILINE,
+)
+_OBJECT_OF_TEXTS = re.compile(r'\{(?:\s*"\w+"\s*:\s*"(?:[^"\\\n]|\\.)*"\s*,?)+\s*\}')
+_STATED_VERSION = re.compile(r'"version"\s*:\s*(\d+)')
 
 
 class _Entry(NamedTuple):
@@ -51,7 +58,7 @@ def apply_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> Outc
 def write_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> int:
     """Record the findings, keep those of files that this run did not check, and return their number."""
     paths = _fully_checked(file, outcome, checked)
-    earlier = _read(file) if file.exists() else []
+    earlier = _read(file, joins_conflicts=True) if file.exists() else []
     kept = [entry for entry in earlier if entry.path not in paths and (file.parent / entry.path).exists()]
     _, kept = _unpaired(list(outcome.findings), kept, file)
     entries = sorted([*kept, *(_entry(finding, file) for finding in outcome.findings)])
@@ -59,7 +66,7 @@ def write_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> int:
     text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+        replace_file(file, text.encode(errors="backslashreplace"))
     except OSError as error:
         raise CommandError(f"cannot write the baseline {file}: {error.strerror}") from error
     return len(entries)
@@ -69,64 +76,58 @@ def _unpaired(
     findings: list[Message], entries: list[_Entry], file: Path
 ) -> tuple[list[Message], list[_Entry]]:
     """The findings that no entry excuses, and the entries that excuse none."""
-    for fields, codes_agree in product(_LIKENESSES, (eq, _is_recoded)):
-        findings, entries = _pair_off(findings, entries, file, fields, codes_agree)
-    return _pair_moved(findings, entries, file)
-
-
-def _pair_moved(
-    findings: list[Message], entries: list[_Entry], file: Path
-) -> tuple[list[Message], list[_Entry]]:
-    """A fault that was recorded at a call moves into the function once it is proved for all callers."""
-    unpaired, unused = [], list(entries)
-    for finding in findings:
-        found = _entry(finding, file)
-        if partner := next((entry for entry in unused if _was_at_call(entry, found)), None):
-            unused.remove(partner)
-        else:
-            unpaired.append(finding)
-    return unpaired, unused
-
-
-def _was_at_call(recorded: _Entry, found: _Entry) -> bool:
-    call = _AT_CALL.match(recorded.message)
-    if not call or recorded.code != found.code or _key(recorded, ())[0] != _key(found, ())[0]:
-        return False
-    name, cls = call["name"], call["cls"]
-    return found.function in ((f"{cls}.{name}", f"{cls}.forward") if cls else (name,))
+    for fields in _LIKENESSES:
+        key = partial(_key, fields=("function", *fields))
+        for excuses in (_has_same_code, _is_recoded):
+            findings, entries = _pair_off(findings, entries, file, key, excuses)
+    return _pair_off(findings, entries, file, _key, _was_at_call)
 
 
 def _pair_off(
     findings: list[Message],
     entries: list[_Entry],
     file: Path,
-    fields: tuple[str, ...],
-    codes_agree: Callable[[str, str], bool],
+    key: Callable[[_Entry], tuple[str, ...]],
+    excuses: Callable[[_Entry, _Entry], bool],
 ) -> tuple[list[Message], list[_Entry]]:
-    """What is left of both sides once those that are alike in `fields` are paired."""
+    """What is left of both sides once each finding is paired with an entry of its key that excuses it."""
     by_key: dict[tuple[str, ...], list[_Entry]] = {}
     for entry in entries:
-        by_key.setdefault(_key(entry, fields), []).append(entry)
+        by_key.setdefault(key(entry), []).append(entry)
     unpaired = []
     for finding in findings:
-        alike = by_key.get(_key(_entry(finding, file), fields), [])
-        if partner := next((entry for entry in alike if codes_agree(entry.code, finding.code)), None):
+        found = _entry(finding, file)
+        alike = by_key.get(key(found), [])
+        if partner := next((entry for entry in alike if excuses(entry, found)), None):
             alike.remove(partner)
         else:
             unpaired.append(finding)
     return unpaired, [entry for alike in by_key.values() for entry in alike]
 
 
-def _key(entry: _Entry, fields: tuple[str, ...]) -> tuple[str, ...]:
+def _key(entry: _Entry, fields: tuple[str, ...] = ()) -> tuple[str, ...]:
     """macOS may spell the "é" of a file's name in two characters, where Linux has one."""
-    return tuple(unicodedata.normalize("NFC", getattr(entry, name)) for name in ("path", "function", *fields))
+    return tuple(unicodedata.normalize("NFC", getattr(entry, name)) for name in ("path", *fields))
 
 
-def _is_recoded(recorded: str, found: str) -> bool:
+def _has_same_code(recorded: _Entry, found: _Entry) -> bool:
+    return recorded.code == found.code
+
+
+def _is_recoded(recorded: _Entry, found: _Entry) -> bool:
     """Whether a finding may have moved from a code to its sub-code, or back."""
-    return found.startswith(f"{recorded}-") or (
-        recorded.startswith(f"{found}-") and recorded not in _MILD_CODES
+    return found.code.startswith(f"{recorded.code}-") or (
+        recorded.code.startswith(f"{found.code}-") and recorded.code not in _MILD_CODES
     )
+
+
+def _was_at_call(recorded: _Entry, found: _Entry) -> bool:
+    """A fault that was recorded at a call moves into the function once it is proved for all callers."""
+    call = _AT_CALL.match(recorded.message)
+    if not call or recorded.code != found.code:
+        return False
+    name, cls = call["name"], call["cls"]
+    return found.function in ((f"{cls}.{name}", f"{cls}.forward") if cls else (name,))
 
 
 def _entry(finding: Message, file: Path) -> _Entry:
@@ -143,21 +144,37 @@ def _relative(path: str, file: Path) -> str:
     return os.path.relpath(os.path.realpath(path), os.path.realpath(file.parent)).replace(os.sep, "/")
 
 
-def _read(file: Path) -> list[_Entry]:
+def _read(file: Path, *, joins_conflicts: bool = False) -> list[_Entry]:
     try:
-        content = json.loads(file.read_text(encoding="utf-8-sig"))
+        text = file.read_text(encoding="utf-8-sig")
+        if not _CONFLICT.search(text):
+            content = json.loads(text)
+        elif joins_conflicts:
+            content = _both_sides(text)
+        else:
+            raise CommandError(f"the baseline {file} has merge conflicts; --write-baseline resolves them")
     except FileNotFoundError as error:
         raise CommandError(f"the baseline {file} does not exist; --write-baseline creates it") from error
     except OSError as error:
         raise CommandError(f"cannot read the baseline {file}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
-        raise CommandError(f"the baseline {file} must be JSON in UTF-8: {error}") from error
+        remedy = "restore it, or delete it and write it again"
+        raise CommandError(f"the baseline {file} must be JSON in UTF-8: {error}; {remedy}") from error
     match content:
         case {"version": version} if version != _VERSION:
             raise CommandError(f"the baseline {file} has version {version!r}; this typed-nn reads {_VERSION}")
         case {"version": _, "findings": list(findings)}:
             return [_entry_from(finding, number, file) for number, finding in enumerate(findings, 1)]
     raise CommandError(f'{file} is not a baseline: it lacks a "version", or a list of "findings"')
+
+
+def _both_sides(text: str) -> dict[str, object]:
+    """The content with the entries of either side of a merge. A side need not be JSON: git merges by line."""
+    ours, theirs = (
+        Counter(_OBJECT_OF_TEXTS.findall(_CONFLICT.sub(side, text))) for side in (r"\g<ours>", r"\g<theirs>")
+    )
+    version = max(map(int, _STATED_VERSION.findall(text)), default=_VERSION)
+    return {"version": version, "findings": [json.loads(entry) for entry in (ours | theirs).elements()]}
 
 
 def _entry_from(finding: object, number: int, file: Path) -> _Entry:

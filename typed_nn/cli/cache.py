@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from typed_nn.checker.report import Report
+from typed_nn.cli.saving import replace_file
 from typed_nn.stamps import DAMAGE, Entry, Stamps
 
 FOLDER_NAME = ".typed_nn_cache"
@@ -42,14 +43,10 @@ class Cache:
     def save(self) -> None:
         if not self._changed:
             return
-        draft = self._file.with_suffix(f".{os.urandom(8).hex()}.tmp")
         with suppress(*DAMAGE):
             self._file.parent.mkdir(exist_ok=True)
             self._file.with_name(".gitignore").write_bytes(b"*\n")
-            draft.write_bytes(json.dumps(self._content(), separators=(",", ":")).encode())
-            draft.replace(self._file)
-        with suppress(OSError):
-            draft.unlink()
+            replace_file(self._file, json.dumps(self._content(), separators=(",", ":")).encode())
 
     def _content(self) -> dict[str, object]:
         numbers: dict[str, int] = {}
