@@ -9,7 +9,7 @@ import pytest
 from sarif_pydantic import Sarif
 
 from tests.cli.workspace import notebook
-from typed_nn.checker.report import Failure, Finding, Note, Report, Reveal, Span
+from typed_nn.checker.report import CODES, Failure, Finding, Note, Report, Reveal, Span
 from typed_nn.cli.outcome import gather
 from typed_nn.settings import Settings
 
@@ -120,6 +120,17 @@ def test_sarif_is_understood_by_a_reader(project):
     assert run.tool.driver.rules[result.rule_index].id == result.rule_id == "shape"
     assert result.message.text.format() == "takes {n}"
     assert run.invocations[0].execution_successful is False
+
+
+def test_each_sarif_rule_has_the_texts_that_code_scanning_requires(project):
+    out, _ = written(project, "sarif", report_on(project))
+    rules = json.loads(out)["runs"][0]["tool"]["driver"]["rules"]
+    assert [rule["id"] for rule in rules] == list(CODES)
+    for rule in rules:
+        assert all(
+            0 < len(rule[key]["text"]) <= 1024 for key in ("shortDescription", "fullDescription", "help")
+        )
+        assert f"# type: ignore[{rule['id']}]" in rule["help"]["text"]
 
 
 @pytest.mark.parametrize(

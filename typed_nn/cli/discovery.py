@@ -1,45 +1,36 @@
-"""Find the files that the paths on the command line stand for."""
+"""Find the files that the paths on the command line stand for.
+
+Git says what a folder holds, and is asked anew in each nested repository and behind each link. Where it
+gives no answer, the folder is read from the disk, less what its .gitignore files cover. That may hide files
+which git tracks, so a notice names it.
+"""
 
 from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
-from typed_nn.checker.report import Failure, whole_file
-from typed_nn.cli.errors import CommandError
+from typed_nn.checker.report import Failure, Note, whole_file
+from typed_nn.cli.git import GitError, list_files
+from typed_nn.cli.patterns import Patterns, compile_patterns, gitignore_in, gitignores_above, is_covered
 from typed_nn.settings import Settings
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 _SUFFIXES = (".py", ".ipynb")
 _NEVER_SOURCE = frozenset({"__pycache__", "node_modules", "site-packages"})
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+_MOST_PATHS_IN_A_NOTICE = 10
 
 
-class _Patterns(NamedTuple):
-    """The lines of a .gitignore, or an `exclude` list, and the folder that they are relative to."""
-
-    prefix: str
-    spec: GitIgnoreSpec
-
-    def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """True to skip the path, False where a `!` line takes it back, None where no line speaks of it."""
-        if not path.startswith(self.prefix) or not (relative := path[len(self.prefix) :]):
-            return None
-        return self.spec.check_file(f"{relative}/" if is_folder else relative).include
-
-
-def find_files(paths: Sequence[str], settings: Settings) -> tuple[list[str], list[Failure]]:
+def find_files(
+    paths: Sequence[str], settings: Settings, tell: Callable[[Note], None] = lambda notice: None
+) -> tuple[list[str], list[Failure]]:
     """Absolute paths, sorted, each file once. What is named outright is checked even if it is ignored."""
     by_real_path: dict[str, str] = {}
     failures: list[Failure] = []
     for path in map(os.path.abspath, paths):
         if os.path.isdir(path):
-            found = list(_walk(path, settings, failures))
+            found = _Search(path, settings, failures, tell).files()
             if not found:
                 reason = "holds no Python file or notebook that is not excluded or ignored by git"
                 failures.append(Failure(whole_file(path), f"this folder {reason}"))
@@ -54,94 +45,108 @@ def find_files(paths: Sequence[str], settings: Settings) -> tuple[list[str], lis
     return sorted(by_real_path.values()), failures
 
 
-def _walk(top: str, settings: Settings, failures: list[Failure]) -> Iterator[str]:
-    excluded = [_compile(settings.root, settings.exclude, "exclude")] if settings.exclude else []
-    excluded = [patterns for patterns in excluded if not patterns.verdict(top, True)]
-    above = [patterns for patterns in _gitignores_above(top, settings) if not patterns.verdict(top, True)]
-    # Links wait at the far end of the queue, so that a file with two names goes by its own.
-    queue = deque([(top, above)])
-    links: list[str] = []
-    visited: set[str] = set()
-    while queue:
-        folder, gitignores = queue.popleft()
-        if (real := os.path.realpath(folder)) in visited:
-            continue
-        visited.add(real)
+class _Search:
+    """Through one folder of the command line. A top is a folder in which git is asked."""
+
+    def __init__(
+        self, top: str, settings: Settings, failures: list[Failure], tell: Callable[[Note], None]
+    ) -> None:
+        excluded = [compile_patterns(settings.root, settings.exclude, "exclude")] if settings.exclude else []
+        self._excluded = _sparing(top, excluded)
+        self._root = settings.root
+        self._failures = failures
+        self._tell = tell
+        self._tops = deque([top])
+        self._visited: set[str] = set()
+
+    def files(self) -> list[str]:
+        """Links come last, so that a file with two names goes by its own."""
+        found: list[str] = []
+        while self._tops:
+            top = self._tops.popleft()
+            if os.path.realpath(top) not in self._visited:
+                found += self._under(top)
+        return sorted(found, key=os.path.islink)
+
+    def _under(self, top: str) -> list[str]:
         try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-        except OSError as error:
-            failures.append(Failure(whole_file(folder), f"cannot list this folder: {error.strerror}"))
-            continue
-        gitignores = [*_gitignore_in(folder), *gitignores]
-        for entry in entries:
-            is_folder = os.path.isdir(entry)
-            if (
-                not _may_be_source(entry, is_folder)
-                or _skipped(entry.path, is_folder, excluded)
-                or _skipped(entry.path, is_folder, gitignores)
-            ):
+            listing = list_files(top)
+        except GitError as error:
+            return self._without_git(top, error)
+        self._failures += (Failure(whole_file(top), f"git {text}") for text in listing.unreadable)
+        return list(self._walk(top, lambda folder: self._listed(folder, listing.names)))
+
+    def _listed(self, folder: str, names: dict[str, set[str]]) -> Iterator[str]:
+        for path in (os.path.join(folder, name) for name in sorted(names.get(folder, ()))):
+            # Git lists a link as a file, which `data/` does not cover. That line still means its folder.
+            is_linked_folder = os.path.islink(path) and os.path.isdir(path)
+            if is_linked_folder and is_covered(path, True, gitignores_above(path, self._root)):
                 continue
-            if is_folder:
-                (queue.append if entry.is_symlink() else queue.appendleft)((entry.path, gitignores))
-            elif not os.path.isfile(entry):
-                failures.append(Failure(whole_file(entry.path), "a broken link, or not a regular file"))
-            elif entry.is_symlink():
-                links.append(entry.path)
-            else:
-                yield entry.path
-    yield from links
+            if os.path.lexists(path):  # The index also holds deleted files.
+                yield path
+
+    def _without_git(self, top: str, why: GitError) -> list[str]:
+        gitignores = {os.path.dirname(top): _sparing(top, gitignores_above(top, self._root))}
+        skipped: list[str] = []
+
+        def on_disk(folder: str) -> Iterator[str]:
+            try:
+                names = sorted(os.listdir(folder))
+            except OSError as error:
+                self._fail(folder, f"cannot list this folder: {error.strerror}")
+                return
+            gitignores[folder] = [*gitignore_in(folder), *gitignores[os.path.dirname(folder)]]
+            for path in (os.path.join(folder, name) for name in names):
+                if not is_covered(path, os.path.isdir(path), gitignores[folder]):
+                    yield path
+                elif self._is_wanted(path):
+                    skipped.append(os.path.relpath(path, top) + os.sep * os.path.isdir(path))
+
+        found = list(self._walk(top, on_disk))
+        if skipped:
+            named = ", ".join(sorted(skipped)[:_MOST_PATHS_IN_A_NOTICE])
+            if len(skipped) > _MOST_PATHS_IN_A_NOTICE:
+                named += f" and {len(skipped) - _MOST_PATHS_IN_A_NOTICE:,} more"
+            self._tell(Note(whole_file(top), f"{why}, so all that .gitignore covers is skipped: {named}"))
+        return found
+
+    def _walk(self, top: str, entries_of: Callable[[str], Iterator[str]]) -> Iterator[str]:
+        folders = [top]
+        for folder in folders:
+            if (real := os.path.realpath(folder)) in self._visited:
+                continue
+            self._visited.add(real)
+            for path in filter(self._is_wanted, entries_of(folder)):
+                if os.path.isfile(path):
+                    yield path
+                elif not os.path.isdir(path):
+                    self._fail(path, "a broken link, or not a regular file")
+                elif os.path.islink(path):
+                    self._tops.append(path)
+                elif os.path.exists(os.path.join(path, ".git")):
+                    self._tops.appendleft(path)
+                else:
+                    folders.append(path)
+
+    def _is_wanted(self, path: str) -> bool:
+        is_folder = os.path.isdir(path)
+        return _may_be_source(path, is_folder) and not is_covered(path, is_folder, self._excluded)
+
+    def _fail(self, path: str, reason: str) -> None:
+        self._failures.append(Failure(whole_file(path), reason))
 
 
-def _may_be_source(entry: os.DirEntry[str], is_folder: bool) -> bool:
-    if entry.name.startswith("."):
+def _sparing(top: str, all_patterns: list[Patterns]) -> list[Patterns]:
+    """Without those that would skip the whole folder."""
+    return [patterns for patterns in all_patterns if not patterns.verdict(top, True)]
+
+
+def _may_be_source(path: str, is_folder: bool) -> bool:
+    name = os.path.basename(path)
+    if name.startswith("."):
         return False
     if not is_folder:
-        return entry.name.lower().endswith(_SUFFIXES)
-    return entry.name not in _NEVER_SOURCE and not any(
-        os.path.exists(os.path.join(entry, mark)) for mark in _MARKS_OF_AN_ENVIRONMENT
+        return name.lower().endswith(_SUFFIXES)
+    return name not in _NEVER_SOURCE and not any(
+        os.path.exists(os.path.join(path, mark)) for mark in _MARKS_OF_AN_ENVIRONMENT
     )
-
-
-def _skipped(path: str, is_folder: bool, nearest_first: Sequence[_Patterns]) -> bool:
-    verdicts = (patterns.verdict(path, is_folder) for patterns in nearest_first)
-    return next((verdict for verdict in verdicts if verdict is not None), False)
-
-
-def _gitignores_above(top: str, settings: Settings) -> list[_Patterns]:
-    """Those up to the root of the repository or, outside one, of the project."""
-    folders = [Path(top), *Path(top).parents]
-    root = next((folder for folder in folders if os.path.exists(folder / ".git")), settings.root)
-    within = [folder for folder in folders[1:] if folder.is_relative_to(root)]
-    return [patterns for folder in within for patterns in _gitignore_in(folder)]
-
-
-def _gitignore_in(folder: str | Path) -> list[_Patterns]:
-    file = Path(folder, ".gitignore")
-    if not os.path.isfile(file):
-        return []
-    try:
-        # Git compares bytes, and so does a name that Python escaped in the same way.
-        lines = file.read_text(encoding="utf-8-sig", errors="surrogateescape").split("\n")
-    except OSError as error:
-        raise CommandError(f"cannot read {file}: {error.strerror}") from error
-    return [_compile(folder, [line for line in lines if _git_can_match(line)], str(file))]
-
-
-def _git_can_match(line: str) -> bool:
-    """Git lets a malformed line match nothing, where pathspec refuses the whole file."""
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-    try:
-        GitIgnoreSpecPattern.pattern_to_regex(line)
-    except ValueError:
-        return False
-    return True
-
-
-def _compile(folder: str | Path, lines: Sequence[str], origin: str) -> _Patterns:
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return _Patterns(os.path.join(folder, ""), GitIgnoreSpec.from_lines(lines))
-    except ValueError as error:
-        raise CommandError(f"{origin}: {error}") from error

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from typed_nn.checker.report import Failure, Finding, Report, failure_text
+from typed_nn.checker.report import Failure, Finding, Note, Report, failure_text
 from typed_nn.cli.coverage import Advice, FileCoverage, advice_lines, merged
 from typed_nn.cli.errors import CLEAN, COULD_NOT_CHECK, FINDINGS
 from typed_nn.cli.escapes import printable
@@ -74,8 +74,9 @@ def gather(
     settings: Settings,
     check_other: Callable[[str], Report],
     failures: Sequence[Failure] = (),
+    notices: Sequence[Note] = (),
 ) -> Outcome:
-    """`failures` are those of paths that led to no report. `check_other` checks a file outside the run."""
+    """`failures` and `notices` come from the search for files. `check_other` checks one outside the run."""
     documents = Documents()
     findings: list[Message] = []
     reveals: list[Message] = []
@@ -100,6 +101,7 @@ def gather(
         )
     by_file = merged(counted)
     every_failure = [*failures, *(failure for report in reports.values() for failure in report.failures)]
+    every_notice = [*notices, *(notice for report in counted for notice in report.notices)]
     return Outcome(
         findings=_in_order(findings),
         reveals=_in_order(reveals),
@@ -109,9 +111,7 @@ def gather(
         operations=sum(file.operations for file in by_file),
         known=sum(file.known for file in by_file),
         min_coverage=settings.min_coverage,
-        notices=_in_order(
-            Message(documents.place(span), text) for report in counted for span, text in report.notices
-        ),
+        notices=_in_order(Message(documents.place(span), text) for span, text in every_notice),
         by_file=by_file,
     )
 

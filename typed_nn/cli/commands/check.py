@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from typed_nn.checker.report import Report
+from typed_nn.checker.report import Note, Report
 from typed_nn.cli.coverage import ranked
 from typed_nn.cli.discovery import find_files
 from typed_nn.cli.errors import CommandError
@@ -32,14 +32,15 @@ def run(options: Namespace) -> int:
         raise CommandError("--write-baseline and --no-baseline contradict each other")
     runs = read_runs(options.runs)
     settings = with_runs(_overridden(settings_for(options.paths), options), runs)
-    files, failures = find_files(options.paths, settings)
+    notices: list[Note] = []
+    files, failures = find_files(options.paths, settings, notices.append)
     files = list(dict.fromkeys([*files, *(run.script for run in runs)]))
     checker = Checker(settings)
     if options.no_cache or not files:
         reports = dict(_check(files, checker, options.jobs))
     else:
         reports = _check_through_cache(files, checker, options.jobs, settings.root)
-    outcome = gather({path: reports[path] for path in files}, settings, checker.check, failures)
+    outcome = gather({path: reports[path] for path in files}, settings, checker.check, failures, notices)
     if not options.no_baseline:
         outcome = _with_baseline(outcome, files, settings, options.write_baseline)
     if options.explain:
