@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import gc
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from typed_nn.cli.arguments import parse_arguments
 from typed_nn.cli.errors import COULD_NOT_CHECK, CommandError
+from typed_nn.cli.streams import OutputError, guarded_streams
 from typed_nn.settings import SettingsError
 
 _INTERRUPTED = 130
@@ -32,24 +32,28 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: Sequence[str]) -> int:
-    options = parse_arguments(argv)
-    try:
-        status: int = import_module(f"typed_nn.cli.commands.{options.command}").run(options)
-        sys.stdout.flush()
-    except (CommandError, SettingsError) as error:
-        print(f"typed-nn: error: {error}", file=sys.stderr)
-        return COULD_NOT_CHECK
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader left, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return COULD_NOT_CHECK
-    except Exception:
-        # Python's own status for a crash is 1, which here would mean "findings".
-        import traceback
+    with guarded_streams():
+        try:
+            return _run_command(argv)
+        except (CommandError, SettingsError, OutputError) as error:
+            # A reader that leaves early, as `head` does, has what it wanted.
+            if not (isinstance(error, OutputError) and error.reader_left):
+                print(f"typed-nn: error: {error}", file=sys.stderr)
+        except KeyboardInterrupt:
+            return _INTERRUPTED
+        except Exception:
+            # Python's own status for a crash is 1, which here would mean "findings".
+            import traceback
 
-        traceback.print_exc()
-        print("typed-nn: internal error; please report it with the traceback above", file=sys.stderr)
-        return COULD_NOT_CHECK
+            traceback.print_exc()
+            print("typed-nn: internal error; please report it with the traceback above", file=sys.stderr)
+    return COULD_NOT_CHECK
+
+
+def _run_command(argv: Sequence[str]) -> int:
+    try:
+        options = parse_arguments(argv)
+        status: int = import_module(f"typed_nn.cli.commands.{options.command}").run(options)
+    finally:  # `--help` and `--version` leave by SystemExit.
+        sys.stdout.flush()
     return status
