@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import sys
 import tokenize
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 
 from typed_nn.checker.source import private_names
+from typed_nn.checker.source.newer_syntax import newer_syntax
 from typed_nn.checker.source.reparsing import reparse
 
 MAX_SOURCE_CHARACTERS = 8_000_000
@@ -35,11 +37,20 @@ def parse(text: str) -> ast.Module:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text.removeprefix("\ufeff"))
     except SyntaxError as error:
-        raise SourceError(f"cannot parse: {error.msg}", error.lineno or 1) from error
+        raise _explained(text, error) from error
     except ValueError as error:
         raise SourceError(f"cannot parse: {error}") from error
     except (RecursionError, MemoryError) as error:
         raise SourceError("cannot parse: an expression is nested deeper than Python allows") from error
+
+
+def _explained(text: str, error: SyntaxError) -> SourceError:
+    if (use := newer_syntax(text, error)) is None:
+        return SourceError(f"cannot parse: {error.msg}", error.lineno or 1)
+    line, syntax = use
+    needed, running = ("{}.{}".format(*version) for version in (syntax.version, sys.version_info))
+    cause = f"{syntax.name} needs Python {needed} or newer, but typed-nn runs on Python {running}"
+    return SourceError(f"cannot parse: {cause}", line)
 
 
 def parse_expression(text: str) -> ast.expr:
