@@ -61,7 +61,8 @@ def write_listing(document: Document, report: Report, messages: Sequence[Message
 
 def _source_lines(document: Document) -> Iterable[tuple[int | None, int, str]]:
     lines = document.lines if document.lines[-1] else document.lines[:-1]
-    return document.origins or [(None, number, line) for number, line in enumerate(lines, 1)]
+    in_cells = [(origin.cell, origin.line, origin.written) for origin in document.origins]
+    return in_cells or [(None, number, line) for number, line in enumerate(lines, 1)]
 
 
 def _line_of(document: Document, span: Span) -> _Line:

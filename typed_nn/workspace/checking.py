@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from typed_nn.checker.report import Failure, Report, whole_file
+from typed_nn.checker.report import Failure, Report, Span, whole_file
 from typed_nn.settings import Settings, load_settings
-from typed_nn.workspace.documents import is_notebook, read_document
+from typed_nn.workspace.documents import is_notebook
 
 if TYPE_CHECKING:
     from typed_nn.checker.project import Project
@@ -32,13 +32,21 @@ class Checker:
 
     def check(self, path: str, *, observe: bool = False) -> Report:
         if is_notebook(path):
-            try:
-                program = read_document(path).text
-            except (OSError, ValueError) as error:
-                reason = error.strerror if isinstance(error, OSError) else error
-                return Report(path, failures=(Failure(whole_file(path), f"cannot read: {reason}"),))
-            self.project.update(path, program)
+            return self._check_notebook(path, observe)
         return self.project.check(path, observe=observe)
+
+    def _check_notebook(self, path: str, observe: bool) -> Report:
+        from typed_nn.workspace.notebooks import read_notebook
+
+        try:
+            notebook = read_notebook(path)
+        except (OSError, ValueError) as error:
+            reason = error.strerror if isinstance(error, OSError) else error
+            return Report(path, failures=(Failure(whole_file(path), f"cannot read: {reason}"),))
+        self.project.update(path, notebook.program)
+        report = self.project.check(path, observe=observe)
+        skipped = (Failure(Span(path, one.line, 0, one.line, 0), str(one)) for one in notebook.refusals)
+        return report._replace(failures=(*skipped, *report.failures))
 
 
 def settings_for(paths: Sequence[str]) -> Settings:

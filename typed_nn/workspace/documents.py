@@ -56,9 +56,10 @@ class Document:
         end_line, end_column = max(end, (span.line, column))
         if not self.origins:
             return Place(path, span.line, column, end_line, end_column, None, self.line(span.line))
-        cell, line, written = self.origins[min(span.line, len(self.origins)) - 1]
-        line = max(line, 1)
-        return Place(path, line, column, line + end_line - span.line, end_column, cell, written)
+        first, last = (self.origins[min(line, len(self.origins)) - 1] for line in (span.line, end_line))
+        line = max(first.line, 1)
+        column, end_column = max(column + first.shift, 1), max(end_column + last.shift, 1)
+        return Place(path, line, column, line + end_line - span.line, end_column, first.cell, first.written)
 
 
 class Documents:
@@ -84,7 +85,8 @@ def read_document(path: str) -> Document:
     if is_notebook(path):
         from typed_nn.workspace.notebooks import read_notebook
 
-        return Document(*read_notebook(path))
+        notebook = read_notebook(path)
+        return Document(notebook.program, notebook.origins)
     from typed_nn.checker.source.parsing import read_source
 
     return Document(read_source(path))
