@@ -217,6 +217,39 @@ async def test_a_config_that_appears_changes_or_goes_is_seen(editor):
     assert await editor.diagnostics("train.py") == []
 
 
+async def test_a_stub_that_appears_changes_or_goes_is_seen(editor):
+    def stub(size):
+        return f"\ufeffimport torch\ndef make():\n    return torch.ones({size})\n"
+
+    async def shape():
+        return await editor.hover("a.py", 1, 0)
+
+    (editor.root / "shapes").mkdir()
+    (editor.root / "pyproject.toml").write_text('[tool.typed-nn]\nstubs = ["shapes"]')
+    (editor.root / "helper.py").write_text("from kernels import make\nmade = make()")
+    editor.type("a.py", "import helper\nx = helper.made.view(-1, 2)\n")
+    assert "Tensor[?, 2]" in await shape()
+    file = editor.root / "shapes/kernels.pyi"
+    file.write_text(stub(6))
+    assert "Tensor[3, 2]" in await shape()
+    file.write_text(stub(77))
+    assert [one.code for one in await editor.diagnostics("a.py")] == ["shape"]
+    editor.type("shapes/kernels.pyi", stub(8))
+    assert "Tensor[4, 2]" in await shape()
+    editor.type("shapes/kernels.pyi", stub(10))
+    assert "Tensor[5, 2]" in await shape()
+    editor.close("shapes/kernels.pyi")
+    assert [one.code for one in await editor.diagnostics("a.py")] == ["shape"]
+    file.unlink()
+    assert await editor.diagnostics("a.py") == []
+
+
+async def test_markdown_keeps_a_name_as_it_is(editor):
+    (editor.root / "__init__.py").write_text("import kernels, torch\nx = kernels.flash(torch.ones(2))")
+    editor.type("a.py", "import torch\nfrom . import x\ny = torch.relu(x)\n")
+    assert r"(\_\_init\_\_.py:2)" in await editor.hover("a.py", 2, 10)
+
+
 async def test_a_run_of_the_settings_gives_shapes_to_the_files_that_it_goes_through(editor):
     (editor.root / "pyproject.toml").write_text('[tool.typed-nn]\nruns = ["train.py 5"]')
     (editor.root / "train.py").write_text("import sys, model\nmodel.make(int(sys.argv[1]))")

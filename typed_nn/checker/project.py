@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import TypeVar
 
 from typed_nn.checker import limits
@@ -62,6 +62,11 @@ class Project:
                 path, failures=(Failure(whole_file(path), broken_installation(self._missing_stub)),)
             )
         return _on_a_deep_stack(lambda: check_file(self._importer, self._plan, path, observe))
+
+    @property
+    def stub_paths(self) -> Set[str]:
+        """Where stubs have been looked for in the user's folders. A change there may change any result."""
+        return self._importer.stubs.looked_at
 
     def update(self, path: str, text: str | None) -> None:
         """Use this text for a file from now on, or with None, what is on the disk."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
@@ -14,18 +16,30 @@ from typed_nn.workspace.documents import Documents
 
 _SOURCE = "typed-nn"
 _MOST_SHAPES_IN_A_HINT = 2
+# Outside backticks, `__init__.py` would turn bold, and `<axes>` vanish as a tag.
+_CODE_SPAN_OR_MARKUP = re.compile(r"(?P<span>`[^`]*`)|[\\*_<\[&~]")
 _Severity = types.DiagnosticSeverity
+
+
+class _Code(NamedTuple):
+    """A paragraph that is shown as it stands. Any other is a string of prose."""
+
+    text: str
+    language: str = "python"
 
 
 class Features:
     """Columns are in the units agreed with the editor: UTF-16's, unless it prefers others."""
 
-    def __init__(self, uri: str, view: View, documents: Documents, codec: PositionCodec) -> None:
+    def __init__(
+        self, uri: str, view: View, documents: Documents, codec: PositionCodec, markup: types.MarkupKind
+    ) -> None:
         self._uri = uri
         self._view = view
         self._report = view.report
         self._documents = documents
         self._codec = codec
+        self._markup = markup
 
     def diagnostics(self) -> Iterator[types.Diagnostic]:
         yield from map(self._diagnostic, self._report.findings)
@@ -55,10 +69,10 @@ class Features:
             innermost = min(under, key=_extent).span
             same = [each for each in under if each.span == innermost]
             if parts := list(dict.fromkeys(part for each in same for part in _explanation(each))):
-                return types.Hover(_markdown(parts), self._range(innermost))
+                return types.Hover(self._content(parts), self._range(innermost))
         for span, function, claims in self._report.requirements:
             if span.line == line and claims:
-                return types.Hover(_markdown([f"`{function}` requires", _code(claims)]))
+                return types.Hover(self._content([f"`{function}` requires", _Code("\n".join(claims))]))
         return None
 
     def inlay_hints(self, visible: types.Range) -> Iterator[types.InlayHint]:
@@ -71,9 +85,13 @@ class Features:
                     position=self._range(span).end,
                     label=label,
                     kind=types.InlayHintKind.Type,
-                    tooltip=_markdown(list(_explanation(observation))),
+                    tooltip=self._content(_explanation(observation)),
                     padding_left=observation.kind == "return",
                 )
+
+    def _content(self, paragraphs: Iterable[str | _Code]) -> types.MarkupContent:
+        write = _markdown if self._markup == types.MarkupKind.Markdown else _plain_text
+        return types.MarkupContent(self._markup, "\n\n".join(map(write, paragraphs)))
 
     def _hint_label(self, observation: Observation) -> str:
         if not observation.shapes or observation.kind not in ("target", "return"):
@@ -125,24 +143,26 @@ def _extent(observation: Observation) -> tuple[int, int]:
     return span.end_line - span.line, span.end_column - span.column
 
 
-def _explanation(observation: Observation) -> Iterator[str]:
+def _explanation(observation: Observation) -> Iterator[str | _Code]:
     if observation.shapes:
-        yield _code(observation.shapes)
+        yield _Code("\n".join(observation.shapes))
     if observation.merged:
-        yield _code(observation.merged)
+        yield _Code("\n".join(observation.merged))
     if observation.lost:
         at = observation.lost_at
         place = f" ({Path(at.path).name}:{at.line})" if at and at[:2] != observation.span[:2] else ""
         yield f"{'A size is lost' if observation.is_checked else 'Not checked'}: {observation.lost}{place}"
     if observation.remedy:
         remedy, *settings = observation.remedy.split("\n")
-        yield f"To mend it: {remedy}".replace("<", "\\<")
-        yield from (f"```\n{line}\n```" for line in settings)
+        yield f"To mend it: {remedy}"
+        yield from (_Code(line, language="") for line in settings)
 
 
-def _code(lines: tuple[str, ...]) -> str:
-    return "\n".join(("```python", *lines, "```"))
+def _plain_text(paragraph: str | _Code) -> str:
+    return paragraph.text if isinstance(paragraph, _Code) else paragraph
 
 
-def _markdown(paragraphs: list[str]) -> types.MarkupContent:
-    return types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(paragraphs))
+def _markdown(paragraph: str | _Code) -> str:
+    if isinstance(paragraph, _Code):
+        return f"```{paragraph.language}\n{paragraph.text}\n```"
+    return _CODE_SPAN_OR_MARKUP.sub(lambda found: found["span"] or f"\\{found[0]}", paragraph)

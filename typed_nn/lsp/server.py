@@ -19,19 +19,21 @@ from typed_nn.lsp.session import Session
 # Long enough to read the edits that piled up during the last check, which are then checked as one.
 _SECONDS_TO_GATHER_EDITS = 0.002
 _IDLE_SECONDS_BEFORE_COLLECTING = 2
-_WATCHED = "**/*.{py,json,yaml,yml,toml,ini,cfg}"
+_WATCHED = "**/*.{py,pyi,json,yaml,yml,toml,ini,cfg}"
 
 
 class ShapeServer(LanguageServer):
     def __init__(self) -> None:
         # Whole texts, because pygls applies a partial change as if a form feed ended a line.
         super().__init__("typed-nn", product_version(), types.TextDocumentSyncKind.Full)
+        self.was_shut_down = False
         self._session = Session()
         self._uris: dict[str, str] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._collector: asyncio.TimerHandle | None = None
         for method, handler in (
             (types.INITIALIZED, ShapeServer._watch_files),
+            (types.SHUTDOWN, ShapeServer._shut_down),
             (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, ShapeServer._saved),
             (types.TEXT_DOCUMENT_DID_OPEN, ShapeServer._edited),
             (types.TEXT_DOCUMENT_DID_CHANGE, ShapeServer._edited),
@@ -43,13 +45,18 @@ class ShapeServer(LanguageServer):
             self.feature(method)(lambda params, handler=handler: handler(self, params))
 
     def _watch_files(self, params: types.InitializedParams) -> None:
-        """The editor sends no edits of configs, since they are not Python."""
+        """The editor sends no edits of configs, nor of files that another program changes."""
         workspace = self.client_capabilities.workspace
         watching = workspace.did_change_watched_files if workspace else None
         if watching and watching.dynamic_registration:
             options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(_WATCHED)])
             registration = types.Registration("configs", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             self.client_register_capability(types.RegistrationParams([registration]))
+
+    def _shut_down(self, params: None) -> None:
+        self.was_shut_down = True
+        if self._timer:
+            self._timer.cancel()
 
     def _edited(self, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
         uri = params.text_document.uri
@@ -85,7 +92,13 @@ class ShapeServer(LanguageServer):
 
     def _features(self, path: str) -> Features:
         view, documents = self._session.views[path], self._session.documents()
-        return Features(self._uris[path], view, documents, self.workspace.position_codec)
+        return Features(self._uris[path], view, documents, self.workspace.position_codec, self._markup())
+
+    def _markup(self) -> types.MarkupKind:
+        """The editor lists its formats by preference. Plain text is the one that every editor can show."""
+        features = self.client_capabilities.text_document
+        formats = features.hover.content_format if features and features.hover else None
+        return formats[0] if formats else types.MarkupKind.PlainText
 
     def _refresh_soon(self) -> None:
         if self._timer:

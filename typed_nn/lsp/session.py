@@ -64,6 +64,8 @@ class Session:
         for path in sorted(changed):
             text = self._buffers[path].parsed if path in self._buffers else None
             for checker in self._checkers.values():
+                if path in checker.project.stub_paths:
+                    self._reports.clear()  # A report does not say which stubs it rests on.
                 checker.project.update(path, text)
         renewed = []
         for path in self._buffers:
@@ -114,7 +116,7 @@ class Session:
         parses = self._buffers[path].parsed is not None
         checker = self._checkers[settings]
         report = checker.check(path, observe=path in self._observed) if parses else Report(path)
-        for read in (*report.reads, *report.absent):
+        for read in (*report.reads, *report.absent, *checker.project.stub_paths):
             if read not in self._on_disk:
                 self._on_disk[read] = _disk_state(read)
         self._reports[path] = (settings, report)

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from typed_nn.checker.source.parsing import SourceError
@@ -94,8 +95,7 @@ class StubModule:
 
     def _definitions(self) -> dict[str, _Span]:
         if self._spans is None:
-            with open(self.path, encoding="utf-8") as file:
-                self._text = "\n" + file.read()
+            self._text = "\n" + self._index.text(self.path)
             self._spans = self._scan()
         return self._spans
 
@@ -151,6 +151,21 @@ class StubIndex:
     def __init__(self, extra_folders: Sequence[str] = ()) -> None:
         self._folders = [*extra_folders, STUBS]
         self._modules: dict[str, StubModule | None] = {}
+        self._unsaved: dict[str, str] = {}
+        self.looked_at: set[str] = set()  # The paths in the user's folders, whether or not a stub is there.
+
+    def text(self, path: str) -> str:
+        return self._unsaved[path] if path in self._unsaved else Path(path).read_text(encoding="utf-8-sig")
+
+    def update(self, path: str, text: str | None) -> bool:
+        """Use this text for a stub, or with None the disk's. True if that outdates what was looked up."""
+        if text is None:
+            self._unsaved.pop(path, None)
+        elif path.endswith(".pyi"):
+            self._unsaved[path] = text
+        if path in self.looked_at:
+            self._modules = {}
+        return path in self.looked_at
 
     def missing(self) -> str | None:
         """The first of the stubs that every installation must have, if this one lacks it."""
@@ -163,7 +178,9 @@ class StubIndex:
             for folder in reversed(self._folders):
                 stem = os.path.join(folder, *name.split("."))
                 for path in (os.path.join(stem, "__init__.pyi"), stem + ".pyi"):
-                    if os.path.isfile(path):
+                    if folder != STUBS:
+                        self.looked_at.add(path)
+                    if path in self._unsaved or os.path.isfile(path):
                         module = StubModule(self, name, path, module)
                         break
             self._modules[name] = module

@@ -62,6 +62,9 @@ class Importer:
     def forget(self, path: str, *, is_edit: bool) -> None:
         """Drop a file's module, and all the user's others, since any may hold values made from it."""
         self.relevance = Relevance(self.sources)
+        if self.stubs.update(path, self.sources.texts.get(path)):
+            # Any module, and any other stub, may hold values made from the stub.
+            self.modules, self.stub_modules, self.well_known = {}, {}, {}
         if is_edit and all(module.path != path for module in self.modules.values()):
             return  # Nothing imports it. A file that is new or gone may still change what an import finds.
         self.modules = {
