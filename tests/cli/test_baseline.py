@@ -233,14 +233,15 @@ def test_writing_resolves_merge_conflicts_and_loses_no_entry(recorded, style, li
     conflicted = merged.stdout.replace(b"\n", line_end)
 
     file = recorded.write(BASELINE, conflicted)
-    ran = recorded.check()
-    assert ran.status == 2
-    assert "has merge conflicts; --write-baseline resolves them" in ran.err
-    for paths in ([], ["q.py"]):
+    for flags in ([], ["q.py", "--write-baseline"]):
+        ran = recorded.check(*flags)
+        assert (ran.status, file.read_bytes()) == (2, conflicted)
+        assert "has merge conflicts; --write-baseline over the whole project resolves them" in ran.err
+    for source, status in (("def (", 2), (OLD, 0)):
+        recorded.write("theirs.py", source)
         recorded.write(BASELINE, conflicted)
-        assert recorded.check(*paths, "--write-baseline").status == 0
+        assert recorded.check("--write-baseline").status == status
         assert paths_in(file) == ["pkg/é.py", "q.py", "theirs.py"]
-        assert recorded.check().status == 0
 
     recorded.write(BASELINE, conflicted.replace(b'"version": 1', b'"version": 2'))
     assert "has version 2" in recorded.check("--write-baseline").err

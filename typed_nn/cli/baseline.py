@@ -55,10 +55,15 @@ def apply_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> Outc
     )
 
 
-def write_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> int:
-    """Record the findings, keep those of files that this run did not check, and return their number."""
+def write_baseline(
+    file: Path, outcome: Outcome, checked: Iterable[str], *, is_whole_project: bool = False
+) -> int:
+    """Record the findings, keep those of files that this run did not check, and return their number.
+
+    A merge by lines can garble the entries that would be kept, so only a run over all resolves conflicts.
+    """
     paths = _fully_checked(file, outcome, checked)
-    earlier = _read(file, joins_conflicts=True) if file.exists() else []
+    earlier = _read(file, joins_conflicts=is_whole_project) if file.exists() else []
     kept = [entry for entry in earlier if entry.path not in paths and (file.parent / entry.path).exists()]
     _, kept = _unpaired(list(outcome.findings), kept, file)
     entries = sorted([*kept, *(_entry(finding, file) for finding in outcome.findings)])
@@ -152,7 +157,8 @@ def _read(file: Path, *, joins_conflicts: bool = False) -> list[_Entry]:
         elif joins_conflicts:
             content = _both_sides(text)
         else:
-            raise CommandError(f"the baseline {file} has merge conflicts; --write-baseline resolves them")
+            remedy = "--write-baseline over the whole project resolves them"
+            raise CommandError(f"the baseline {file} has merge conflicts; {remedy}")
     except FileNotFoundError as error:
         raise CommandError(f"the baseline {file} does not exist; --write-baseline creates it") from error
     except OSError as error:

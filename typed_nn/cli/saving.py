@@ -10,9 +10,6 @@ from pathlib import Path
 
 def replace_file(file: Path, content: bytes) -> None:
     """Raises OSError, and then leaves the file as it was. A link stays a link, and the mode is kept."""
-    if file.exists() and not file.is_file():
-        file.write_bytes(content)  # A pipe or a device, such as /dev/stdout, must not be replaced.
-        return
     target = Path(os.path.realpath(file))
     draft = target.with_name(f".typed-nn-{os.urandom(8).hex()}.tmp")
     try:

@@ -42,7 +42,7 @@ def run(options: Namespace) -> int:
         reports = _check_through_cache(files, checker, options.jobs, settings.root)
     outcome = gather({path: reports[path] for path in files}, settings, checker.check, failures, notices)
     if not options.no_baseline:
-        outcome = _with_baseline(outcome, files, settings, options.write_baseline)
+        outcome = _with_baseline(outcome, files, settings, options)
     if options.explain:
         outcome = outcome._replace(advice=ranked(outcome.by_file))
     name = options.format or ("pretty" if sys.stdout.isatty() else "text")
@@ -98,13 +98,15 @@ def _worthwhile_workers(files: Sequence[str]) -> int:
     return min(cores, len(files) // _FILES_PER_WORKER, size // _BYTES_PER_WORKER)
 
 
-def _with_baseline(outcome: Outcome, files: Sequence[str], settings: Settings, write: bool) -> Outcome:
+def _with_baseline(outcome: Outcome, files: Sequence[str], settings: Settings, options: Namespace) -> Outcome:
     file = settings.baseline or settings.root / _DEFAULT_BASELINE
-    if not (write or settings.baseline or file.exists()):
+    if not (options.write_baseline or settings.baseline or file.exists()):
         return outcome
     from typed_nn.cli.baseline import apply_baseline, write_baseline
 
-    if write:
-        recorded = write_baseline(file, outcome, files)
+    if options.write_baseline:
+        root = settings.root.resolve()
+        is_whole = any(root.is_relative_to(os.path.realpath(path)) for path in options.paths)
+        recorded = write_baseline(file, outcome, files, is_whole_project=is_whole)
         print(f"Recorded {count(recorded, 'finding')} in {display_path(str(file))}", file=sys.stderr)
     return apply_baseline(file, outcome, files)

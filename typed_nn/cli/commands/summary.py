@@ -13,7 +13,6 @@ from typed_nn.cli.errors import CLEAN, FINDINGS, CommandError
 from typed_nn.cli.formats.json import finding_object
 from typed_nn.cli.outcome import Message, describe
 from typed_nn.cli.outline import Outline, outline
-from typed_nn.cli.saving import replace_file
 from typed_nn.workspace.checking import Checker, settings_for
 from typed_nn.workspace.documents import Documents, Place
 from typed_nn.workspace.ignores import Ignores
@@ -69,6 +68,6 @@ def _save_diagram(page: Outline, file: Path) -> None:
     from typed_nn.cli.diagram import draw
 
     try:
-        replace_file(file, draw(page).encode())
+        file.write_text(draw(page), encoding="utf-8")
     except OSError as error:
         raise CommandError(f"cannot write {file}: {error.strerror}") from error
