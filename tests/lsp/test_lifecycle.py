@@ -1,15 +1,14 @@
 """Whole sessions, written out in advance: how the server ends, and what it sends a plain editor."""
 
 import json
+import os
 import re
 import subprocess
-
-import pytest
 
 from tests.cli.workspace import COMMAND
 
 
-def session(*messages, capabilities=None):
+def session(*messages, capabilities=None, stdout=subprocess.PIPE):
     """Gives the exit status, standard error, and the results of the requests by their methods."""
     start = ("initialize", {"processId": None, "rootUri": None, "capabilities": capabilities or {}})
     sent = b""
@@ -20,14 +19,22 @@ def session(*messages, capabilities=None):
         )
         body = json.dumps(message).encode()
         sent += b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
-    done = subprocess.run([*COMMAND, "lsp"], input=sent, capture_output=True, timeout=120)
-    answers = map(json.loads, re.split(rb"Content-Length: .*?\r\n\r\n", done.stdout, flags=re.DOTALL)[1:])
+    done = subprocess.run([*COMMAND, "lsp"], input=sent, stdout=stdout, stderr=subprocess.PIPE, timeout=120)
+    answers = map(
+        json.loads, re.split(rb"Content-Length: .*?\r\n\r\n", done.stdout or b"", flags=re.DOTALL)[1:]
+    )
     return done.returncode, done.stderr, {one["id"]: one["result"] for one in answers if "id" in one}
 
 
-@pytest.mark.parametrize("ending", [[("exit", None)], []], ids=["exit", "end of input"])
-def test_without_shutdown_the_status_is_1(ending):
-    assert session(*ending)[:2] == (1, b"")
+def test_without_shutdown_the_status_is_1():
+    assert session(("exit", None))[:2] == (1, b"")
+
+
+def test_an_editor_that_goes_away_is_no_error():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as unread:
+        assert session(stdout=unread)[:2] == (1, b"")
 
 
 def test_a_plain_editor_gets_plain_text_and_status_0_after_shutdown(tmp_path):

@@ -227,7 +227,7 @@ async def test_a_stub_that_appears_changes_or_goes_is_seen(editor):
     (editor.root / "shapes").mkdir()
     (editor.root / "pyproject.toml").write_text('[tool.typed-nn]\nstubs = ["shapes"]')
     (editor.root / "helper.py").write_text("from kernels import make\nmade = make()")
-    editor.type("a.py", "import helper\nx = helper.made.view(-1, 2)\n")
+    editor.type("a.py", "import helper, kernels\nx = helper.made.view(-1, 2)\n")
     assert "Tensor[?, 2]" in await shape()
     file = editor.root / "shapes/kernels.pyi"
     file.write_text(stub(6))
@@ -240,6 +240,9 @@ async def test_a_stub_that_appears_changes_or_goes_is_seen(editor):
     assert "Tensor[5, 2]" in await shape()
     editor.close("shapes/kernels.pyi")
     assert [one.code for one in await editor.diagnostics("a.py")] == ["shape"]
+    file.write_text("from torch import (")
+    (trouble,) = await editor.diagnostics("a.py")
+    assert trouble.message.startswith("the stub kernels.pyi cannot be read")
     file.unlink()
     assert await editor.diagnostics("a.py") == []
 

@@ -95,8 +95,12 @@ class StubModule:
 
     def _definitions(self) -> dict[str, _Span]:
         if self._spans is None:
-            self._text = "\n" + self._index.text(self.path)
-            self._spans = self._scan()
+            try:
+                self._text = "\n" + self._index.text(self.path)
+                self._spans = self._scan()
+            except (OSError, SyntaxError, UnicodeError) as error:
+                name = os.path.basename(self.path)
+                raise SourceError(f"the stub {name} cannot be read: {error}") from error
         return self._spans
 
     def _scan(self) -> dict[str, _Span]:
