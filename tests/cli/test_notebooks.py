@@ -30,8 +30,8 @@ ACCEPTED = [
     ("y = %time f(x, \\\n  z)", "y = f(x, z)"),
     ("%time for i in r: f(i)", "for i in r: f(i)"),
     ("%prun -s cumulative -q y = f(x)", "y = f(x)"),
-    ("%timeit -n 10 -r3 f(x)", "while get_ipython(): f(x)"),
-    ("%%timeit -n 1\nf(x)\n!ls", "while get_ipython():\n f(x)\n pass"),
+    ("%timeit -n 10 -r3 f(x)", "while get_ipython(): __timed__ = f(x)"),
+    ("%%timeit -n 1\nf(x)\n!ls", "while get_ipython():\n __timed__ = f(x)\n pass"),
     ("%%time\ny = f(x)", "pass\ny = f(x)"),
     ("%%capture out\n%%time\n  y = f(x)", "out = get_ipython()\npass\ny = f(x)"),
     ("%%capture\npip install x", "pass\npass"),
@@ -81,6 +81,12 @@ def test_each_refused_cell_is_named_and_the_rest_is_checked(project):
     named = re.findall(r"n.ipynb:cell (\d+):(\d+): error: cannot parse: .*; this cell is skipped\n", ran.err)
     assert named == [(str(number), str(line)) for number, (_, line) in enumerate(REFUSED, 2)]
     assert project.check() == ran
+
+
+def test_skipped_cells_at_the_end_cost_the_definitions_nothing(project):
+    definition = "import torch\nWIDTH = 2\ndef unused():\n    return torch.ones(WIDTH).view(7)"
+    project.write("n.ipynb", notebook(definition, "Some output: 1 2", "More of it: 3 4"))
+    assert project.check().places == ["n.ipynb:cell 1:4"]
 
 
 @pytest.mark.parametrize(
@@ -186,6 +192,12 @@ def test_a_magic_may_change_more_than_names(project, magic, use):
     for between, status in (("pass", 1), (magic, 0)):
         project.write("n.ipynb", notebook("import json, os, torch\nx = torch.ones(2)", between, use))
         assert project.check().status == status
+
+
+@pytest.mark.parametrize("cell", ["%timeit x.view(-1)", "%%timeit\nx.view(-1)", "%time x.view(-1)"])
+def test_a_result_that_is_timed_is_not_taken_for_dropped(project, cell):
+    project.write("n.ipynb", notebook("import torch\nx = torch.ones(2, 3)", cell, "y = x + 1"))
+    assert project.check().out.startswith("No errors in 1 file; checked 100% of 3 ")
 
 
 def test_each_line_of_a_cell_is_read_once(monkeypatch):

@@ -44,6 +44,9 @@ class Line(NamedTuple):
     def without(self, count: int) -> Line:
         return Line(self.python[count:], self.shift + count)
 
+    def after(self, lead: str) -> Line:
+        return Line(lead + self.python, self.shift - len(lead))
+
 
 def translate(written: Sequence[str]) -> list[Line]:
     """Raises SourceError, with a line of the cell, if IPython would refuse it."""
@@ -63,7 +66,7 @@ def _translate(lines: list[Line]) -> list[Line]:
     if re.match(r"%%(?!\w+\?)", readings[0][blank].python):
         return _with_cell_magic(readings[0], blank)
     if blank == len(lines) - 1 and _is_automagic((only := readings[0][blank]).python):
-        readings[0][blank] = Line(f"%{only.python}", only.shift - 1)
+        readings[0][blank] = only.after("%")
     errors = []
     for reading in map(_without_magics, readings):
         try:
@@ -117,9 +120,13 @@ def _with_cell_magic(lines: list[Line], first: int) -> list[Line]:
         return [*lines[:first], Line(stand_in.python), *[Line("")] * len(body)]
     body = _translate([Line("")] * (first + 1) + body)[first + 1 :]
     if stand_in.body is magics.Body.REPEATED:
-        if not parse(_text_of(body)).body:
+        if not (statements := parse(_text_of(body)).body):
             return [Line("")] * len(lines)
-        body = [Line(f" {line.python}", line.shift - 1) for line in body]
+        results = {one.lineno for one in statements if isinstance(one, ast.Expr) and not one.col_offset}
+        body = [
+            line.after(f" {magics.TIMED_RESULT}" if number in results else " ")
+            for number, line in enumerate(body, 1)
+        ]
     return [*lines[:first], Line(stand_in.python, header.shift + stand_in.shift), *body]
 
 

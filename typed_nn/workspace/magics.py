@@ -36,6 +36,8 @@ NAMES = frozenset({*_HARMLESS_LINES, *_RUN_OTHER_CODE, *_OPTIONS, "debug", "macr
 
 _TEXT_CELLS = re.compile(r"(?:write)?file|html|HTML|svg|SVG|javascript|js|latex|markdown|!|sx|system")
 _SCRIPT_CELLS = re.compile(r"script|bash|sh|cmd|perl|ruby|pypy|python[23]?")
+# Takes the result of what `%timeit` runs, which would else look dropped by mistake.
+TIMED_RESULT = "__timed__ = "
 _UNKNOWN = "get_ipython()"
 _REPEATEDLY = f"while {_UNKNOWN}: "
 _NAME = re.compile(r"(?<![\w.])(?<![\s-]-)(?<!^-)[^\W\d]\w*")  # Not an attribute, nor an option.
@@ -133,8 +135,9 @@ def _with_code(magic: str, name: str, arguments: str) -> StandIn:
         return StandIn("pass")
     if code.startswith("%"):
         return StandIn(for_statement(code).python)
-    python = f"{_REPEATEDLY}{code}" if name == "timeit" else code
-    if "\n" in magic.removesuffix(code) or not parses(python):
+    leads = (_REPEATEDLY + TIMED_RESULT, _REPEATEDLY) if name == "timeit" else ("",)
+    python = next((lead + code for lead in leads if parses(lead + code)), None)
+    if python is None or "\n" in magic.removesuffix(code):
         return StandIn(_forgetting_names_in(magic))
     return StandIn(python, len(magic) - len(python))
 

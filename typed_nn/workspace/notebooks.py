@@ -44,6 +44,8 @@ def read_notebook(path: str) -> Notebook:
     program: list[str] = []
     origins: list[CellLine] = []
     refusals: list[SourceError] = []
+    # Skipped cells cost the names only once code follows. Definitions are checked with the last values.
+    waiting: dict[int, str] = {}
     for number, source in _python_cells(content):
         written = re.split(r"\r\n?|\n", source.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r"))
         try:
@@ -51,7 +53,12 @@ def read_notebook(path: str) -> Notebook:
         except SourceError as error:
             at = len(program) + 1 + min(error.line, len(written))
             refusals.append(SourceError(f"{error}; this cell is skipped", at))
-            lines = [Line(forgetting(f"the skipped cell {number}")), *[Line("")] * len(written)]
+            waiting[len(program)] = forgetting(f"the skipped cell {number}")
+            lines = [Line("")] * (1 + len(written))
+        else:
+            while waiting:
+                at, stand_in = waiting.popitem()
+                program[at] = stand_in
         for index, (line, text) in enumerate(zip(lines, ["", *written], strict=True)):
             program.append(line.python)
             origins.append(CellLine(number, index, text, line.shift))

@@ -13,7 +13,6 @@ from functools import partial
 from typed_nn.checker import limits
 from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import calls, havoc
-from typed_nn.checker.evaluator.modules import star_imports
 from typed_nn.checker.evaluator.operations import attributes, mappings
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.evaluator.syntax import expressions, statements
@@ -155,17 +154,11 @@ def _forget(run: Run, cause: Value, names: Value = None) -> None:
         return
     for module in (one for one in run.imports.loaded if not one.installed):
         _forget_data(run, module, reason)
-    starred = [
-        name
-        for one in notebook.stars
-        if isinstance(one, Module) and not one.installed
-        for name in one.store
-        if isinstance(name, str) and name not in notebook.store
-    ]
     _forget_names(run, notebook, list(notebook.store), reason)
-    for name in starred:
-        if not _is_imported(name, star_imports.find(run, notebook, name)):
-            run.heap.write(notebook, name, Unknown(reason))
+    for source in (one for one in notebook.stars if isinstance(one, Module) and not one.installed):
+        for name, value in source.store.items():
+            if isinstance(name, str) and name not in notebook.store and not _is_imported(name, value):
+                run.heap.write(notebook, name, Unknown(reason))
 
 
 @native("builtins.__run_unseen__")
