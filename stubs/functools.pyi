@@ -1,3 +1,5 @@
+from _checker import is_constant, surely
+
 class partial:
     def __init__(self, func, /, *args, **keywords):
         self.func, self.args, self.keywords = func, args, keywords
@@ -16,14 +18,15 @@ def wraps(wrapped, *args, **kwargs):
     return lambda wrapper: update_wrapper(wrapper, wrapped)
 
 def cache(function):
-    """Only a call without arguments is remembered: that is how a program keeps one shared object."""
-    made = []
+    """Calls on constants are remembered: that is how a program keeps shared objects."""
+    made = {None: None}  # An empty dict of a module would count as a registry.
     def cached(*args, **kwargs):
-        if args or kwargs:
+        if not surely(all(is_constant(one) for one in (*args, *kwargs.values()))):
             return function(*args, **kwargs)
-        if not made:
-            made.append(function())
-        return made[0]
+        key = (args, *kwargs.items())
+        if key not in made:
+            made[key] = function(*args, **kwargs)
+        return made[key]
     return update_wrapper(cached, function)
 
 def lru_cache(maxsize=128, typed=False):

@@ -9,16 +9,8 @@ _MODULES = (
     *("python.builtin_functions", "python.numbers", "python.containers", "python.iteration"),
     *("python.reflection", "python.record_functions", "python.typing_forms", "python.copying"),
     *("torch.subclasses", "torch.tensors", "torch.nn_module", "torch.nn_containers", "torch.slips"),
-    *(
-        "torch.same_object",
-        "torch.conversion",
-        "torch.devices",
-        "torch.buffers",
-        "torch.effects",
-        "torch.evidence",
-        "torch.state_dicts",
-        "outside.saving",
-    ),
+    *("torch.buffers", "torch.conversion", "torch.devices", "torch.effects", "torch.same_object"),
+    *("torch.evidence", "torch.state_dicts", "outside.saving", "outside.skipped_code"),
     *("outside.command_line", "outside.environment", "outside.files", "outside.configs", "outside.execution"),
     *("annotation_forms", "harmless", "intrinsics", "numpy_arrays", "suspicions.table", "testing"),
 )
