@@ -86,6 +86,10 @@ class Tensor:
         return Tensor(self.shape, self.dtype, self.device, self.library, layout=layout)
 
     @property
+    def holds_elements(self) -> bool:
+        return self.content is not None or self.peak is not None
+
+    @property
     def rank(self) -> int | None:
         return rank_of(self.shape)
 

@@ -55,9 +55,7 @@ def _as_parameter(value):
 class _Ordered(Module):
     __setattr__ = set_layer
     __delattr__ = drop_layer
-    @property
-    def _modules(self):
-        return _LayersByName(self)
+    _modules = property(_LayersByName, lambda self, children: forget(self))
     def __iter__(self):
         return iter(layers_of(self))
     def __len__(self):

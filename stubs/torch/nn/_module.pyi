@@ -113,6 +113,9 @@ class Module:
     @property
     def _modules(self):
         return children_by_name(self)
+    @_modules.setter
+    def _modules(self, children):
+        forget(self)
     @property
     def _parameters(self):
         return vars(self)
@@ -176,10 +179,10 @@ class Module:
     def zero_grad(self, set_to_none=True) -> None: ...
     def compile(self, *args, **kwargs) -> None: ...
     def state_dict(self, destination=None, prefix="", keep_vars=False):
-        if surely(destination is None and prefix == ""):
+        if surely(destination is None and prefix == "" and not keep_vars):
             return state_of(self)
         forget(destination)
-        return unknown("a state dict with a prefix")
+        return unknown("a state dict with options")
     def load_state_dict(self, state_dict, strict=True, assign=False):
         return load_state(self, state_dict, strict, assign)
     def extra_repr(self): ...

@@ -16,7 +16,7 @@ from typing import NamedTuple, Protocol
 
 from typed_nn.checker.state.budget import Budget
 from typed_nn.checker.state.path import CERTAIN, OPAQUE, POSSIBLE, Exit, Path, PathCondition
-from typed_nn.checker.values.heap import Changes, Heap
+from typed_nn.checker.values.heap import Changes, Heap, Watch
 from typed_nn.checker.values.joining import DIFFERS, Joiner
 from typed_nn.checker.values.objects import (
     ITEMS,
@@ -47,7 +47,7 @@ class Machine(Protocol):
     def reason(self, cause: Cause, text: str) -> Reason: ...
 
 
-class Outcome(NamedTuple):
+class _Outcome(NamedTuple):
     value: Value
     changes: Changes
     path: PathCondition
@@ -77,7 +77,7 @@ class JoinPoint:
         self.forks, self.arms = run.path.forks, run.path.arms
         self.exits = len(run.path.exits)
         self.direct: Value = DEAD
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[_Outcome] = []
 
     def arrive(self, value: Value = None) -> None:
         """Bring the current path here. The only path there is needs no record: the state is its own."""
@@ -88,14 +88,21 @@ class JoinPoint:
             self.record(value, min(run.path.doubt, POSSIBLE if value is None else OPAQUE))
 
     def record(self, value: Value, doubt_left_behind: int = CERTAIN) -> None:
-        self.outcomes.append(self.outcome(value))
-        self.run.path.exits.append(Exit(self.mark.clock, doubt_left_behind))
-
-    def outcome(self, value: Value = None) -> Outcome:
-        """The state as it is now."""
         run = self.run
         run.budget.spend((len(run.heap.trail) - self.mark.position) >> 5)
-        return Outcome(value, run.heap.changes(self.mark), run.path.condition)
+        self.outcomes.append(_Outcome(value, run.heap.changes(self.mark), run.path.condition))
+        run.path.exits.append(Exit(self.mark.clock, doubt_left_behind))
+
+    def admit_any_moment(self, watch: Watch) -> None:
+        """Add a path that has left the watched stretch at some moment. The heap must be as at the mark."""
+        run, changes = self.run, Changes()
+        for (target, key), values in watch.values.items():
+            if not target.closed:
+                run.budget.spend(1 + (len(values) >> 2))
+                column = [target.store.get(key, MISSING), *values.values()]
+                joiner = Joiner(Fork((Alternative(),) * len(column)))
+                changes.setdefault(target, {})[key] = _join_entry(joiner, target, key, column)
+        self.outcomes.append(_Outcome(None, changes, PathCondition(self.facts, self.assumptions, OPAQUE)))
 
     def close(self, value: Value = DEAD) -> Value:
         """Go on with all the paths that arrived, and with the current one unless `value` is DEAD."""
@@ -121,7 +128,7 @@ class JoinPoint:
         run.path.arms = self.arms
         run.path.exits[:] = [entry for entry in run.path.exits if entry.join_point < self.mark.clock]
 
-    def _adopt(self, outcome: Outcome) -> Value:
+    def _adopt(self, outcome: _Outcome) -> Value:
         heap = self.run.heap
         for target, entries in outcome.changes.items():
             if not heap.predates(target, self.mark):

@@ -45,13 +45,9 @@ def _form(tensor: Tensor) -> tuple[Shape, DType, Device]:
     return tensor.shape, tensor.dtype, tensor.device
 
 
-def _holds_elements(tensor: Tensor) -> bool:
-    return tensor.content is not None or tensor.peak is not None
-
-
 def _perhaps_changed(tensor: Tensor, before: Tensor, after: Tensor) -> Tensor:
     """A tensor, once another that may be the same object has changed."""
-    if _form(before) == _form(after) and not _holds_elements(tensor):
+    if _form(before) == _form(after) and not tensor.holds_elements:
         return tensor
     changed = Tensor(
         tensor.shape if before.shape == after.shape else after.shape,
@@ -121,7 +117,7 @@ class Versions:
         original = self._originals.get(tensor, tensor)
         old = self._latest(original)
         layout = layouts.refilled(old.layout) if new is old else new.layout
-        if _holds_elements(old) or _form(old) != _form(new) or layouts.outdates(layout, old.layout):
+        if old.holds_elements or _form(old) != _form(new) or layouts.outdates(layout, old.layout):
             version = Tensor(*_form(new), old.library, role=old.role)
             version.aliases = tuple(map(self._noted, original.aliases))
             if len(layout.axes) == len(new.shape):

@@ -32,15 +32,23 @@ class Mark(NamedTuple):
     clock: int
 
 
+class Watch(NamedTuple):
+    """Each value that the entries of older objects have had `since` a mark, on any path, by its id."""
+
+    since: Mark
+    values: dict[tuple[Obj, Value], dict[int, Value]]
+
+
 class Heap:
     """Writes to an object made since the `barrier` need no record: no saved state holds the object."""
 
-    __slots__ = ("barrier", "clock", "identity", "trail", "written_elsewhere")
+    __slots__ = ("barrier", "clock", "identity", "trail", "watches", "written_elsewhere")
 
     def __init__(self) -> None:
         self.identity = object()
         self.clock = self.barrier = 0
         self.trail: list[tuple[Obj, Value, Value]] = []
+        self.watches: list[Watch] = []
         self.written_elsewhere: set[Obj] = set()  # Other heaps' objects, at any time.
 
     def write(self, target: Obj, key: Value, value: Value) -> None:
@@ -57,10 +65,17 @@ class Heap:
             self.trail.append((target, key, store.get(key, MISSING)))
         elif target.born < self.barrier:
             self.trail.append((target, key, store.get(key, MISSING)))
+        if self.watches:
+            self._tell_watches(target, key, value)
         if value is MISSING:
             store.pop(key, None)
         else:
             store[key] = value
+
+    def _tell_watches(self, target: Obj, key: Value, value: Value) -> None:
+        for watch in self.watches:
+            if self.predates(target, watch.since):
+                watch.values.setdefault((target, key), {})[id(value)] = value
 
     def mark(self, *, saves_state: bool = True) -> Mark:
         """A place to undo to. Without `saves_state`, writes before the next saved state may stay."""

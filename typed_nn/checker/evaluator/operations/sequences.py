@@ -267,7 +267,7 @@ def _items_from_next(run: Run, iterator: Instance) -> tuple[Value, ...]:
         items.append(calls.call(run, step, [iterator], {}))
         return True
 
-    exceptions.attempt(run, [take], [(StopIteration, False, lambda: True)])
+    exceptions.attempt(run, take, [(StopIteration, False, lambda: True)])
     return (
         (Many(items[0], unknown_size()),)
         if items

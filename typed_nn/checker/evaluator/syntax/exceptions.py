@@ -3,15 +3,17 @@
 Each `except` clause waits as a handler with a join point, to which `raising.throw` brings the paths that
 raise. After the body, a clause runs if a path arrived, or if the body may have raised unseen: it did
 something that is not followed, or worked on tensors or on values that are not known. The clause then starts
-from the join of the states between the body's statements. A `finally` block runs on each way out: it stands
+from the join of all the states that the body went through. A `finally` block runs on each way out: it stands
 in front of the join points of `return`, `break` and `continue`.
 """
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from typing import TypeAlias
 
 from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator.syntax import assignment, expressions, size_tests, statements
@@ -20,11 +22,14 @@ from typed_nn.checker.state.frames import Frame, Handler
 from typed_nn.checker.state.join_points import DEAD, JoinPoint
 from typed_nn.checker.state.path import OPAQUE, PathEnded
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.heap import Watch
 from typed_nn.checker.values.objects import Value
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Unknown
 from typed_nn.shapes.claims import Cond
+
+Clause: TypeAlias = tuple[Value, bool, Callable[[], bool]]  # What it catches, whether it re-raises, its body.
 
 
 class _ThroughCleanup(JoinPoint):
@@ -83,65 +88,63 @@ def _need_of_stub(run: Run, node: ast.Assert, test: flow.Test) -> bool:
 
 
 def attempt(
-    run: Run,
-    body: Iterable[Callable[[], bool]],
-    clauses: list[tuple[Value, bool, Callable[[], bool]]],
-    orelse: list[ast.stmt] | None = None,
+    run: Run, body: Callable[[], bool], clauses: list[Clause], orelse: list[ast.stmt] | None = None
 ) -> bool:
-    """Run the steps of a body with handlers waiting, then each handler that something reached or may have."""
+    """Run a body with handlers waiting, then each handler that something reached or may have."""
     after, start, log = JoinPoint(run), run.path.condition, run.diagnostics
     handlers = [Handler(catches, JoinPoint(run), reraises) for catches, reraises, _ in clauses]
-    unsure, operations, waiting = (
-        log.gaps + log.risks + run.judge.unchecked,
-        log.operations,
-        len(run.handlers),
-    )
-    passed = [after.outcome()]  # The states that an error which was not seen may leave.
-    run.handlers += reversed(handlers)
+    unsure, operations, watch = _unsure_steps(run), log.operations, Watch(after.mark, {})
     run.path.forks += 1
     try:
-        try:
-            for step in body:
-                if not step():
-                    break
-                passed.append(after.outcome())
-            else:
-                del run.handlers[waiting:]
-                if statements.execute(run, orelse or []):
-                    after.record(None)
-        except PathEnded:
-            pass
-        finally:
-            del run.handlers[waiting:]
-        may_have_raised = (
-            log.gaps + log.risks + run.judge.unchecked > unsure or run.path.facts is not start.facts
-        )
-        has_operated, body_completes = log.operations > operations, bool(after.outcomes)
-        is_seen = any(handler.point.outcomes for handler in handlers)
+        completed = _guarded(run, body, handlers, watch)
+        may_have_raised = _unsure_steps(run) > unsure or run.path.facts is not start.facts
+        has_operated, is_seen = log.operations > operations, any(one.point.outcomes for one in handlers)
+        with suppress(PathEnded):
+            if completed and statements.execute(run, orelse or []):
+                after.record(None)
         for handler, (_, _, handle) in zip(handlers, clauses, strict=True):
             run.heap.undo(after.mark)
             run.path.condition = start
-            certain = bool(handler.point.outcomes) and not body_completes and not may_have_raised
+            certain = bool(handler.point.outcomes) and not completed and not may_have_raised
             handler.point.exits = after.exits
-            may_run = may_have_raised or (has_operated and raising.may_catch_from_operator(handler))
-            if may_run and not (certain or handler.reraises):
-                handler.point.outcomes += passed
+            if not certain and (
+                may_have_raised or (has_operated and raising.may_catch_from_operator(handler))
+            ):
+                if handler.reraises:
+                    log.risks += 1  # Perhaps with another class, for a handler further out.
+                else:
+                    handler.point.admit_any_moment(watch)
             if handler.point.close() is DEAD:
                 continue
             run.path.doubt = start.doubt if certain else OPAQUE
             withheld = len(log.withheld)
-            try:
+            with suppress(PathEnded):
                 if handle():
                     after.record(None)
-            except PathEnded:
-                pass
             del log.withheld[withheld:]
     finally:
         run.path.forks -= 1
     goes_on = after.close() is not DEAD
-    if goes_on and not (body_completes or may_have_raised or is_seen):
+    if goes_on and not (completed or may_have_raised or is_seen):
         run.path.doubt = OPAQUE  # Only an error that was not seen leads here.
     return goes_on
+
+
+def _unsure_steps(run: Run) -> int:
+    return run.diagnostics.gaps + run.diagnostics.risks + run.judge.unchecked
+
+
+def _guarded(run: Run, body: Callable[[], bool], handlers: list[Handler], watch: Watch) -> bool:
+    waiting = len(run.handlers)
+    run.handlers += reversed(handlers)
+    run.heap.watches.append(watch)
+    try:
+        return body()
+    except PathEnded:
+        return False
+    finally:
+        run.heap.watches.pop()
+        del run.handlers[waiting:]
 
 
 def _ends_by_raising(body: list[ast.stmt]) -> bool:
@@ -149,7 +152,7 @@ def _ends_by_raising(body: list[ast.stmt]) -> bool:
 
 
 def execute_try(run: Run, node: ast.Try) -> bool:
-    def clause(handler: ast.ExceptHandler) -> tuple[Value, bool, Callable[[], bool]]:
+    def clause(handler: ast.ExceptHandler) -> Clause:
         def handle() -> bool:
             if handler.name:
                 assignment.bind(run, handler.name, run.unknown(Cause.RUN_TIME, "an exception"))
@@ -159,10 +162,8 @@ def execute_try(run: Run, node: ast.Try) -> bool:
         return catches, _ends_by_raising(handler.body), handle
 
     def handled() -> bool:
-        if not node.handlers:
-            return statements.execute(run, node.body)
-        steps = [partial(statements.execute, run, [statement]) for statement in node.body]
-        return attempt(run, steps, list(map(clause, node.handlers)), node.orelse)
+        body = partial(statements.execute, run, node.body)
+        return attempt(run, body, list(map(clause, node.handlers)), node.orelse) if node.handlers else body()
 
     if not node.finalbody:
         return handled()

@@ -35,18 +35,15 @@ class GeneratorManager(Deferred):
 
 
 def execute_with(run: Run, node: ast.With | ast.AsyncWith, position: int = 0) -> bool:
+    if position == len(node.items):
+        return statements.execute(run, node.body)
     item = node.items[position]
     manager = flow.collapse(run, expressions.evaluate(run, item.context_expr))
 
-    def block(entered: Value, *, swallows: bool = False) -> bool:
+    def block(entered: Value) -> bool:
         if item.optional_vars:
             assignment.assign(run, item.optional_vars, entered)
-        steps = [partial(statements.execute, run, [statement]) for statement in node.body]
-        if position + 1 < len(node.items):
-            steps = [partial(execute_with, run, node, position + 1)]
-        if swallows:
-            return exceptions.attempt(run, steps, [(BaseException, False, lambda: True)])
-        return all(step() for step in steps)
+        return execute_with(run, node, position + 1)
 
     run.frame.node = item.context_expr
     if isinstance(manager, GeneratorManager) and (frame := _frame_for(run, manager)):
@@ -57,21 +54,26 @@ def execute_with(run: Run, node: ast.With | ast.AsyncWith, position: int = 0) ->
         if isinstance(manager, Instance):
             return _with_object(run, manager, block)
         havoc.reachable(run, manager)
-        swallows = bool(hooks.manager_swallows(run, node, item.context_expr, manager))
-        return block(run.unknown(Cause.NOT_FOLLOWED, "a context manager"), swallows=swallows)
+        body = partial(block, run.unknown(Cause.NOT_FOLLOWED, "a context manager"))
+        swallows = hooks.manager_swallows(run, node, item.context_expr, manager)
+        return _swallowing(run, body) if swallows else body()
     finally:
         judge.modes = modes
 
 
-def _with_object(run: Run, manager: Instance, block: Callable[..., bool]) -> bool:
+def _with_object(run: Run, manager: Instance, block: Callable[[Value], bool]) -> bool:
     def leave() -> bool:
         calls.call_method(run, manager, "__exit__", None, None, None)
         return True
 
-    entered = calls.call_method(run, manager, "__enter__")
+    body = partial(block, calls.call_method(run, manager, "__enter__"))
     on_exit = attributes.function_of(manager.cls.find("__exit__"))
     swallows = on_exit is not None and on_exit.code.returns_a_value
-    return exceptions.protected(run, partial(block, entered, swallows=swallows), leave)
+    return exceptions.protected(run, partial(_swallowing, run, body) if swallows else body, leave)
+
+
+def _swallowing(run: Run, body: Callable[[], bool]) -> bool:
+    return exceptions.attempt(run, body, [(BaseException, False, lambda: True)])
 
 
 def _frame_for(run: Run, manager: GeneratorManager) -> Frame | None:

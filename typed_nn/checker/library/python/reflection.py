@@ -44,7 +44,7 @@ def _probe(run: Run, owner: Value, name: str) -> Value:
         run.heap.write(found, name, attributes.find(run, owner, name))
         return True
 
-    exceptions.attempt(run, [read], [((AttributeError, KeyError), False, lambda: True)])
+    exceptions.attempt(run, read, [((AttributeError, KeyError), False, lambda: True)])
     return found.store.get(name, MISSING)
 
 

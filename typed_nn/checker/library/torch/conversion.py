@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from operator import is_
 from typing import NamedTuple
 
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.calls import havoc
 from typed_nn.checker.evaluator.registry import native
-from typed_nn.checker.library.torch import module_tree
+from typed_nn.checker.library.torch import buffers, module_tree
 from typed_nn.checker.library.torch.devices import as_device
 from typed_nn.checker.library.torch.module_tree import is_module
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import any_of_values
-from typed_nn.checker.values.objects import Bound, Function, Instance, Keywords, Value
+from typed_nn.checker.values.objects import Bound, Choice, Function, Instance, Keywords, Value, leaves
 from typed_nn.rules.promotion import INEXACT
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import ANY_DEVICE, Device, Tensor
@@ -52,18 +53,22 @@ def _convert_own(run: Run, module: Instance, goal: Goal, certain: bool) -> None:
     if not module.cls.module.stub:
         undo_override(run, module, "_apply")
     for name, value in list(module.store.items()):
-        if (moved := flow.map_choice(value, partial(_moved_buffer, run, goal, certain))) is not value:
-            run.heap.write(module, name, moved)
+        if type(value) in (Tensor, Choice):
+            moved = flow.map_choice(value, partial(_moved_buffer, run, module, str(name), goal, certain))
+            if not all(map(is_, leaves(moved), leaves(value))):
+                run.heap.write(module, name, moved)
 
 
-def _moved_buffer(run: Run, goal: Goal, certain: bool, value: Value) -> Value:
+def _moved_buffer(run: Run, module: Instance, name: str, goal: Goal, certain: bool, value: Value) -> Value:
     if type(value) is not Tensor or value.role != "buffer":
         return value
     now = run.versions.current(value)
     moved = goal.applied(now)
     if (moved.dtype, moved.device) == (now.dtype, now.device):
         return value
-    return moved if certain else any_of_values([now, moved])
+    # A plain attribute may hold another name's buffer, and then stays behind.
+    is_registered = buffers.is_persistent(module, name, value) is not None
+    return moved if certain and is_registered else any_of_values([now, moved])
 
 
 def undo_override(run: Run, module: Instance, name: str) -> None:

@@ -1,4 +1,4 @@
-"""Operators that give back their input where they have nothing to do.
+"""Operators that give a view of their input, or the input itself where they have nothing to do.
 
 So `Parameter(...).float()` is still a parameter, and a change in place to `x.to(device)` may be one to `x`.
 """
@@ -6,6 +6,7 @@ So `Parameter(...).float()` is still a parameter, and a change in place to `x.to
 from __future__ import annotations
 
 from typed_nn.checker.evaluator import hooks
+from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import aliases_for
 from typed_nn.rules.values import CPU, Tensor
 
@@ -19,6 +20,19 @@ MAY_RETURN_INPUT = _CONVERSIONS | (
     | {"dropout", "dropout1d", "dropout2d", "dropout3d", "alpha_dropout", "feature_alpha_dropout"}
     | {"sum_to_size", "cartesian_prod", "dequantize", "feature_dropout"}
 )
+
+
+_VIEWING_RULES = (".views", ".reshaping", ".splitting", ".indexing", ".conversion", ".diagonals")
+
+
+@hooks.operator_applied.register
+def _share_elements(run: Run, call: hooks.Application, result: object) -> None:
+    """A write to a view may change the known elements of its base, and the other way round."""
+    base = call.given[0] if call.given else None
+    if type(base) is Tensor and base.holds_elements and call.rule.__module__.endswith(_VIEWING_RULES):
+        for view in result if isinstance(result, tuple | list) else (result,):
+            if type(view) is Tensor and view is not base:
+                view.aliases = aliases_for([base])
 
 
 @hooks.operand_returned.register

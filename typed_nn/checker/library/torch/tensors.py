@@ -77,9 +77,9 @@ def _device(run: Run, tensor: Tensor) -> Value:
 
 @reading("torch:data")
 def _data(run: Run, tensor: Tensor) -> Value:
-    # Where elements are known, a write through `.data` must reach them.
-    has_elements = tensor.content is not None or tensor.peak is not None
-    return tensor if has_elements else tensor.with_layout(refilled(tensor.layout))
+    if not tensor.holds_elements:
+        return tensor.with_layout(refilled(tensor.layout))
+    return calls.call_method(run, tensor, "detach")
 
 
 @reading("torch:grad")
