@@ -4,6 +4,7 @@ import abc
 import importlib
 import inspect
 import itertools
+import runpy
 
 import pytest
 import torch
@@ -125,6 +126,14 @@ def test_the_rest_of_torch_nn_is_there():
     assert names <= set(nn.__all__)
     assert all(getattr(nn, name) is getattr(torch.nn, name) for name in names - set(LAYER_TYPES))
     assert nn.utils.clip_grad_norm_ is torch.nn.utils.clip_grad_norm_
+
+
+def test_a_name_that_this_torch_lacks_is_left_out(monkeypatch):
+    monkeypatch.delattr(torch.nn, "Mish")
+    names = runpy.run_path(nn.__file__)
+    assert "Mish" not in names["__all__"]
+    assert all(name in names for name in names["__all__"])
+    assert names["ReLU"] is torch.nn.ReLU
 
 
 @pytest.mark.parametrize("name", ["functional", "init", "utils.rnn", "utils.prune", "utils.parametrize"])
