@@ -22,15 +22,16 @@ from mypy.types import (
 )
 
 from .erasure import MODULE, TENSOR
+from .generics import for_any_sizes
 from .internals import recheck_upon_change
 
 # A result that only torch's missing annotation makes `Any`. What is derived from it names it as its source.
-_UNANNOTATED = AnyType(TypeOfAny.special_form)
+UNANNOTATED = AnyType(TypeOfAny.special_form)
 
 
 def stems_from_torch(result: Type | None) -> bool:
     result = get_proper_type(result)
-    return isinstance(result, AnyType) and (result is _UNANNOTATED or result.source_any is _UNANNOTATED)
+    return isinstance(result, AnyType) and (result is UNANNOTATED or result.source_any is UNANNOTATED)
 
 
 def calls_forward(node: SymbolNode | None) -> bool:
@@ -41,7 +42,7 @@ def calls_forward(node: SymbolNode | None) -> bool:
 def forward_signature(ctx: MethodSigContext) -> FunctionLike:
     module = ctx.type
     if not isinstance(module, Instance) or not calls_forward(module.type):
-        return ctx.default_signature
+        return for_any_sizes(ctx.default_signature)
     recheck_upon_change(f"{module.type.fullname}.forward")
     forward = get_proper_type(find_member("forward", module, module))
     if not isinstance(forward, FunctionLike) or _library_forward(module) == "Identity":
@@ -58,18 +59,24 @@ def forward_result(ctx: MethodContext) -> Type:
     if layer == "MultiheadAttention" and isinstance(result, TupleType):
         # `need_weights` decides whether the weights are there, which a type cannot say.
         output = result.items[0]
-        return result.copy_modified(items=[output, UnionType([output, _UNANNOTATED])])
+        return result.copy_modified(items=[output, UnionType([output, UNANNOTATED])])
     if layer is None or not isinstance(result, AnyType):
         return result
     tensor = _first_tensor(ctx)
     keeps_to_tensors = layer in ("Sequential", "Identity") or "Pool" in layer
-    return tensor if tensor and keeps_to_tensors and _may_be(tensor, ctx) else _UNANNOTATED
+    return tensor if tensor and keeps_to_tensors and _may_be(tensor, ctx) else UNANNOTATED
 
 
 def mark_unannotated(ctx: FunctionContext | MethodContext) -> Type:
     result = get_proper_type(ctx.default_return_type)
     missing = isinstance(result, AnyType) and result.type_of_any == TypeOfAny.unannotated
-    return _UNANNOTATED if missing else ctx.default_return_type
+    return UNANNOTATED if missing else ctx.default_return_type
+
+
+def mark_item(ctx: MethodContext) -> Type:
+    """To torch, a `ParameterList` and a `ParameterDict` hold `Any`."""
+    result = get_proper_type(ctx.default_return_type)
+    return UNANNOTATED if isinstance(result, AnyType) else ctx.default_return_type
 
 
 def _library_forward(module: Instance) -> str | None:
@@ -79,7 +86,7 @@ def _library_forward(module: Instance) -> str | None:
 
 
 def _as_called(module: Instance, forward: CallableType) -> CallableType:
-    return forward.copy_modified(name=f"__call__ of {module.type.name}")
+    return for_any_sizes(forward).copy_modified(name=f"__call__ of {module.type.name}")
 
 
 def _first_tensor(ctx: MethodContext) -> Instance | None:

@@ -26,6 +26,7 @@ from .internals import DefaultAnalysis, names_a_class, withdraw_undefined_name
 
 TENSOR = "torch._tensor.Tensor"
 MODULE = "torch.nn.modules.module.Module"
+CONTAINERS = "torch.nn.modules.container."
 # These make up most of the names that mypy asks about, and ruling them out by name is quick.
 NEVER_SIZED = ("builtins.", "typing.", "typing_extensions.", "torch.", "numpy.")
 
@@ -36,7 +37,7 @@ _LAYERS = "typed_nn.nn."
 
 def takes_sizes(node: SymbolNode | None) -> bool:
     """Whether sizes may stand between the brackets that follow this name."""
-    return node is not None and (node.fullname == _SHAPED_TENSOR or any(_size_parameters(node)))
+    return node is not None and (node.fullname == _SHAPED_TENSOR or any(size_parameters(node)))
 
 
 def hook_for(
@@ -70,41 +71,55 @@ def _erase_tensor(ctx: AnalyzeTypeContext) -> Type:
 
 def _erase_layer(layer: TypeInfo, ctx: AnalyzeTypeContext) -> Type:
     _pass_over(ctx, ctx.type.args)
-    typed = Instance(layer, [_any_size() for _ in layer.type_vars], ctx.type.line, ctx.type.column)
+    typed = Instance(layer, [any_size() for _ in layer.type_vars], ctx.type.line, ctx.type.column)
     return typed if names_a_class(ctx) else _plain_layer(typed)
 
 
 def _erase_own_generic(node: SymbolNode, default: DefaultAnalysis, ctx: AnalyzeTypeContext) -> Type:
     """Type variables stay, for the sake of the members that use them. Numbers and formulas go."""
-    written, sized = ctx.type, _size_parameters(node)
+    written, sized = ctx.type, size_parameters(node)
     if all(sized):
         sized = [True] * len(written.args)
     elif len(sized) != len(written.args):
         return default.analyze(ctx, written)
     erased = [is_size and _is_written_out(arg) for arg, is_size in zip(written.args, sized, strict=True)]
     _pass_over(ctx, [arg for arg, goes in zip(written.args, erased, strict=True) if goes])
-    args = [_any_size() if goes else arg for arg, goes in zip(written.args, erased, strict=True)]
+    args = [any_size() if goes else arg for arg, goes in zip(written.args, erased, strict=True)]
     return default.analyze(ctx, written.copy_modified(args=args))
 
 
-def _size_parameters(node: SymbolNode) -> list[bool]:
+def size_parameters(node: SymbolNode) -> list[bool]:
     """For each type parameter of a class or alias, whether it stands for a size."""
     if isinstance(node, TypeAlias):
         kept = {variable.fullname for variable in get_all_type_vars(node.target)} if node.alias_tvars else ()
-        return [each.fullname not in kept or _is_int(each) for each in node.alias_tvars]
+        return [each.fullname not in kept or is_size_variable(each) for each in node.alias_tvars]
     if isinstance(node, TypeInfo) and node.defn.type_vars:
         typed_layer = node.fullname.startswith(_LAYERS)
-        layer = node.has_base(MODULE)
         return [
-            typed_layer or _is_int(each) or (layer and isinstance(each, TypeVarTupleType))
+            typed_layer
+            or is_size_variable(each)
+            or (isinstance(each, TypeVarTupleType) and _holds_tensors(node))
             for each in node.defn.type_vars
         ]
     return []
 
 
-def _is_int(variable: TypeVarLikeType) -> bool:
-    bound = get_proper_type(variable.upper_bound)
-    return isinstance(bound, Instance) and bound.type.fullname == "builtins.int"
+def is_size_variable(variable: TypeVarLikeType) -> bool:
+    return is_int(variable.upper_bound)
+
+
+def is_int(meant: Type | None) -> bool:
+    proper = get_proper_type(meant)
+    return isinstance(proper, Instance) and proper.type.fullname == "builtins.int"
+
+
+def is_tensor(meant: Type | None) -> bool:
+    proper = get_proper_type(meant)
+    return isinstance(proper, Instance) and proper.type.has_base(TENSOR)
+
+
+def _holds_tensors(cls: TypeInfo) -> bool:
+    return cls.has_base(MODULE) or any(is_tensor(member.type) for member in cls.names.values())
 
 
 def _is_written_out(size: Type) -> bool:
@@ -121,7 +136,7 @@ def _pass_over(ctx: AnalyzeTypeContext, sizes: Iterable[Type]) -> None:
             _pass_over(ctx, size.args)
 
 
-def _any_size() -> AnyType:
+def any_size() -> AnyType:
     return AnyType(TypeOfAny.special_form)
 
 
@@ -132,7 +147,7 @@ def _plain_layer(layer: Instance) -> Instance:
         return layer
     if info.bases and info.bases[0].type.name == info.name:
         return Instance(info.bases[0].type, [], layer.line, layer.column)
-    return layer.copy_modified(args=[_any_size() for _ in layer.args])
+    return layer.copy_modified(args=[any_size() for _ in layer.args])
 
 
 class _PlainLayers(TypeTranslator):

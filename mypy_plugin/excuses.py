@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 
-from mypy import errorcodes
+from mypy import errorcodes, message_registry
 from mypy.errors import ErrorInfo
 from mypy.nodes import (
     AssertTypeExpr,
@@ -20,20 +21,39 @@ from mypy.nodes import (
     NameExpr,
     RefExpr,
     StrExpr,
+    TypeInfo,
+    Var,
 )
 from mypy.server.subexpr import get_subexpressions
-from mypy.types import Instance, Type, get_proper_type
+from mypy.types import FunctionLike, Instance, Type, TypeVarType, UnionType, get_proper_type
 
+from .attributes import is_registered
 from .calls import stems_from_torch
 from .erasure import MODULE, TENSOR, takes_sizes
-from .internals import returned_type, type_of
+from .internals import enclosing_class, returned_type, type_of
 
 _ABOUT_TYPE_ARGUMENTS = (errorcodes.VALID_TYPE, errorcodes.TYPE_ARG, errorcodes.MISC, errorcodes.INDEX)
-# Torch gives this type to each attribute that it does not know, such as a registered buffer.
+# Torch gives this type to each attribute that it does not know, such as a buffer registered from outside.
 _USES_A_BUFFER = re.compile(
     r'to "__call__" of "\w+" has incompatible type "Tensor \| Module"'
     r'|^Unsupported operand types for \S+ \("Tensor" and "?Module"?\)'
     r'|^Right operand is of type "Tensor \| Module"'
+)
+_ABOUT_A_BUFFER = frozenset(
+    (
+        "arg-type",
+        "assignment",
+        "call-overload",
+        "has-type",
+        "index",
+        "no-any-return",
+        "operator",
+        "return-value",
+        "union-attr",
+    )
+)
+_TENSOR_ASSIGNED = re.compile(
+    r'expression has type "Tensor(?: \| Any)?", variable has type "(Parameter|Buffer)(?: \| None)?"'
 )
 _COMPARED = re.compile(r'Expression is of type "(?:[\w.]+\.)?(\w+)')
 
@@ -41,8 +61,13 @@ _COMPARED = re.compile(r'Expression is of type "(?:[\w.]+\.)?(\w+)')
 class Excuses:
     """For one module. Its expressions are gathered only if a message calls for it."""
 
-    def __init__(self, tree: MypyFile) -> None:
+    def __init__(self, tree: MypyFile, needed_ignores: Collection[int] = ()) -> None:
         self._tree = tree
+        self._needed_ignores = needed_ignores
+
+    def after_checking(self) -> Excuses:
+        """Mypy frees a module's functions before it looks for unused ignore comments."""
+        return Excuses(self._tree, self._ignores_for_buffers())
 
     def cover(self, info: ErrorInfo) -> bool:
         code = info.code
@@ -53,6 +78,10 @@ class Excuses:
             return of_torch and not self._is_ignored(info)
         if code in (errorcodes.ARG_TYPE, errorcodes.OPERATOR):
             return _USES_A_BUFFER.search(info.message) is not None and not self._is_ignored(info)
+        if code == errorcodes.ASSIGNMENT:
+            return self._rebinds_as_tensor(info) and not self._is_ignored(info)
+        if code == errorcodes.UNUSED_IGNORE:
+            return info.line in self._needed_ignores or info.line in self._ignores_for_buffers()
         if code == errorcodes.REDUNDANT_CAST:
             return any(map(_is_cast_to_sizes, self._calls_at(info)))
         if code == errorcodes.ASSERT_TYPE:
@@ -61,6 +90,9 @@ class Excuses:
             return self._is_among_sizes(info) and any(
                 isinstance(each, StrExpr) and _encloses(each, info) for each in self._expressions
             )
+        if info.message == message_registry.FUNCTION_PARAMETER_CANNOT_BE_COVARIANT.value:
+            # It is the plugin that made the sizes covariant.
+            return takes_sizes(enclosing_class())
         return code in _ABOUT_TYPE_ARGUMENTS and self._is_among_sizes(info)
 
     @cached_property
@@ -75,6 +107,30 @@ class Excuses:
         """An ignore comment that is needed without the plugin should not be called unused with it."""
         comments = (self._tree.ignored_lines.get(line) for line in range(info.line, info.end_line + 1))
         return any(codes == [] or (codes and info.code and info.code.code in codes) for codes in comments)
+
+    def _ignores_for_buffers(self) -> set[int]:
+        """The lines that use a registered attribute, whose ignore comment is needed without the plugin."""
+        lines = {
+            line for line, codes in self._tree.ignored_lines.items() if _ABOUT_A_BUFFER.issuperset(codes)
+        }
+        return {
+            each.line
+            for each in (self._expressions if lines else ())
+            if each.line in lines
+            and isinstance(each, MemberExpr)
+            and any(is_registered(cls, each.name) for cls in _classes(_declared_type(each.expr)))
+        }
+
+    def _rebinds_as_tensor(self, info: ErrorInfo) -> bool:
+        """`w = w.t()` after `w = self.weight`. Torch refuses it only where a module's parameter is set."""
+        kind = _TENSOR_ASSIGNED.search(info.message)
+        return kind is not None and (
+            kind[1] == "Buffer"
+            or any(
+                each.line == info.line and each.column <= info.column and _is_inferred_parameter(each)
+                for each in self._expressions
+            )
+        )
 
     def _is_among_sizes(self, info: ErrorInfo) -> bool:
         """Where a type stands as an expression, mypy reads its arguments without asking the plugin."""
@@ -99,11 +155,37 @@ def _calls_tensor_method(call: CallExpr, message: str) -> bool:
     """`loss.backward()` drew no error while a module's result was `Any`."""
     if not isinstance(call.callee, MemberExpr) or f'"{call.callee.name}"' not in message:
         return False
-    receiver = get_proper_type(type_of(call.callee.expr))
-    owner = (
-        receiver.type.get_containing_type_info(call.callee.name) if isinstance(receiver, Instance) else None
+    owners = [each.get_containing_type_info(call.callee.name) for each in _classes(type_of(call.callee.expr))]
+    return {owner.fullname for owner in owners if owner} == {TENSOR}
+
+
+def _classes(meant: Type | None) -> list[TypeInfo]:
+    """The classes whose members a value of this type has."""
+    match get_proper_type(meant):
+        case Instance(type=cls):
+            return [cls]
+        case UnionType(items=items):
+            return [cls for item in items for cls in _classes(item)]
+        case TypeVarType(upper_bound=bound):
+            return _classes(bound)
+        case FunctionLike() as callee if callee.is_type_obj():
+            return [callee.type_object()]
+    return []
+
+
+def _declared_type(expression: Expression) -> Type | None:
+    return (
+        expression.node.type
+        if isinstance(expression, NameExpr) and isinstance(expression.node, Var)
+        else None
     )
-    return owner is not None and owner.fullname == TENSOR
+
+
+def _is_inferred_parameter(expression: Expression) -> bool:
+    match expression:
+        case NameExpr(node=Var(is_inferred=True, type=meant)):
+            return any(cls.name == "Parameter" for cls in _classes(meant))
+    return False
 
 
 def _is_cast_to_sizes(call: CallExpr) -> bool:

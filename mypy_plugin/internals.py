@@ -10,7 +10,7 @@ from mypy.checker import TypeChecker
 from mypy.checker_state import checker_state
 from mypy.errorcodes import NAME_DEFINED, ErrorCode
 from mypy.errors import ErrorInfo, Errors, ErrorWatcher
-from mypy.nodes import Context, Expression, MypyFile
+from mypy.nodes import Context, Expression, MypyFile, TypeInfo
 from mypy.options import Options
 from mypy.plugin import AnalyzeTypeContext
 from mypy.semanal import SemanticAnalyzer
@@ -69,9 +69,25 @@ def withdraw_undefined_name(ctx: AnalyzeTypeContext, name: Context) -> None:
 
 
 def type_of(expression: Expression) -> Type | None:
-    """The type that mypy has given to an expression of the module that it is checking."""
+    """The type of an expression in the statement that mypy is checking."""
     checker = checker_state.type_checker
-    return checker.lookup_type_or_none(expression) if isinstance(checker, TypeChecker) else None
+    if not isinstance(checker, TypeChecker):
+        return None
+    if checker.has_type(expression):
+        return checker.lookup_type(expression)
+    # Mypy tries overloads and results out, and gives their messages after it has dropped the types.
+    with (
+        checker.msg.filter_errors(),
+        checker.local_type_map,
+        checker.binder.frame_context(can_skip=False, discard=True),
+    ):
+        return checker.expr_checker.accept(expression)
+
+
+def enclosing_class() -> TypeInfo | None:
+    """The innermost class around what mypy is checking."""
+    stack = checker_state.type_checker.scope.stack if checker_state.type_checker else []
+    return next((each for each in reversed(stack) if isinstance(each, TypeInfo)), None)
 
 
 def returned_type(line: int, column: int) -> Type | None:

@@ -67,7 +67,7 @@ class Session:
         module = self._log.current_module()
         assert module.name == tree.fullname, "the typed_nn plugin does not fit this version of mypy"
         self._write(self._log, module)
-        self._excuses.pop(module.name, None)
+        self._excuses[module.name] = Excuses(tree).after_checking()
 
     def cache_token(self, ctx: ReportConfigContext) -> str | None:
         """Mypy asks before it knows whether it will show a module's errors. The last run's answer stands."""
