@@ -69,7 +69,20 @@ def test_jaxtyping_grammar(text, axes):
         ("{self.dim", "not a name, a number or an expression"),
         ("{}", "not a name, a number or an expression"),
         ("self.dim", "goes in braces"),
-        ("open(a)", "may use only"),
+        ("x.shape[0]", "goes in braces"),
+        ("input.size(0)", "goes in braces"),
+        ("n[0]", "goes in braces"),
+        ("{cfg}.dim", "goes in braces"),
+        ("math.ceil(n/2)", "goes in braces"),
+        ("ceil(n/2)", "calls ceil, which is none of Python's built-in functions"),
+        ("2(n+1)", "calls 2"),
+        ("open(a)", "gives no number"),
+        ("(a,b)", "gives no number"),
+        ("[n]", "gives no number"),
+        ("a@b", "gives no number"),
+        ("sum(a,b)", "not on a tuple"),
+        ("min(a)", "not on a tuple"),
+        ("pow(a)", "wrong number of arguments"),
         ("1+" * 500 + "1", "longer than"),
     ],
 )
@@ -116,6 +129,15 @@ def test_arithmetic_without_a_whole_result(text, cause):
         Computed(text).evaluate({"h": 7}.get, None)
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [("n//2+(n%2>0)", {"n"}), ("pow(a,b)", {"a", "b"}), ("sum((k)for(k)in(a,{b}))", {"a"}), ("d{i}", set())],
+)
+def test_what_is_more_than_arithmetic_is_an_unknown_size(text, names):
+    assert Computed(text).names == names
+    assert not is_known(Computed(text).evaluate(lambda _: 3, lambda _: 2))
+
+
 def test_rename_is_simultaneous_and_leaves_braces_and_functions():
     renamed = Computed("min(H, W) * {H} + HW").rename({"H": "W + 1", "W": "H", "min": "x"})
     assert renamed.text == "min((W + 1), H) * {H} + HW"
@@ -143,7 +165,7 @@ def test_random_text_parses_or_is_a_pattern_error():
         try:
             axes = parse_axes(text)
             for axis in axes:
-                if isinstance(axis, Computed):
+                if isinstance(axis, Computed) and axis.formula.is_arithmetic:
                     assert isinstance(axis.evaluate(lambda _: 3, lambda _: 2), int)
         except PatternError:
             continue

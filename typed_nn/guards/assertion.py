@@ -13,6 +13,7 @@ from torch.compiler import is_dynamo_compiling
 
 from typed_nn.guards.calls import Call, Guard, settle
 from typed_nn.guards.errors import shape_error
+from typed_nn.guards.formulas import braced_part, no_number
 from typed_nn.guards.reading import Reader
 from typed_nn.guards.scopes import Scope
 from typed_nn.guards.specs import ShapedArray, Spec
@@ -40,9 +41,9 @@ def assert_shape(x: _Value, shape: object) -> _Value:
 
     def braced(text: str) -> Any:
         try:
-            return eval(text, caller.f_globals, caller.f_locals)
+            return braced_part(eval(text, caller.f_globals, caller.f_locals))
         except Exception as error:
-            raise PatternError(f"{{{text}}} gives no number: {type(error).__name__}: {error}") from None
+            raise PatternError(no_number(f"{{{text}}}", error)) from None
 
     starts = _bindings_of(caller)
     ways, _ = settle("assert_shape", [("x", spec, spec.digest(x))], starts, braced)

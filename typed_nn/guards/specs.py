@@ -5,12 +5,13 @@ from __future__ import annotations
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 import torch
 from torch.fx import Proxy
 
+from typed_nn.guards.formulas import braced_part, evaluate, no_number
 from typed_nn.rules import values
 from typed_nn.rules.matching import Bindings, match_all, mismatch
 from typed_nn.rules.needs import Fault, Needs, Violation
@@ -109,7 +110,7 @@ def _matched(demands: Demands, start: Bindings, braced: Callable[[str], Any] | N
     bindings = start.copy()
     bindings.braced = braced or start.braced
     try:
-        match_all(_NEEDS, demands.shapes, bindings)
+        match_all(_NEEDS, demands.shapes, bindings, evaluate)
     except Violation as violation:
         names = [*bindings.sizes, *(f"*{name}" for name in bindings.axes)]
         notes = (*violation.fault.notes, *map(bindings.told, names))
@@ -228,6 +229,10 @@ class SizeTuple(Spec):
         return f"tuple[{', '.join(map(str, self.axes))}]"
 
 
+class _Failure(NamedTuple):
+    cause: str
+
+
 class Braces:
     """The `{...}` parts of some annotations: Python expressions over the named values, as in jaxtyping."""
 
@@ -237,7 +242,7 @@ class Braces:
         self._readers = [eval(f"lambda {parameters}: ({text})", namespace) for text in texts]
 
     def digest(self, arguments: Sequence[object]) -> Hashable:
-        """Each part's number, or else why it has none: that matters only if its annotation is reached."""
+        """Each part's value, or else why it has none: that matters only if its annotation is reached."""
         numbers: list[object] = []
         for argument in arguments:
             if isinstance(argument, Proxy):
@@ -248,9 +253,9 @@ class Braces:
                 number = read(*arguments)
                 if isinstance(number, torch.SymInt):
                     return UNSEEN
-                numbers.append(number if isinstance(number, float) else operator.index(number))
+                numbers.append(number if type(number) is int else braced_part(number))
             except Exception as error:
-                numbers.append(f"{{{text}}} gives no number: {type(error).__name__}: {error}")
+                numbers.append(_Failure(no_number(f"{{{text}}}", error)))
         return tuple(numbers)
 
     def lookup(self, digest: Any, earlier: Callable[[str], Any] | None = None) -> Callable[[str], Any]:
@@ -259,8 +264,8 @@ class Braces:
         def braced(text: str) -> Any:
             if text not in numbers:
                 return (earlier or Bindings().braced)(text)
-            if isinstance(numbers[text], str):
-                raise PatternError(numbers[text])
+            if isinstance(numbers[text], _Failure):
+                raise PatternError(numbers[text].cause)
             return numbers[text]
 
         return braced

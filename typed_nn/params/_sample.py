@@ -13,11 +13,13 @@ from torch.types import Device
 
 from typed_nn.guards.aliases import bind_parameters, read_axis, substitute, type_parameters, unaliased
 from typed_nn.guards.errors import ShapeError
+from typed_nn.guards.formulas import evaluate
 from typed_nn.guards.layer_types import layer_name, layer_type_of
 from typed_nn.guards.tensor import pattern_of
 from typed_nn.params._random import drawing_from
 from typed_nn.params._trees import is_differentiable, join
 from typed_nn.rules.layers import LAYER_TYPES
+from typed_nn.rules.matching import Bindings
 from typed_nn.shapes.patterns import Computed, Fixed, Pattern
 
 Value = TypeVar("Value")
@@ -198,7 +200,7 @@ def _size(axis: object, owner: str, path: str) -> int:
         def left_open(name: str) -> NoReturn:
             _left_open(name, owner, path)
 
-        size = axis.evaluate(left_open, left_open)
+        size = left_open(min(axis.names)) if axis.names else evaluate(axis, Bindings(left_open))
         if isinstance(size, int) and size >= 0:
             return size
         raise ShapeError(f"sample cannot build {owner}{_at(path)}: {axis} is {size}")

@@ -93,7 +93,16 @@ def _unknown_braced(_: str) -> Dim:
     return unknown_size(axis=False)
 
 
-def match_all(needs: Needs, items: Sequence[tuple[str, Pattern, Tensor]], bindings: Bindings) -> None:
+def _work_out(axis: Computed, bindings: Bindings) -> Dim:
+    return axis.evaluate(bindings.sizes.__getitem__, bindings.braced)
+
+
+def match_all(
+    needs: Needs,
+    items: Sequence[tuple[str, Pattern, Tensor]],
+    bindings: Bindings,
+    evaluate: Callable[[Computed, Bindings], Dim] = _work_out,
+) -> None:
     """Hold each value to its pattern. Plain names bind first, so the order of the items does not matter."""
     stretchy: list[tuple[_Item, Named, Dim]] = []
     stretchy_runs: list[tuple[_Item, str, Shape]] = []
@@ -122,7 +131,7 @@ def match_all(needs: Needs, items: Sequence[tuple[str, Pattern, Tensor]], bindin
     for item, name, run in stretchy_runs:
         _stretch_run(needs, item, name, run, bindings)
     if bindings.waiting:
-        _match_expressions(needs, bindings)
+        _match_expressions(needs, bindings, evaluate)
 
 
 def instantiate(
@@ -321,14 +330,16 @@ def _stretch_run(needs: Needs, item: _Item, name: str, run: Shape, bindings: Bin
     bindings.loose.add(f"*{name}")
 
 
-def _match_expressions(needs: Needs, bindings: Bindings) -> None:
+def _match_expressions(
+    needs: Needs, bindings: Bindings, evaluate: Callable[[Computed, Bindings], Dim]
+) -> None:
     waiting, bindings.waiting = bindings.waiting, []
     for item, axis, size in waiting:
         if not axis.names <= bindings.sizes.keys():
             bindings.waiting.append((item, axis, size))
         elif not (axis.broadcast and size == 1):
             try:
-                wanted = axis.evaluate(bindings.sizes.__getitem__, bindings.braced)
+                wanted = evaluate(axis, bindings)
             except PatternError as error:
                 raise Violation(item.fault(str(error), *map(bindings.told, sorted(axis.names)))) from None
             _compare(needs, item, axis, size, wanted, bindings)

@@ -62,21 +62,21 @@ class Named(_Axis):
 
 
 class Computed(_Axis):
-    """Arithmetic on names and on `{...}` parts, which stand for the function's arguments."""
+    """A formula on names and on `{...}` parts, which stand for the function's arguments."""
 
-    __slots__ = ("_formula", "braces", "names", "text")
+    __slots__ = ("braces", "formula", "names", "text")
     __match_args__ = ("text", "broadcast")
 
     def __init__(self, text: str, broadcast: bool = False) -> None:
         self.text = text
         self.broadcast = broadcast
-        self._formula = Formula(text)
-        self.names: frozenset[str] = self._formula.names
-        self.braces: tuple[str, ...] = self._formula.braces
+        self.formula = Formula(text)
+        self.names: frozenset[str] = self.formula.names
+        self.braces: tuple[str, ...] = self.formula.braces
 
     def evaluate(self, size_of: Callable[[str], Dim], braced: Callable[[str], Dim]) -> Dim:
         """Raises PatternError if these sizes give no whole number."""
-        return self._formula.evaluate(size_of, braced)
+        return self.formula.evaluate(size_of, braced)
 
     def rename(self, mapping: Mapping[str, str]) -> Computed:
         return Computed(rename_in(self.text, mapping), self.broadcast)
