@@ -5,6 +5,8 @@ import importlib
 import inspect
 import itertools
 import runpy
+import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -130,12 +132,36 @@ def test_the_rest_of_torch_nn_is_there():
 
 def test_a_name_that_this_torch_lacks_is_left_out(monkeypatch):
     monkeypatch.delattr(torch.nn, "Mish")
+    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
     names = runpy.run_path(nn.__file__)
     assert "Mish" not in names["__all__"]
     assert all(name in names for name in names["__all__"])
     assert names["ReLU"] is torch.nn.ReLU
 
 
-@pytest.mark.parametrize("name", ["functional", "init", "utils.rnn", "utils.prune", "utils.parametrize"])
-def test_submodules_are_torchs(name):
-    assert importlib.import_module(f"typed_nn.nn.{name}") is importlib.import_module(f"torch.nn.{name}")
+def public_submodules():
+    root = Path(torch.nn.__file__).parent
+    paths = (file.relative_to(root).with_suffix("").parts for file in sorted(root.rglob("*.py")))
+    paths = (parts[:-1] if parts[-1] == "__init__" else parts for parts in paths)
+    return [".".join(parts) for parts in paths if parts and not any(part.startswith("_") for part in parts)]
+
+
+def test_submodules_are_torchs():
+    for name in public_submodules():
+        ours = importlib.import_module(f"typed_nn.nn.{name}")
+        assert ours is importlib.import_module(f"torch.nn.{name}")
+        assert ours.__spec__.name == f"torch.nn.{name}"
+    # These functions have the names of their modules.
+    assert inspect.isfunction(torch.nn.utils.weight_norm)
+    assert inspect.isfunction(torch.nn.parallel.data_parallel)
+    with pytest.raises(ModuleNotFoundError, match=r"typed_nn\.nn\.utils\.absent"):
+        importlib.import_module("typed_nn.nn.utils.absent")
+
+
+def test_type_checkers_have_a_file_for_each_submodule():
+    root = Path(nn.__file__).parent
+    for name in public_submodules():
+        if not name.startswith(("intrinsic.", "qat.", "quantizable.", "quantized.")):
+            stem = root.joinpath(*name.split("."))
+            file = stem / "__init__.pyi" if stem.is_dir() else stem.with_suffix(".pyi")
+            assert f"from torch.nn.{name} import *" in file.read_text()

@@ -1,10 +1,10 @@
 """`torch.nn`, with typed subclasses in place of the layers that have sizes."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import torch
 
-from typed_nn.nn import functional, init, utils
 from typed_nn.nn._conv import Conv1d, Conv2d, Conv3d, ConvTranspose1d, ConvTranspose2d, ConvTranspose3d
 from typed_nn.nn._linear import Embedding, Linear
 from typed_nn.nn._local import LocallyConnected2d
@@ -35,6 +35,7 @@ from typed_nn.nn._pooling import (
 )
 from typed_nn.nn._sequences import GRU, LSTM, MultiheadAttention
 from typed_nn.nn._sparse import SparseLinear
+from typed_nn.nn._submodules import Aliases as _Aliases
 
 if TYPE_CHECKING:
     # By name, because mypy keeps a class from `import *` over a later one of the same name.
@@ -177,9 +178,12 @@ if TYPE_CHECKING:
         ZeroPad3d,
         attention,
         factory_kwargs,
+        functional,
+        init,
         modules,
         parallel,
         parameter,
+        utils,
     )
 
 __all__ = [
@@ -362,6 +366,8 @@ __all__ = [
     "parameter",
     "utils",
 ]
+
+sys.meta_path.insert(0, _Aliases())
 
 if not TYPE_CHECKING:
     # An older torch lacks some of the names.

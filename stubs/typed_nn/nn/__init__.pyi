@@ -1,5 +1,20 @@
 import torch
 from torch.nn import *
+from torch.nn import attention as attention
+from torch.nn import backends as backends
+from torch.nn import common_types as common_types
+from torch.nn import cpp as cpp
+from torch.nn import functional as functional
+from torch.nn import grad as grad
+from torch.nn import init as init
+from torch.nn import intrinsic as intrinsic
+from torch.nn import modules as modules
+from torch.nn import parallel as parallel
+from torch.nn import parameter as parameter
+from torch.nn import qat as qat
+from torch.nn import quantizable as quantizable
+from torch.nn import quantized as quantized
+from torch.nn import utils as utils
 from torch.nn.modules._parameters import _parameter
 from torch.nn.modules.linear import _construct_linear
 from torch.nn.modules.utils import _pair

@@ -1,0 +1,1 @@
+from torch.nn.attention.bias import *  # noqa: F403

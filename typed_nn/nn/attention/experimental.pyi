@@ -1,0 +1,1 @@
+from torch.nn.attention.experimental import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.attention.varlen import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.backends import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.backends.thnn import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.cpp import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.grad import *  # noqa: F403

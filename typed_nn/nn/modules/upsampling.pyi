@@ -1,0 +1,6 @@
+from typing import Any
+
+from torch.nn.modules.upsampling import *  # noqa: F403
+
+# For the names that the star leaves out.
+def __getattr__(name: str) -> Any: ...

@@ -1,0 +1,1 @@
+from torch.nn.parallel.comm import *  # noqa: F403

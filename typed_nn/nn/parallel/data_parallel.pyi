@@ -1,0 +1,1 @@
+from torch.nn.parallel.data_parallel import *  # noqa: F403

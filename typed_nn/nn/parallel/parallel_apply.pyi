@@ -1,0 +1,1 @@
+from torch.nn.parallel.parallel_apply import *  # noqa: F403

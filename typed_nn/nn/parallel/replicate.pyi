@@ -1,0 +1,1 @@
+from torch.nn.parallel.replicate import *  # noqa: F403

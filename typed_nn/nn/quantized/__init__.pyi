@@ -1,0 +1,6 @@
+from typing import Any
+
+from torch.nn.quantized import *  # noqa: F403
+
+# Torch has moved these to `torch.ao`, so the submodules are left untyped.
+def __getattr__(name: str) -> Any: ...

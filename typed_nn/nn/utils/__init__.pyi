@@ -1,0 +1,1 @@
+from torch.nn.utils import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.utils.fusion import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.utils.init import *  # noqa: F403

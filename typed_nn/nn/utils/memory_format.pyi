@@ -1,0 +1,1 @@
+from torch.nn.utils.memory_format import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.utils.parametrizations import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.utils.parametrize import *  # noqa: F403

@@ -1,0 +1,1 @@
+from torch.nn.utils.prune import *  # noqa: F403

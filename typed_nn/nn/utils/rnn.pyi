@@ -1,0 +1,1 @@
+from torch.nn.utils.rnn import *  # noqa: F403

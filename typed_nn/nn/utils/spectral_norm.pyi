@@ -1,0 +1,1 @@
+from torch.nn.utils.spectral_norm import *  # noqa: F403

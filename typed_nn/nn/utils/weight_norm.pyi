@@ -1,0 +1,1 @@
+from torch.nn.utils.weight_norm import *  # noqa: F403
