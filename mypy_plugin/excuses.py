@@ -55,6 +55,10 @@ _ABOUT_A_BUFFER = frozenset(
 _TENSOR_ASSIGNED = re.compile(
     r'expression has type "Tensor(?: \| Any)?", variable has type "(Parameter|Buffer)(?: \| None)?"'
 )
+_OVERRIDES_AN_OPERATOR = re.compile(
+    r'"__(?:r?add|r?sub|r?mul|truediv|neg|abs)__".*'
+    r' supertype "(?:typed_nn\.|torch\.nn\.modules\.(?!container))'
+)
 _COMPARED = re.compile(r'Expression is of type "(?:[\w.]+\.)?(\w+)')
 
 
@@ -64,6 +68,7 @@ class Excuses:
     def __init__(self, tree: MypyFile, needed_ignores: Collection[int] = ()) -> None:
         self._tree = tree
         self._needed_ignores = needed_ignores
+        self._own_operators: set[int] = set()
 
     def after_checking(self) -> Excuses:
         """Mypy frees a module's functions before it looks for unused ignore comments."""
@@ -80,6 +85,11 @@ class Excuses:
             return _USES_A_BUFFER.search(info.message) is not None and not self._is_ignored(info)
         if code == errorcodes.ASSIGNMENT:
             return self._rebinds_as_tensor(info) and not self._is_ignored(info)
+        if code == errorcodes.OVERRIDE:
+            # A layer's subclass is free to define operators of its own. The notes follow their error.
+            if _OVERRIDES_AN_OPERATOR.search(info.message):
+                self._own_operators.add(info.line)
+            return info.line in self._own_operators
         if code == errorcodes.UNUSED_IGNORE:
             return info.line in self._needed_ignores or info.line in self._ignores_for_buffers()
         if code == errorcodes.REDUNDANT_CAST:

@@ -20,7 +20,7 @@ from mypy.plugin import (
 )
 from mypy.types import FunctionLike, Type
 
-from . import attributes, calls, erasure, generics
+from . import attributes, calls, erasure, generics, operators
 from .internals import DefaultAnalysis
 from .session import Session
 
@@ -54,6 +54,7 @@ class ShapePlugin(Plugin):
         # Each module's analysis begins with `str`, also if it has no annotation.
         if fullname == "builtins.str":
             erasure.make_tensor_a_class(self._session.modules)
+            operators.lend_to_torch(self._session.modules)
             return self._observe if self._session.must_observe else None
         if fullname.startswith(erasure.NEVER_SIZED):
             return None

@@ -56,6 +56,8 @@ def mul(tree, other):
 def div(tree, other):
     return tree_combine("params.div", torch.div, tree, other)
 
+def equal(tree, other) -> bool: ...
+
 def _check_update(subject, tree, step, grads):
     require_scalar(subject, step, "takes a number as its step, but gets")
     tree_match(subject, tree, grads, "the gradients")

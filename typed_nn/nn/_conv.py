@@ -4,12 +4,14 @@ from typing import Generic
 
 import torch
 
+from typed_nn.nn._arithmetic import ParameterizedLayer
 from typed_nn.nn._guards import guard_conv, guard_conv_transpose
-from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import Dilation, Groups, In, Kernel, Out, OutputPadding, Padding, Stride
 
 
-class Conv1d(torch.nn.Conv1d, Layer, Generic[In, Out, Kernel, Stride, Padding, Dilation, Groups]):
+class Conv1d(
+    torch.nn.Conv1d, ParameterizedLayer, Generic[In, Out, Kernel, Stride, Padding, Dilation, Groups]
+):
     """[B, In, L] to [B, Out, L']. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -17,7 +19,9 @@ class Conv1d(torch.nn.Conv1d, Layer, Generic[In, Out, Kernel, Stride, Padding, D
         return super().forward(input)
 
 
-class Conv2d(torch.nn.Conv2d, Layer, Generic[In, Out, Kernel, Stride, Padding, Dilation, Groups]):
+class Conv2d(
+    torch.nn.Conv2d, ParameterizedLayer, Generic[In, Out, Kernel, Stride, Padding, Dilation, Groups]
+):
     """[B, In, H, W] to [B, Out, H', W']. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -25,7 +29,9 @@ class Conv2d(torch.nn.Conv2d, Layer, Generic[In, Out, Kernel, Stride, Padding, D
         return super().forward(input)
 
 
-class Conv3d(torch.nn.Conv3d, Layer, Generic[In, Out, Kernel, Stride, Padding, Dilation, Groups]):
+class Conv3d(
+    torch.nn.Conv3d, ParameterizedLayer, Generic[In, Out, Kernel, Stride, Padding, Dilation, Groups]
+):
     """[B, In, D, H, W] to [B, Out, D', H', W']. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -34,7 +40,9 @@ class Conv3d(torch.nn.Conv3d, Layer, Generic[In, Out, Kernel, Stride, Padding, D
 
 
 class ConvTranspose1d(
-    torch.nn.ConvTranspose1d, Layer, Generic[In, Out, Kernel, Stride, Padding, OutputPadding, Groups]
+    torch.nn.ConvTranspose1d,
+    ParameterizedLayer,
+    Generic[In, Out, Kernel, Stride, Padding, OutputPadding, Groups],
 ):
     """[B, In, L] to [B, Out, L']. The batch axis is optional."""
 
@@ -44,7 +52,9 @@ class ConvTranspose1d(
 
 
 class ConvTranspose2d(
-    torch.nn.ConvTranspose2d, Layer, Generic[In, Out, Kernel, Stride, Padding, OutputPadding, Groups]
+    torch.nn.ConvTranspose2d,
+    ParameterizedLayer,
+    Generic[In, Out, Kernel, Stride, Padding, OutputPadding, Groups],
 ):
     """[B, In, H, W] to [B, Out, H', W']. The batch axis is optional."""
 
@@ -54,7 +64,9 @@ class ConvTranspose2d(
 
 
 class ConvTranspose3d(
-    torch.nn.ConvTranspose3d, Layer, Generic[In, Out, Kernel, Stride, Padding, OutputPadding, Groups]
+    torch.nn.ConvTranspose3d,
+    ParameterizedLayer,
+    Generic[In, Out, Kernel, Stride, Padding, OutputPadding, Groups],
 ):
     """[B, In, D, H, W] to [B, Out, D', H', W']. The batch axis is optional."""
 

@@ -18,6 +18,11 @@ def _stands_for(cls: type) -> type | None:
     return getattr(torch.nn, cls.__name__, None) if _is_ours(cls) else None
 
 
+def typed_class(layer: torch.nn.Module) -> type:
+    """The class of `typed_nn.nn` that a typed layer, or one of a user's subclass, is of."""
+    return next(filter(_is_ours, type(layer).__mro__))
+
+
 class _StandIn(ABCMeta):
     """Counts torch's own layers as instances, or loops that initialise or wrap layers would skip them.
 

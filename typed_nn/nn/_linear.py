@@ -4,12 +4,12 @@ from typing import Generic
 
 import torch
 
+from typed_nn.nn._arithmetic import ParameterizedLayer
 from typed_nn.nn._guards import guard_embedding, guard_linear
-from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import In, Out
 
 
-class Linear(torch.nn.Linear, Layer, Generic[In, Out]):
+class Linear(torch.nn.Linear, ParameterizedLayer, Generic[In, Out]):
     """[..., In] to [..., Out]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -17,7 +17,7 @@ class Linear(torch.nn.Linear, Layer, Generic[In, Out]):
         return super().forward(input)
 
 
-class Embedding(torch.nn.Embedding, Layer, Generic[In, Out]):
+class Embedding(torch.nn.Embedding, ParameterizedLayer, Generic[In, Out]):
     """Indices [...], each below In, to [..., Out]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:

@@ -8,8 +8,8 @@ import torch
 from torch.nn.common_types import _size_2_t
 from torch.types import Device
 
+from typed_nn.nn._arithmetic import ParameterizedLayer
 from typed_nn.nn._guards import guard_locally_connected, local_sides
-from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import In, Kernel, Out, Padding, Size, Stride
 
 
@@ -21,7 +21,7 @@ def _pair(name: str, sides: _size_2_t) -> tuple[int, int]:
     return operator.index(sides[0]), operator.index(sides[1])
 
 
-class LocallyConnected2d(Layer, Generic[In, Out, Size, Kernel, Stride, Padding]):
+class LocallyConnected2d(ParameterizedLayer, Generic[In, Out, Size, Kernel, Stride, Padding]):
     """[B, In, *Size] to [B, Out, H', W'], with a kernel of its own for each output position.
 
     H' and W' follow from the conv formula. `weight` is [Out, In, H', W', *Kernel] and `bias` [Out, H', W'].

@@ -4,12 +4,12 @@ from typing import Generic
 
 import torch
 
+from typed_nn.nn._arithmetic import ParameterizedLayer
 from typed_nn.nn._guards import guard_batch_norm, guard_group_norm, guard_instance_norm, guard_layer_norm
-from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import Channels, Groups, Size
 
 
-class BatchNorm1d(torch.nn.BatchNorm1d, Layer, Generic[Channels]):
+class BatchNorm1d(torch.nn.BatchNorm1d, ParameterizedLayer, Generic[Channels]):
     """Keeps the shape [B, Channels, L], or [B, Channels]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -17,7 +17,7 @@ class BatchNorm1d(torch.nn.BatchNorm1d, Layer, Generic[Channels]):
         return super().forward(input)
 
 
-class BatchNorm2d(torch.nn.BatchNorm2d, Layer, Generic[Channels]):
+class BatchNorm2d(torch.nn.BatchNorm2d, ParameterizedLayer, Generic[Channels]):
     """Keeps the shape [B, Channels, H, W]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -25,7 +25,7 @@ class BatchNorm2d(torch.nn.BatchNorm2d, Layer, Generic[Channels]):
         return super().forward(input)
 
 
-class BatchNorm3d(torch.nn.BatchNorm3d, Layer, Generic[Channels]):
+class BatchNorm3d(torch.nn.BatchNorm3d, ParameterizedLayer, Generic[Channels]):
     """Keeps the shape [B, Channels, D, H, W]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -33,7 +33,7 @@ class BatchNorm3d(torch.nn.BatchNorm3d, Layer, Generic[Channels]):
         return super().forward(input)
 
 
-class InstanceNorm1d(torch.nn.InstanceNorm1d, Layer, Generic[Channels]):
+class InstanceNorm1d(torch.nn.InstanceNorm1d, ParameterizedLayer, Generic[Channels]):
     """Keeps the shape [B, Channels, L]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -41,7 +41,7 @@ class InstanceNorm1d(torch.nn.InstanceNorm1d, Layer, Generic[Channels]):
         return super().forward(input)
 
 
-class InstanceNorm2d(torch.nn.InstanceNorm2d, Layer, Generic[Channels]):
+class InstanceNorm2d(torch.nn.InstanceNorm2d, ParameterizedLayer, Generic[Channels]):
     """Keeps the shape [B, Channels, H, W]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -49,7 +49,7 @@ class InstanceNorm2d(torch.nn.InstanceNorm2d, Layer, Generic[Channels]):
         return super().forward(input)
 
 
-class InstanceNorm3d(torch.nn.InstanceNorm3d, Layer, Generic[Channels]):
+class InstanceNorm3d(torch.nn.InstanceNorm3d, ParameterizedLayer, Generic[Channels]):
     """Keeps the shape [B, Channels, D, H, W]. The batch axis is optional."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -57,7 +57,7 @@ class InstanceNorm3d(torch.nn.InstanceNorm3d, Layer, Generic[Channels]):
         return super().forward(input)
 
 
-class LayerNorm(torch.nn.LayerNorm, Layer, Generic[Size]):
+class LayerNorm(torch.nn.LayerNorm, ParameterizedLayer, Generic[Size]):
     """Keeps the shape [..., *Size]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -65,7 +65,7 @@ class LayerNorm(torch.nn.LayerNorm, Layer, Generic[Size]):
         return super().forward(input)
 
 
-class GroupNorm(torch.nn.GroupNorm, Layer, Generic[Groups, Channels]):
+class GroupNorm(torch.nn.GroupNorm, ParameterizedLayer, Generic[Groups, Channels]):
     """Keeps the shape [B, Channels, ...]."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:

@@ -5,12 +5,12 @@ from typing import Any, Generic, overload
 import torch
 from torch.nn.utils.rnn import PackedSequence
 
+from typed_nn.nn._arithmetic import ParameterizedLayer
 from typed_nn.nn._guards import guard_attention, guard_recurrent
-from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import Depth, Heads, Hidden, In
 
 
-class MultiheadAttention(torch.nn.MultiheadAttention, Layer, Generic[In, Heads]):
+class MultiheadAttention(torch.nn.MultiheadAttention, ParameterizedLayer, Generic[In, Heads]):
     """Queries [L, B, In] over keys and values [S, B, In]; the batch axis leads under `batch_first`."""
 
     def forward(
@@ -30,7 +30,7 @@ class MultiheadAttention(torch.nn.MultiheadAttention, Layer, Generic[In, Heads])
         )
 
 
-class LSTM(torch.nn.LSTM, Layer, Generic[In, Hidden, Depth]):
+class LSTM(torch.nn.LSTM, ParameterizedLayer, Generic[In, Hidden, Depth]):
     """[T, B, In] to [T, B, Hidden] and the last state; the batch axis leads under `batch_first`."""
 
     @overload
@@ -48,7 +48,7 @@ class LSTM(torch.nn.LSTM, Layer, Generic[In, Hidden, Depth]):
         return super().forward(input, hx)
 
 
-class GRU(torch.nn.GRU, Layer, Generic[In, Hidden, Depth]):
+class GRU(torch.nn.GRU, ParameterizedLayer, Generic[In, Hidden, Depth]):
     """[T, B, In] to [T, B, Hidden] and the last state; the batch axis leads under `batch_first`."""
 
     @overload

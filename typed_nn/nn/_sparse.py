@@ -6,12 +6,12 @@ from typing import Generic
 import torch
 from torch.types import Device
 
+from typed_nn.nn._arithmetic import ParameterizedLayer
 from typed_nn.nn._guards import guard_sparse
-from typed_nn.nn._layer import Layer
 from typed_nn.nn._parameters import In, Out
 
 
-class SparseLinear(Layer, Generic[In, Out]):
+class SparseLinear(ParameterizedLayer, Generic[In, Out]):
     """[n, 2] to [Out], or [B, n, 2] to [B, Out]: `Linear` on the vector that has these n entries.
 
     Each row is an index below In and a value. Rows with the same index add up, so a row whose value is 0

@@ -8,6 +8,7 @@ once and stay tied. Only `update_` changes its argument.
 from typed_nn.params._apply import apply
 from typed_nn.params._arithmetic import abs, add, div, map, mul, ones_like, sub, update, update_, zeros_like
 from typed_nn.params._derivatives import grad, jvp, vjp
+from typed_nn.params._equality import equal
 from typed_nn.params._files import load, save
 from typed_nn.params._leaves import abstract, flatten, forget_shape, from_vector, replace, to_vector
 from typed_nn.params._sample import sample
@@ -18,6 +19,7 @@ __all__ = [
     "add",
     "apply",
     "div",
+    "equal",
     "flatten",
     "forget_shape",
     "from_vector",
