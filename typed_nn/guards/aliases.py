@@ -115,7 +115,7 @@ def text_of(stored: object) -> str | None:
 def show_argument(stored: object) -> str:
     if get_origin(stored) is tuple:
         return f"tuple[{', '.join(map(show_argument, get_args(stored)))}]"
-    return "None" if stored is None else str(read_axis(stored))
+    return str(stored if isinstance(stored, float | None) else read_axis(stored))
 
 
 def bind_parameters(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Awaitable, Callable, Generator, Hashable, Sequence
 from types import CoroutineType, GenericAlias
 from typing import Any, TypeVarTuple, Unpack, get_args
@@ -120,28 +121,38 @@ class Guard(AnnotatedFunction):
     def read_plan(self, early: bool = False) -> Plan:
         plan, names = Plan(), list(self.signature.parameters)
         reader = Reader.for_annotations(self.scope(early), self.annotations)
-        plan.arguments = [*self._read_self(reader), *self.read_arguments(reader)]
+        generic = self._generic_class()
+        plan.arguments = [*self._read_self(reader, generic), *self.read_arguments(reader)]
         plan.argument_braces = reader.take_braces(names)
         if self.signature.return_annotation is not inspect.Signature.empty:
             plan.result = reader.read_at(f"{self.name}'s result", self.signature.return_annotation)
         plan.result_braces = reader.take_braces(names)
-        reader.require_bound(parameter.__name__ for parameter in self._class_parameters())
+        reader.require_bound(
+            parameter.__name__ for parameter in (type_parameters(generic) if generic else ())
+        )
         return plan
 
-    def _class_parameters(self) -> tuple[Any, ...]:
-        return type_parameters(self.owner) if self.owner else ()
+    def _generic_class(self) -> type | None:
+        """Whose type variables the method means: its class's, or those of the method that it overrides."""
+        if self.owner is None or type_parameters(self.owner):
+            return self.owner
+        for base in self.owner.__mro__[1:]:
+            overridden = vars(base).get(self.function.__name__)
+            words = re.findall(r"\w+", repr(getattr(overridden, "__annotations__", "")))
+            if any(parameter.__name__ in words for parameter in type_parameters(base)):
+                return base
+        return None
 
-    def _read_self(self, reader: Reader) -> list[tuple[str, int, Spec]]:
-        owner: Any = self.owner
-        parameters = self._class_parameters()
+    def _read_self(self, reader: Reader, generic: Any) -> list[tuple[str, int, Spec]]:
+        parameters = type_parameters(generic) if generic else ()
         if not any(parameter.__name__ in reader.sizes for parameter in parameters):
             return []
         name = self.function.__name__
-        unbound = name == "__init__" or isinstance(vars(owner).get(name), staticmethod | classmethod)
+        unbound = name == "__init__" or isinstance(vars(self.owner).get(name), staticmethod | classmethod)
         if unbound or not self.signature.parameters:
             return []
         own = tuple(_UNPACK[one] if isinstance(one, TypeVarTuple) else one for one in parameters)
-        spec = reader.read_at(f"{self.name}'s class", owner[own])
+        spec = reader.read_at(f"{self.name}'s class", generic[own])
         return [] if spec is None else [(next(iter(self.signature.parameters)), 0, _Self(spec))]
 
     def enter(self, values: tuple[Any, ...]) -> Call:

@@ -53,6 +53,8 @@ def note_sizes(cls: type) -> None:
         sized = parameters if base is cls else any(map(is_size_parameter, parameters))
         if not sized or layer_name(base) or has_fields(base):
             continue
+        if not getattr(base, "_is_protocol", False) and NOTES_SIZES not in vars(base):
+            setattr(base, NOTES_SIZES, True)
         if inspect.isfunction(constructor) and not hasattr(constructor, NOTES_SIZES):
             noting = wrap(constructor, _Constructor(constructor, base), is_dynamo_compiling)
             setattr(noting, NOTES_SIZES, True)

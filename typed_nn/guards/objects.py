@@ -1,21 +1,18 @@
-"""Specs for objects that have sizes: layers, dataclasses and instances of generic classes."""
+"""Specs for objects that have sizes: dataclasses and instances of generic classes."""
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args, get_origin
 
-import numpy
-from torch.nn.modules.lazy import LazyModuleMixin
-
-from typed_nn.guards.layer_types import Argument, pair_sizes, with_defaults
+from typed_nn.guards.aliases import bind_parameters, read_axis, stored_sizes, type_parameters
 from typed_nn.guards.specs import UNSEEN, Braces, Demands, Spec, wrong_kind
-from typed_nn.rules.layers import LayerType
-from typed_nn.rules.matching import Bindings, mismatch
-from typed_nn.rules.needs import Fault, Violation
-from typed_nn.shapes.patterns import AxisPattern
+from typed_nn.rules.matching import Bindings, instantiate
+from typed_nn.shapes.axes import Axes
+from typed_nn.shapes.patterns import AxisPattern, Pattern, PatternError
+from typed_nn.shapes.sizes import unknown_size
 
 # Holds (class, type variable, sizes) triples. It is pickled with the instance, so its name has a version.
 SIZES_ATTRIBUTE = "_typed_nn_sizes_v1"
@@ -24,55 +21,6 @@ SIZES_ATTRIBUTE = "_typed_nn_sizes_v1"
 TypeArguments: TypeAlias = Mapping[str, tuple[AxisPattern, ...]]
 
 _MISSING = object()
-
-
-class Layer(Spec):
-    def __init__(self, cls: type, kind: LayerType, arguments: tuple[Argument, ...], text: str) -> None:
-        self.cls = cls
-        self.kind = kind
-        self.text = text
-        self._wanted = with_defaults(kind, arguments)
-        self._written = len(arguments)
-        self._attributes = kind.parameters
-
-    def digest(self, value: Any) -> Hashable:
-        if not isinstance(value, self.cls):
-            return wrong_kind(value)
-        if isinstance(value, LazyModuleMixin) and value.has_uninitialized_params():  # type: ignore[misc]
-            return UNSEEN
-        return tuple([_plain(getattr(value, name)) for name in self._attributes])
-
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
-        pairs = pair_sizes(self.kind, self._wanted, digest)
-        got = f"{self.cls.__name__}[{', '.join(map(_show_setting, self._telling(digest)))}]"
-        if pairs is None:
-            raise Violation(Fault(mismatch(what, self, got)))
-        demands.add_sizes(what, [axis for axis, _ in pairs], [size for _, size in pairs], self.text, got)
-
-    def _telling(self, settings: tuple[object, ...]) -> tuple[object, ...]:
-        """The settings as a type would list them, without the defaults at the end."""
-        count = len(settings)
-        for _, default in reversed(self.kind.optional):
-            usual = settings[0] if default is None else default
-            if count <= self._written or _show_setting(settings[count - 1]) != _show_setting(usual):
-                break
-            count -= 1
-        return settings[:count]
-
-    def __str__(self) -> str:
-        return self.text
-
-
-def _plain(setting: object) -> object:
-    if isinstance(setting, list | tuple):
-        return tuple(map(_plain, setting))
-    return operator.index(setting) if isinstance(setting, numpy.integer) else setting
-
-
-def _show_setting(setting: object) -> str:
-    if not isinstance(setting, tuple):
-        return str(setting)
-    return f"tuple[{', '.join(map(str, setting))}]" if len(set(setting)) != 1 else str(setting[0])
 
 
 def _state_arguments(
@@ -94,19 +42,48 @@ def sizes_in(bindings: Bindings) -> dict[str, Any]:
     return {**{name: (size,) for name, size in bindings.sizes.items()}, **bindings.axes}
 
 
+def _sizes_of(cls: type, own_class: type, noted: Sequence[tuple[str, str, Any]]) -> dict[str, Any]:
+    """The type variables of `cls`, as a subclass's bases spell them, or else as the constructor noted."""
+    sizes = {name: sizes for owner, name, sizes in noted if owner == cls.__qualname__}
+    for heir in own_class.__mro__:
+        for base in vars(heir).get("__orig_bases__", ()):
+            if get_origin(base) is cls:
+                return sizes | _spelled(cls, base, _sizes_of(heir, own_class, noted))
+    return sizes
+
+
+def _spelled(cls: type, base: object, known: Mapping[str, tuple[int, ...]]) -> dict[str, tuple[int, ...]]:
+    """The sizes in a base such as `Block[6, "2 * H"]`, given those of the subclass."""
+    bindings = Bindings()
+    bindings.axes = dict(known)
+    bindings.sizes = {name: sizes[0] for name, sizes in known.items() if len(sizes) == 1}
+    spelled: dict[str, Any] = {}
+    # Some libraries give their classes a subscript with rules of its own, and not every argument is a size.
+    with suppress(TypeError):
+        for name, arguments in bind_parameters(base, type_parameters(cls), get_args(base)).items():
+            with suppress(PatternError):
+                pattern = Pattern(tuple(map(read_axis, stored_sizes(arguments))))
+                shape = instantiate(pattern, bindings, lambda _: unknown_size(), lambda _: (Axes(),)).shape
+                if all(type(size) is int for size in shape):
+                    spelled[name] = shape
+    return spelled
+
+
 class Instance(Spec):
-    """An object whose constructor noted what its class's type variables stand for."""
+    """An object whose bases or constructor tell what its class's type variables stand for."""
 
     def __init__(self, cls: type, arguments: TypeArguments) -> None:
         self.cls = cls
         self.arguments = arguments
 
     def digest(self, value: Any) -> Hashable:
-        return getattr(value, SIZES_ATTRIBUTE, UNSEEN) if isinstance(value, self.cls) else wrong_kind(value)
+        if not isinstance(value, self.cls):
+            return wrong_kind(value)
+        own_class: Any = type(value)
+        return own_class, getattr(value, SIZES_ATTRIBUTE, ())
 
     def state(self, digest: Any, what: str, demands: Demands) -> None:
-        known = {name: sizes for owner, name, sizes in digest if owner == self.cls.__qualname__}
-        _state_arguments(self, known, what, demands)
+        _state_arguments(self, _sizes_of(self.cls, *digest), what, demands)
 
     def __str__(self) -> str:
         return _show_generic(self.cls, self.arguments)
@@ -152,13 +129,14 @@ class Record(Spec):
         if not isinstance(value, self.cls):
             return wrong_kind(value)
         shared = [spec.digest(getattr(value, name)) for name, spec in self.shared.items()]
-        return self.fields.digest(value), *shared
+        own_class: Any = type(value)
+        return self.fields.digest(value), own_class, *shared
 
     def state(self, digest: Any, what: str, demands: Demands) -> None:
         bindings = self.fields.settle(digest[0], f"{what}.")
         if self.arguments:
-            _state_arguments(self, sizes_in(bindings), what, demands)
-        for (name, spec), field in zip(self.shared.items(), digest[1:], strict=True):
+            _state_arguments(self, sizes_in(bindings) | _sizes_of(self.cls, digest[1], ()), what, demands)
+        for (name, spec), field in zip(self.shared.items(), digest[2:], strict=True):
             demands.add(spec, field, f"{what}.{name}")
 
     def __str__(self) -> str:

@@ -24,17 +24,16 @@ from typing_extensions import ReadOnly, is_typeddict
 
 from typed_nn.guards import aliases
 from typed_nn.guards.containers import Both, Each, Either, Items, Keyed, Stream, Values, with_default
-from typed_nn.guards.layer_types import layer_name, layer_type_of
-from typed_nn.guards.objects import Fields, Instance, Layer, Record, Recursion
+from typed_nn.guards.layer_types import layer_spec
+from typed_nn.guards.objects import Fields, Instance, Record, Recursion
 from typed_nn.guards.records import field_annotations, field_defaults, has_fields, own_annotations
 from typed_nn.guards.scopes import Scope, Unresolved
 from typed_nn.guards.specs import Braces, ShapedArray, ShapedTensor, Size, SizeTuple, Spec
 from typed_nn.guards.tensor import Tensor, is_jaxtyping, pattern_of
-from typed_nn.rules.layers import LAYER_TYPES
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.patterns import AxisPattern, Computed, Named, PatternError, Variadic
 
-# Marks a constructor that notes the sizes of its class's type variables.
+# Marks a class whose instances' sizes can be told, and a constructor that notes them.
 NOTES_SIZES = "__typed_nn_notes_sizes__"
 
 _QUALIFIERS = (Final, Required, NotRequired, ReadOnly)
@@ -235,10 +234,9 @@ class Reader:
 
     def _read_class(self, cls: type, annotation: Any) -> Spec | None:
         arguments = get_args(annotation)
-        name = layer_name(cls)
-        if name and arguments and (layer := layer_type_of(annotation)):
-            self._use(_axes_in(layer[1]))
-            return Layer(cls, LAYER_TYPES[name], layer[1], repr(annotation))
+        if layer := layer_spec(annotation):
+            self._use(_axes_in(layer.arguments))
+            return layer
         parameters = aliases.type_parameters(cls) if arguments else ()
         try:
             bound = aliases.bind_parameters(cls, parameters, arguments) if parameters else {}
@@ -253,7 +251,7 @@ class Reader:
         if has_fields(cls):
             return self._read_record(cls, bound)
         specs: list[Spec | None] = []
-        if hasattr(vars(cls).get("__init__"), NOTES_SIZES) and (sizes := self._size_arguments(bound)):
+        if NOTES_SIZES in vars(cls) and (sizes := self._size_arguments(bound)):
             specs.append(Instance(cls, sizes))
         for base in vars(cls).get("__orig_bases__", ()) if bound else ():
             if getattr(get_origin(base), "__module__", "typing") not in ("typing", *_STANDARD_MODULES):

@@ -7,7 +7,7 @@ from torch.nn.common_types import _size_1_t, _size_2_t, _size_3_t, _size_any_t
 
 from typed_nn.nn._guards import guard_adaptive_pool, guard_avg_pool, guard_max_pool, guard_upsample
 from typed_nn.nn._layer import Layer
-from typed_nn.nn._parameters import Dilation, Kernel, Padding, Size, Stride
+from typed_nn.nn._parameters import Dilation, Kernel, Padding, Scale, Size, Stride
 
 
 class MaxPool1d(torch.nn.MaxPool1d, Layer, Generic[Kernel, Stride, Padding, Dilation]):
@@ -215,8 +215,8 @@ class AdaptiveAvgPool3d(torch.nn.AdaptiveAvgPool3d, Layer, Generic[Size]):
         return super().forward(input)
 
 
-class Upsample(torch.nn.Upsample, Layer, Generic[Size]):
-    """[B, C, *sides] to [B, C, *Size], or to the sides times `scale_factor`."""
+class Upsample(torch.nn.Upsample, Layer, Generic[Size, Scale]):
+    """[B, C, *sides] to [B, C, *Size], or with a Size of None to the sides times Scale."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
         guard_upsample(self, input)

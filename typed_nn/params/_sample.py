@@ -18,7 +18,7 @@ from typed_nn.guards.layer_types import layer_name, layer_type_of
 from typed_nn.guards.tensor import pattern_of
 from typed_nn.params._random import drawing_from
 from typed_nn.params._trees import is_differentiable, join
-from typed_nn.rules.layers import LAYER_TYPES
+from typed_nn.rules.layers import LAYER_TYPES, SCALE_FACTOR
 from typed_nn.rules.matching import Bindings
 from typed_nn.shapes.patterns import Computed, Fixed, Pattern
 
@@ -117,6 +117,8 @@ class _Sampler(NamedTuple):
             kind, arguments = LAYER_TYPES[name], sized[1]
             if missing := kind.required[len(arguments) :]:
                 _left_open(" and ".join(missing), _named(annotation), path)
+            if arguments in ((None,), (None, None)) and SCALE_FACTOR in kind.parameters:
+                _left_open(SCALE_FACTOR, _named(annotation), path)
             settings = [_setting(argument, _named(annotation), path) for argument in arguments]
             module = cls(*settings, **self._dtype_argument(cls))
         module = module.to(self.device, self.dtype)
@@ -189,7 +191,7 @@ def _is_sized(annotation: object) -> bool:
 def _setting(argument: object, owner: str, path: str) -> object:
     if isinstance(argument, tuple):
         return tuple(_setting(item, owner, path) for item in argument)
-    return argument if isinstance(argument, int | str | None) else _size(argument, owner, path)
+    return argument if isinstance(argument, int | float | str | None) else _size(argument, owner, path)
 
 
 def _size(axis: object, owner: str, path: str) -> int:

@@ -5,6 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 
+class Unstated:
+    """As a default: a type that leaves the argument out says nothing of it. Most layers have None there."""
+
+    def __str__(self) -> str:
+        return "None"
+
+
 class LayerType(NamedTuple):
     """A layer keeps each of these arguments in the attribute of the same name.
 
@@ -13,7 +20,7 @@ class LayerType(NamedTuple):
     """
 
     required: tuple[str, ...]
-    optional: tuple[tuple[str, int | None], ...] = ()
+    optional: tuple[tuple[str, int | Unstated | None], ...] = ()
     rank: int = 0
 
     @property
@@ -24,6 +31,8 @@ class LayerType(NamedTuple):
 _CHANNELS = ("in_channels", "out_channels", "kernel_size")
 _STEPS = (("stride", 1), ("padding", 0))
 _POOL_STEPS = (("stride", None), ("padding", 0))
+# The one argument that need not be a whole number.
+SCALE_FACTOR = "scale_factor"
 _RECURRENT = LayerType(("input_size", "hidden_size"), (("num_layers", 1),))
 
 _BY_RANK = {
@@ -42,7 +51,7 @@ LAYER_TYPES: dict[str, LayerType] = {
     "Linear": LayerType(("in_features", "out_features")),
     "SparseLinear": LayerType(("in_features", "out_features")),
     "LocallyConnected2d": LayerType(("in_channels", "out_channels", "input_size", "kernel_size"), _STEPS, 2),
-    "Upsample": LayerType(("size",)),
+    "Upsample": LayerType(("size",), ((SCALE_FACTOR, Unstated()),)),
     "LayerNorm": LayerType(("normalized_shape",)),
     "GroupNorm": LayerType(("num_groups", "num_channels")),
     "Embedding": LayerType(("num_embeddings", "embedding_dim")),

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from typed_nn.checker.evaluator.annotations import generics, hints, symbolic_inputs
+from typed_nn.checker.evaluator.annotations import generics, hints, scale_factors, symbolic_inputs
 from typed_nn.checker.evaluator.operations import mappings, sequences
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
@@ -28,7 +28,7 @@ from typed_nn.checker.values.objects import (
 )
 from typed_nn.checker.values.tuples import Record, has_many, is_tuple, one_of, tuple_like
 from typed_nn.rules import matching
-from typed_nn.rules.layers import LAYER_TYPES
+from typed_nn.rules.layers import LAYER_TYPES, SCALE_FACTOR, Unstated
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.values import Tensor, Unknown
@@ -199,9 +199,15 @@ def _check_instance(
         kind = LAYER_TYPES[cls.name]
         if len(given) >= len(kind.required):
             left_out = kind.optional[len(given) - len(kind.required) :]
-            given += [given[0] if default is None else (Fixed(default),) for _, default in left_out]
+            defaults = [default for _, default in left_out if not isinstance(default, Unstated)]
+            given += [given[0] if default is None else (Fixed(default),) for default in defaults]
         actual: list[Value] = [value.store.get(name) for name in kind.parameters]
         shown = display.show(value) or value.cls.name
+        if SCALE_FACTOR in kind.parameters:
+            shown_type = f"{cls.name}[{', '.join(map(scale_factors.spelling, args))}]"
+            actual = [scale_factors.whole_as_int(flow.collapse(run, setting)) for setting in actual]
+            if any(map(scale_factors.contradicts, args, actual)):
+                raise Violation(Fault(matching.mismatch(what, shown_type, shown)))
     else:
         actual = list(map(generics.sizes_of(run, value, cls).get, cls.type_variables))
         shown = f"{cls.name}[{', '.join('?' if size is None else str(size) for size in actual)}]"

@@ -19,7 +19,7 @@ from typed_nn.checker.values.tuples import is_tuple
 from typed_nn.checker.values.type_values import shaped_parts, type_variables_in, union
 from typed_nn.checker.values.unknowns import External
 from typed_nn.rules.basics import MOST_AXES
-from typed_nn.rules.layers import LAYER_TYPES
+from typed_nn.rules.layers import LAYER_TYPES, SCALE_FACTOR
 from typed_nn.rules.needs import Fault
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Unknown
@@ -90,8 +90,17 @@ def _check_layer_arguments(name: str, args: tuple[Value, ...]) -> None:
     parameters = LAYER_TYPES[name].parameters
     if len(args) > len(parameters):
         raise PatternError(f"{name} takes at most {len(parameters)} sizes ({', '.join(parameters)})")
-    for argument in args:
-        size_patterns(argument)
+    for parameter, argument in zip(parameters, args, strict=False):
+        if parameter != SCALE_FACTOR or scale_factor(argument) is None:
+            size_patterns(argument)
+
+
+def scale_factor(argument: Value) -> float | tuple[float, ...] | None:
+    """The factor that a layer's type argument spells in numbers, whole or not."""
+    if isinstance(argument, Applied) and argument.origin is tuple:
+        factors = tuple(item for item in argument.args if isinstance(item, int | float))
+        return factors if len(factors) == len(argument.args) else None
+    return argument if isinstance(argument, int | float) else None
 
 
 def size_patterns(argument: Value) -> tuple[AxisPattern, ...]:

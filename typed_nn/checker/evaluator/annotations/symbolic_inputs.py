@@ -38,7 +38,7 @@ from typed_nn.checker.values.objects import (
 )
 from typed_nn.checker.values.unknowns import External
 from typed_nn.rules import matching
-from typed_nn.rules.layers import LAYER_TYPES, has_only_sizes
+from typed_nn.rules.layers import LAYER_TYPES, SCALE_FACTOR, has_only_sizes
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.needs import Violation
 from typed_nn.rules.reasons import Cause, Reason
@@ -325,7 +325,14 @@ class InputBuilder:
             return self._make_instance(cls, name, inner)
         kind = LAYER_TYPES[cls.name]
         sizes: Keywords = {}
+        if SCALE_FACTOR in kind.parameters and args == (None,):
+            args = (None, int)
         for parameter, argument in zip(kind.parameters, args, strict=False):
+            if SCALE_FACTOR in kind.parameters and argument is None:
+                continue
+            if parameter == SCALE_FACTOR and (factor := hints.scale_factor(argument)):
+                sizes[parameter] = factor
+                continue
             axes = hints.size_patterns(argument)
             each = tuple(self._size(axis) for axis in axes)
             is_tuple_type = isinstance(argument, Applied) and argument.origin is tuple
@@ -335,7 +342,7 @@ class InputBuilder:
                 if is_known
                 else self.run.unknown(Cause.NOT_FOLLOWED, f"any {parameter}")
             )
-        for parameter in kind.parameters if len(sizes) < len(kind.required) else ():
+        for parameter in kind.parameters if len(args) < len(kind.required) else ():
             sizes.setdefault(parameter, self.run.unknown(Cause.NOT_FOLLOWED, f"any {parameter}"))
         return self._as_handed_in(calls.call(self.run, cls, [], sizes))
 

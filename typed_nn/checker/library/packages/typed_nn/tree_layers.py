@@ -16,7 +16,7 @@ from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import Applied, Class, Collection, Dict, Function, Instance, Value
 from typed_nn.checker.values.tuples import column, has_many, is_tuple, tuple_like
-from typed_nn.rules.layers import LAYER_TYPES
+from typed_nn.rules.layers import LAYER_TYPES, SCALE_FACTOR
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import ANY_DEVICE, Tensor, Unknown
@@ -145,4 +145,6 @@ def _left_open(wanted: Value) -> str:
     if not (isinstance(origin, Class) and origin.module.stub and hints.is_sized_layer(origin)):
         return ""
     missing = LAYER_TYPES[origin.name].required[len(arguments) :]
+    if SCALE_FACTOR in LAYER_TYPES[origin.name].parameters and arguments in ((None,), (None, None)):
+        missing = (SCALE_FACTOR,)
     return f"{origin.name} leaves {' and '.join(missing)}" if missing else ""
