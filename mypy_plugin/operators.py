@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from mypy.nodes import MDEF, FuncDef, MypyFile, SymbolTableNode, TypeInfo, Var
+from mypy.nodes import MDEF, MypyFile, SymbolTable, SymbolTableNode, TypeInfo, Var
+from mypy.types import CallableType, get_proper_type
 
 _LAYERS = "typed_nn.nn"
 _LENDER = "typed_nn.nn._arithmetic.ParameterizedLayer"
@@ -17,19 +18,24 @@ def lend_to_torch(modules: Mapping[str, MypyFile]) -> None:
         return
     if not linear.bases or "__add__" in linear.bases[0].type.names:
         return
-    lender = next((base for base in linear.mro if base.fullname == _LENDER), None)
-    if lender is None:
-        return
-    for symbol in layers.values():
+    operators = _operators(linear)
+    for symbol in layers.values() if operators else ():
         typed = symbol.node
-        if isinstance(typed, TypeInfo) and lender in typed.mro and typed.bases[0].type.name == typed.name:
-            _lend(lender, typed.bases[0].type)
+        if isinstance(typed, TypeInfo) and typed.has_base(_LENDER) and typed.bases[0].type.name == typed.name:
+            _lend(operators, typed.bases[0].type)
 
 
-def _lend(lender: TypeInfo, borrower: TypeInfo) -> None:
-    for name, symbol in lender.names.items():
-        if isinstance(symbol.node, FuncDef):
-            method = Var(name, symbol.node.type)
-            method.info, method._fullname = borrower, f"{borrower.fullname}.{name}"
-            method.is_initialized_in_class = method.is_classvar = True
-            borrower.names[name] = SymbolTableNode(MDEF, method, no_serialize=True)
+def _operators(layer: TypeInfo) -> dict[str, CallableType]:
+    """Empty until mypy has analysed all their signatures."""
+    members = next((base.names for base in layer.mro if base.fullname == _LENDER), SymbolTable())
+    types = {name: get_proper_type(member.type) for name, member in members.items()}
+    methods = {name: meant for name, meant in types.items() if isinstance(meant, CallableType)}
+    return methods if all(method.variables for method in methods.values()) else {}
+
+
+def _lend(operators: dict[str, CallableType], borrower: TypeInfo) -> None:
+    for name, signature in operators.items():
+        method = Var(name, signature)
+        method.info, method._fullname = borrower, f"{borrower.fullname}.{name}"
+        method.is_initialized_in_class = method.is_classvar = True
+        borrower.names[name] = SymbolTableNode(MDEF, method, no_serialize=True)

@@ -2,11 +2,11 @@
 
 import pytest
 import torch
-from beartype import beartype
 from jaxtyping import Float, jaxtyped
 
 from typed_nn import ShapeError, Tensor, assert_shape, checked, sample
 
+VECTOR = Float[torch.Tensor, "n"]
 FORMULAS = [
     *("n//2+(n%2>0)", "pow(n,2)", "n>>1", "n&6|1", "-~n", "(n==3)+(n==4)", "n*True", "#n^1"),
     *("(n)if(n>3)else(1)", "(n-3)or(7)", "(1,2)[n>3]", "divmod(n,2)[0]", "len(range(0,n,2))", "round(n,-1)"),
@@ -28,17 +28,24 @@ def accepted(function, n):
 
 
 def vector_of(formula):
-    def vector(
-        x: Float[torch.Tensor, " n"], length, k=2, name="n", sign="+", sizes=(5, 6)
-    ) -> Float[torch.Tensor, formula]:
+    def vector(x: VECTOR, length, k=2, name="n", sign="+", sizes=(5, 6)) -> Float[torch.Tensor, formula]:
         return torch.ones(length)
+
+    return vector
+
+
+def judged_by_jaxtyping(formula):
+    @jaxtyped(typechecker=None)
+    def vector(x, length, k=2, name="n", sign="+", sizes=(5, 6)):
+        if not (isinstance(x, VECTOR) and isinstance(torch.ones(length), Float[torch.Tensor, formula])):
+            raise TypeError
 
     return vector
 
 
 @pytest.mark.parametrize("formula", FORMULAS)
 def test_the_verdict_is_jaxtypings(formula):
-    ours, theirs = checked(vector_of(formula)), jaxtyped(typechecker=beartype)(vector_of(formula))
+    ours, theirs = checked(vector_of(formula)), judged_by_jaxtyping(formula)
     for n in (3, 4):
         assert accepted(ours, n) == accepted(theirs, n) != []
 
