@@ -70,6 +70,8 @@ def _show_argument(value: Value, rank: int) -> str:
         )
     if isinstance(value, Unknown):
         return show_size(value.size)
+    if isinstance(value, float):
+        return f"{value:g}"
     return show_size(value) if is_size(value) else repr(value) if isinstance(value, str | None) else "?"
 
 

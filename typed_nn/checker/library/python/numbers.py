@@ -110,7 +110,7 @@ def _float(run: Run, value: Value = 0.0) -> Value:
 
 @native("builtins.abs")
 def _abs(run: Run, value: Value) -> Value:
-    if isinstance(value, Tensor):
+    if isinstance(value, Tensor | Instance):
         return calls.call_method(run, value, "__abs__")
     if isinstance(value, Expr):
         return run.judge.simplify(maximum(value, -value))

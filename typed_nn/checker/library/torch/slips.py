@@ -48,7 +48,7 @@ def _runs_as_written(layer: Instance) -> bool:
     """Whether a layer of torch's computes on its input, with no hook or patch in the way."""
     forward, cls = layer.cls.find("forward"), layer.cls
     is_torchs = type(forward) is Operator or (isinstance(forward, Function) and forward.module.stub)
-    computes = cls.module.name.startswith("torch.nn.modules.") and cls.name != "Identity"
+    computes = cls.module.name.startswith(("torch.nn.modules.", "typed_nn.nn")) and cls.name != "Identity"
     return bool(is_torchs) and computes and "_hooks" not in layer.store and "forward" not in layer.store
 
 
