@@ -1,11 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
+OLDEST ?= .venv-oldest
 BIN := $(abspath $(VENV))/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint sweep docs bench
+.PHONY: demo test test-oldest lint sweep docs bench
 
 # Run mypy with the plugin on a correct LeNet and on a broken copy.
 demo: $(VENV)/.product
@@ -13,6 +14,12 @@ demo: $(VENV)/.product
 
 test: lint
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+
+# The library's and the guards' tests on the oldest torch that pyproject.toml admits, which pip must leave in place.
+test-oldest: $(OLDEST)/bin/torchrun
+	$(OLDEST)/bin/python -m pip install --quiet --editable '.[examples]' pytest pytest-asyncio
+	$(OLDEST)/bin/python -c 'import torch; assert torch.__version__.startswith("2.5."), torch.__version__'
+	$(OLDEST)/bin/python -m pytest tests/library tests/guards
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .
@@ -35,6 +42,9 @@ bench: $(VENV)/.tools
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
+
+$(OLDEST)/bin/torchrun:
+	micromamba create --yes --quiet --prefix $(abspath $(OLDEST)) --channel conda-forge python=3.11 pytorch-cpu=2.5 pip
 
 $(VENV)/.product: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
 	$(INSTALL) .

@@ -89,6 +89,9 @@ def test_dynamic_shapes_compile_once():
     assert counter.frame_count == 1
 
 
+@pytest.mark.skipif(
+    not hasattr(torch._dynamo.config, "enable_trace_contextlib"), reason="this torch traces no contextmanager"
+)
 def test_the_switch_and_the_tensor_type_can_be_traced():
     def f(x):
         with typed_nn.guards(False):

@@ -90,7 +90,7 @@ def test_all_layers_compile_into_one_graph(backend, device):
 
     compiled = torch.compile(run, fullgraph=True, backend=backend)
     torch.testing.assert_close(compiled(inputs), run(inputs))
-    with torch.compiler.set_stance("fail_on_recompile"):
+    with torch._dynamo.config.patch(error_on_recompile=True):
         compiled(inputs)
 
 

@@ -49,7 +49,7 @@ def branches(node: Any) -> list[tuple[object, Any]] | None:
     if dataclasses.is_dataclass(node):
         names = [field.name for field in dataclasses.fields(node)]
         return [(name, getattr(node, name)) for name in names if hasattr(node, name)]
-    if not pytree.tree_is_leaf(node):
+    if pytree._get_node_type(node) in pytree.SUPPORTED_NODES:
         return list(enumerate(_registered_level(node)[0]))
     return None
 
