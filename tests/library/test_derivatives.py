@@ -5,6 +5,7 @@ import torch
 
 from tests.library.layer_samples import ALL, assert_same, for_each, on_each_device, tensors_in, total
 from typed_nn import ShapeError, nn, params
+from typed_nn.params._kernels import _unfused_cells
 
 
 def in_double(sample, device):
@@ -69,6 +70,67 @@ def test_layers_that_have_fused_float32_kernels(name, training):
     torch.testing.assert_close(params.flatten(params.grad(loss)(layer)), list(expected))
     _, slope = params.jvp(loss, layer, params.ones_like(layer))
     torch.testing.assert_close(slope, params.to_vector(expected).sum(), rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.skipif(not hasattr(torch.backends.cudnn, "conv"), reason="this torch has no fp32_precision")
+def test_a_precision_of_the_users_is_left_alone(request):
+    conv, before = torch.backends.cudnn.conv, torch.backends.cudnn.conv.fp32_precision
+    request.addfinalizer(lambda: setattr(conv, "fp32_precision", before))
+    conv.fp32_precision = "ieee"
+    layer, x = nn.GRU(2, 2), torch.ones(1, 2)
+    _, slope = params.jvp(loss, (layer, [x]), params.ones_like((layer, [x])))
+    torch.testing.assert_close(slope, params.to_vector(params.grad(loss)((layer, [x]))).sum())
+    assert conv.fp32_precision == "ieee"
+
+
+def switches():
+    backends = torch.backends
+    cells = torch._C._dispatch_has_kernel_for_dispatch_key("aten::_thnn_fused_gru_cell", "AutogradCUDA")
+    return backends.cudnn.enabled, backends.mkldnn.enabled, backends.mha.get_fastpath_enabled(), not cells
+
+
+@pytest.mark.parametrize(("name", "has_cudnn"), [("LSTM", False), ("GRU", False), ("Linear", True)])
+def test_reverse_mode_does_without_cudnn_for_recurrent_layers_alone(name, has_cudnn):
+    layer, x, seen = getattr(nn, name)(2, 2), torch.ones(1, 2), []
+    layer.register_forward_hook(lambda *_: seen.append(torch.backends.cudnn.enabled))
+    params.vjp({"inner": nn.Sequential(layer)}, {"inner": x})
+    params.grad(loss)((layer, [x]))
+    params.grad(lambda x, layer: total(layer(x)))(x, layer=layer)
+    assert seen == [has_cudnn] * 3
+    assert all(switches())
+
+
+def test_forward_mode_nests_and_puts_the_switches_back_after_an_error():
+    def slope(x):
+        _, dy = params.jvp(lambda x: x**3, x, torch.ones(()))
+        assert not any(switches())
+        return dy
+
+    assert params.jvp(slope, torch.tensor(2.0), torch.ones(())) == (12, 12)
+    with pytest.raises(ZeroDivisionError):
+        params.jvp(lambda x: 1 / 0, torch.ones(1), torch.ones(1))
+    assert all(switches())
+
+
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("name", ["LSTM", "GRU"])
+def test_the_stand_ins_for_cudas_fused_cells(name, bias):
+    """The operator is called as torch's cells call it on CUDA, and must agree with the cell on the CPU."""
+    tree = getattr(nn, f"{name}Cell")(3, 4, bias), torch.randn(2, 3), torch.randn(2, 4), torch.randn(2, 4)
+    direction = params.map(torch.randn_like, tree)
+
+    def plain(tree):
+        cell, x, h, c = tree
+        return cell(x, (h, c)) if name == "LSTM" else (cell(x, h),)
+
+    def fused(tree):
+        cell, x, h, c = tree
+        operator = getattr(torch.ops.aten, f"_thnn_fused_{name.lower()}_cell")
+        gates = x @ cell.weight_ih.T, h @ cell.weight_hh.T
+        return operator(*gates, c if name == "LSTM" else h, cell.bias_ih, cell.bias_hh)[:-1]
+
+    with _unfused_cells("AutogradCPU"):
+        torch.testing.assert_close(params.jvp(fused, tree, direction), params.jvp(plain, tree, direction))
 
 
 def test_self_attention_has_a_derivative_for_each_place():

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 import torch
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from typed_nn.guards.errors import ShapeError
 from typed_nn.params._apply import call_layers
 from typed_nn.params._arithmetic import recording
+from typed_nn.params._kernels import forward_mode, reverse_mode
 from typed_nn.params._trees import (
     Tree,
     aligned,
@@ -97,7 +96,7 @@ def vjp(layer: Any, x: Any) -> tuple[Any, Callable[[Any], tuple[Any, Any]]]:
     """
     argument = _Variables((layer, _untied(x)))
     run = _OnLeaves(lambda point: _untied(call_layers("params.vjp", *point)), argument)
-    with recording(argument.tensors):
+    with recording(argument.tensors), reverse_mode([layer]):
         linearized: Any = torch.func.vjp(run, argument.tensors, has_aux=True)
         _, pull, outputs = linearized
         y = run.value(outputs)
@@ -136,7 +135,7 @@ def grad(
             raise ShapeError(f"params.grad takes a function that returns Tensor[()], but it returns {got}")
 
         given = [*args, *kwargs.values()]
-        with recording(argument.tensors + given):
+        with recording(argument.tensors + given), reverse_mode([tree, *given]):
             grads: Tree = argument.derivative(torch.func.grad(loss)(argument.tensors))
         return grads
 
@@ -148,23 +147,7 @@ def jvp(function: Callable[[Tree], Output], tree: Tree, tangents: Tree) -> tuple
     argument = _Variables(tree)
     direction = argument.pick(aligned("params.jvp", tree, tangents, "the tangents"))
     run = _OnLeaves(function, argument)
-    with recording(argument.tensors + direction), _unfused():
+    with recording(argument.tensors + direction), forward_mode():
         pushed: Any = torch.func.jvp(run, (argument.tensors,), (direction,), has_aux=True)
         _, changes, outputs = pushed
         return run.value(outputs), run.result.derivative(changes)
-
-
-@contextmanager
-def _unfused() -> Iterator[None]:
-    """Turn off torch's fused recurrent and attention kernels, which have no forward derivative."""
-    backends: Any = torch.backends
-    # None leaves a flag as it is.
-    unchanged = dict.fromkeys(("deterministic", "allow_tf32", "fp32_precision"))
-    no_cudnn = backends.cudnn.flags(False, None, None, **unchanged, depthwise_kernel=None)
-    fast_path = backends.mha.get_fastpath_enabled()
-    backends.mha.set_fastpath_enabled(False)
-    try:
-        with backends.mkldnn.flags(False, **unchanged), no_cudnn, sdpa_kernel(SDPBackend.MATH):
-            yield
-    finally:
-        backends.mha.set_fastpath_enabled(fast_path)
