@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
-from types import MethodType
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import torch
@@ -14,9 +14,11 @@ from torch.nn.utils import parametrize
 from torch.utils import _pytree as pytree
 
 from typed_nn.guards.errors import ShapeError
+from typed_nn.params._references import ATOMS, Search, Uncopyable, captures, copy_attributes, redirected
 from typed_nn.shapes.axes import show_shape
 
 Tree = TypeVar("Tree")
+Item = TypeVar("Item")
 
 
 class Leaf(NamedTuple):
@@ -40,6 +42,8 @@ def show(shape: Sequence[int]) -> str:
 
 def branches(node: Any) -> list[tuple[object, Any]] | None:
     """A container's keys and items, or None for anything else."""
+    if type(node) in ATOMS:
+        return None
     if isinstance(node, dict):
         return list(node.items())
     if isinstance(node, tuple | list):
@@ -62,9 +66,16 @@ def reassemble(node: Any, items: list[tuple[Any, Any]]) -> Any:
     if not isinstance(node, dict | list) and not dataclasses.is_dataclass(node):
         return _registered_level(node)[1].unflatten(values)
     assign: Any = type(node).__setitem__ if isinstance(node, dict | list) else object.__setattr__
-    twin = copy.copy(node)
+    twin = shallow_copy(node)
     for key, value in items:
         assign(twin, key, value)
+    return twin
+
+
+def shallow_copy(container: Item) -> Item:
+    twin = copy.copy(container)
+    if isinstance(twin, dict) and getattr(container, "__dict__", None) is container:
+        twin.__dict__ = twin  # A dict whose keys are its attributes.
     return twin
 
 
@@ -108,13 +119,13 @@ def leaves(tree: object) -> list[Leaf]:
     return list(first.values())
 
 
-def by_path(subject: str, named: Iterator[tuple[str, torch.Tensor]]) -> dict[str, torch.Tensor]:
-    tensors: dict[str, torch.Tensor] = {}
-    for path, tensor in named:
-        if path in tensors:
+def by_path(subject: str, named: Iterable[tuple[str, Item]]) -> dict[str, Item]:
+    items: dict[str, Item] = {}
+    for path, item in named:
+        if path in items:
             raise ValueError(f"{subject} cannot tell two leaves apart: both have the path {path}")
-        tensors[path] = tensor
-    return tensors
+        items[path] = item
+    return items
 
 
 def aligned(subject: str, tree: object, other: object, what: str) -> list[torch.Tensor]:
@@ -158,51 +169,125 @@ def is_differentiable(tensor: torch.Tensor) -> bool:
 
 
 def rebuild(
-    tree: Tree, swaps: dict[int, torch.Tensor], carry: Callable[[torch.Tensor], torch.Tensor]
+    tree: Tree,
+    swaps: dict[int, torch.Tensor],
+    carry: Callable[[torch.Tensor], torch.Tensor],
+    private: Sequence[object] = (),
 ) -> Tree:
     """Copy the containers and modules. A tensor whose id is in `swaps` is swapped; other buffers are carried.
 
-    Unlike `deepcopy` it shares all other values, and it works on tensors that autograd is following.
+    Unlike `deepcopy` it works on tensors that autograd is following, and it shares all other values, except
+    the `private` ones and those that refer to what is copied.
     """
-    copier = _Copier(dict(swaps))
-    for _, part in parts(tree):
-        if isinstance(part, Module):
-            for buffer in part.buffers():
-                if id(buffer) not in copier.twins:
-                    copier.twins[id(buffer)] = carry(buffer)
-    twin: Tree = copier.copy(tree)
+    copier = _Copier(tree, swaps, carry, private)
+    try:
+        twin: Tree = copier.copy(tree)
+    except Uncopyable as kind:
+        raise TypeError(
+            f"the tree cannot be rebuilt: {copier.holder} holds a {kind} that refers to its modules or "
+            "tensors and cannot be copied, so the new tree would use the old weights"
+        ) from None
     return twin
 
 
 class _Copier:
-    def __init__(self, twins: dict[int, Any]) -> None:
-        self.twins = twins
+    def __init__(
+        self,
+        tree: object,
+        swaps: dict[int, torch.Tensor],
+        carry: Callable[[torch.Tensor], torch.Tensor],
+        private: Sequence[object],
+    ) -> None:
+        self.holder = "it"  # Where the copy has got to, for a refusal.
+        self._carry = carry
+        self._twins: dict[int, Any] = dict(swaps)
+        self._originals: list[object] = []  # Holding them keeps their ids from being used again.
+        self._claimed: set[int] = set()
+        self._targets = {*swaps, *map(id, private)}
+        self._search = Search(self._targets)
+        for _, part in parts(tree):
+            if isinstance(part, Module):
+                self._carry_all(part.buffers())
+        self._claim([tree, *private])
+
+    def _carry_all(self, tensors: Iterable[object]) -> None:
+        for tensor in tensors:
+            if isinstance(tensor, torch.Tensor) and id(tensor) not in self._twins:
+                self._twins[id(tensor)] = self._carry(tensor)
+                self._targets.add(id(tensor))
+
+    def _claim(self, node: object) -> bool:
+        """Note the modules and mutable containers, and what holds them. They are copied in any case."""
+        if type(node) in ATOMS or id(node) in self._claimed:
+            return type(node) not in ATOMS
+        if isinstance(node, Module):
+            self._targets.add(id(node))
+        if isinstance(node, Module | dict | list | set):
+            self._claimed.add(id(node))
+            self._originals.append(node)
+        items = vars(node).items() if isinstance(node, Module) else branches(node) or ()
+        if [item for _, item in items if self._claim(item)]:
+            self._claimed.add(id(node))
+        return id(node) in self._claimed
 
     def copy(self, node: Any) -> Any:
-        if id(node) in self.twins:
-            return self.twins[id(node)]
+        if type(node) in ATOMS:
+            return node
+        if id(node) not in self._twins:
+            if id(node) not in self._claimed and not self._search.leads_to_target(node):
+                return node
+            self._originals.append(node)
+            self._twins.setdefault(id(node), self._twin(node))
+        return self._twins[id(node)]
+
+    def _twin(self, node: Any) -> Any:
         if isinstance(node, Module):
             return self._module(node)
-        if isinstance(node, MethodType) and isinstance(node.__self__, Module):
-            return MethodType(node.__func__, self.copy(node.__self__))
-        if isinstance(node, set):
-            return node.copy()
-        items = branches(node)
-        if items is None:
-            return node
-        if not items and isinstance(node, dict):
-            return node.copy()
-        copies = [(key, self.copy(item)) for key, item in items]
-        unchanged = all(new is old for (_, new), (_, old) in zip(copies, items, strict=True))
-        return node if unchanged and not isinstance(node, dict | list) else reassemble(node, copies)
+        if isinstance(node, dict | list):
+            return self._container(node)
+        if isinstance(node, set | frozenset):
+            return type(node)(map(self.copy, node))
+        if isinstance(node, torch.optim.Optimizer):
+            # Two optimizers must not step the same moments.
+            self._claim([node.state, node.param_groups])
+            self._carry_all(pytree.tree_leaves(list(node.state.values())))
+            self._carry_all(group.get("lr") for group in node.param_groups)
+        elif isinstance(node, torch.optim.lr_scheduler.LRScheduler):
+            # A schedule may be a trainer's method. That must go on reading the trainer, and not a copy of it.
+            for held in pytree.tree_leaves(vars(node)):
+                if (captured := captures(held)) and self._targets.isdisjoint(map(id, captured)):
+                    self._twins.setdefault(id(held), held)
+        elif not dataclasses.is_dataclass(node) and (items := branches(node)) is not None:
+            return reassemble(node, [(key, self.copy(item)) for key, item in items])
+        return redirected(node, self.copy, self._twins, self._targets)
+
+    def _container(self, node: Any) -> Any:
+        if not node and type(node) in (dict, OrderedDict):
+            return node.copy()  # Most are a module's empty tables of hooks.
+        twin = self._twins[id(node)] = shallow_copy(node)
+        items = branches(node) or ()
+        if isinstance(node, dict) and any(self.copy(key) is not key for key in node):
+            twin.clear()
+        for key, item in items:
+            twin[self.copy(key)] = self.copy(item)
+        copy_attributes(node, twin, self.copy)
+        return twin
 
     def _module(self, module: Module) -> Module:
         if isinstance(module, torch.jit.ScriptModule):
             raise TypeError("a TorchScript module cannot be rebuilt; pass the module that it was made from")
-        twin = object.__new__(type(module))
-        self.twins[id(module)] = twin
+        twin = self._twins[id(module)] = object.__new__(type(module))
         # The state protocol lets a module renew what depends on its tensors, as LSTM and compiled modules do.
         # A parametrized class refuses it.
         kind: Any = parametrize.type_before_parametrizations(module)
-        kind.__setstate__(twin, self.copy(kind.__getstate__(module)))
+        state, outer = kind.__getstate__(module), self.holder
+        if isinstance(state, dict):
+            state = dict(state)
+            for name, value in state.items():
+                self.holder = f"{kind.__name__}.{name}"
+                state[name] = self.copy(value)
+        else:
+            state = self.copy(state)
+        self.holder = outer
+        kind.__setstate__(twin, state)
         return twin
