@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 import torch
 
-from typed_nn import ShapeError
+from tests.library.layer_samples import assert_same
+from tests.library.released import weights
+from typed_nn import ShapeError, params
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +26,14 @@ def test_a_pickled_model_is_still_guarded(stored):
     net, _, _ = stored[-1]
     with pytest.raises(ShapeError):
         net(torch.zeros(2, 1, 7, 7))
+
+
+@pytest.mark.filterwarnings("error")
+def test_weights_of_version_1_load_whole():
+    loaded = params.load(weights.template(), Path(weights.__file__).with_suffix(".safetensors"))
+    assert_same(weights.tensors(loaded), weights.tensors(weights.stored()))
+    assert loaded["words"][0].weight is loaded["words"][1].weight
+    assert (loaded["step"], loaded["name"]) == (0, "a template")
 
 
 @pytest.mark.parametrize(

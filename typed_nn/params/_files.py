@@ -1,112 +1,126 @@
-"""Trees in safetensors files, under their `state_dict` names."""
+"""Trees in safetensors files: weights under their `state_dict` names, and the rest of a training state."""
 
 from __future__ import annotations
 
 import os
-import uuid
-from collections.abc import Iterator
-from pathlib import Path
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-import safetensors
-import safetensors.torch
 import torch
 from torch.nn import Module
+from torch.nn.modules.batchnorm import _NormBase
 
 from typed_nn.guards.errors import ShapeError
+from typed_nn.params import _storage
+from typed_nn.params._narrowing import why_narrowed
+from typed_nn.params._state import Restorer, State
 from typed_nn.params._trees import Tree, as_leaf, by_path, join, parts, rebuild, show
+from typed_nn.params._values import Decoder, Encoder
 
-_VERSION_KEY = "typed_nn.version"
-_VERSION = "1"
 _LONE_TENSOR = "tensor"
 
 
-def _entries(tree: object) -> Iterator[tuple[str, torch.Tensor]]:
+def _entries(subject: str, tree: object) -> tuple[dict[str, torch.Tensor], dict[str, object]]:
+    """The weights, and the modules' extra state: what is in a `state_dict` and is no tensor."""
+    named: list[tuple[str, object]] = []
     for path, part in parts(tree):
         if isinstance(part, torch.Tensor):
-            yield path or _LONE_TENSOR, part
-            continue
-        for name, value in part.state_dict(keep_vars=True).items():
-            if not isinstance(value, torch.Tensor):
-                raise TypeError(
-                    f"safetensors holds only tensors, but {join(path, name)} is {type(value).__name__}"
-                )
-            yield join(path, name), value
+            named.append((path or _LONE_TENSOR, part))
+        else:
+            named += [(join(path, name), value) for name, value in part.state_dict(keep_vars=True).items()]
+    entries = by_path(subject, named)
+    weights = {name: value for name, value in entries.items() if isinstance(value, torch.Tensor)}
+    return weights, {name: value for name, value in entries.items() if name not in weights}
 
 
 def save(tree: object, path: str | os.PathLike[str]) -> None:
-    """Write the leaves and the persistent buffers. The file is replaced whole or not at all."""
-    entries = by_path("params.save", _entries(tree))
-    if hollow := [name for name, tensor in entries.items() if tensor.is_meta]:
-        raise ValueError(f"params.save needs data, but {hollow[0]} is on the meta device")
-    # Copies, because safetensors refuses shared memory, and `load_state_dict` wants all tied names.
-    tensors = {
-        name: tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True)
-        for name, tensor in entries.items()
-    }
-    target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"params.save cannot write {path}: there is no folder {target.parent}")
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        safetensors.torch.save_file(tensors, draft, metadata={"format": "pt", _VERSION_KEY: _VERSION})
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    """Write the weights, the plain values, and the state of optimizers and their like.
+
+    The file is replaced whole or not at all. A warning names what it cannot hold.
+    """
+    weights, extras = _entries("params.save", tree)
+    encoder = Encoder(taken=weights)
+    notes: dict[str, Any] = {"extras": {name: encoder.encode(value, name) for name, value in extras.items()}}
+    if encoder.unsaved:
+        raise TypeError(f"params.save cannot write all of a module's state:{_listed(encoder.unsaved)}")
+    state = State("params.save", tree, weights)
+    notes |= state.notes(encoder)
+    notes["tensors"] = list(encoder.tensors)
+    notes = {key: table for key, table in notes.items() if table}
+    _storage.write(path, _storage.Contents(weights | encoder.tensors, notes))
+    if left_out := _listed([*encoder.unsaved, *state.hidden()]):
+        warnings.warn(f"params.save left out of {path}:{left_out}", stacklevel=2)
 
 
 def load(like: Tree, path: str | os.PathLike[str]) -> Tree:
     """A tree like `like` with the file's values, in `like`'s dtypes and on its devices (the CPU for meta).
 
-    A tied weight needs only one of its names in the file.
+    Its optimizers and schedulers are bound to its own weights. A tied weight needs only one of its names in
+    the file. `path` may also be an index of shards, or a folder with one index or file.
     """
-    wanted = by_path("params.load", _entries(like))
-    stored = _read(path, wanted)
-    values: dict[int, torch.Tensor] = {}
-    for name, tensor in stored.items():
-        old = wanted[name]
-        if id(old) not in values:
-            values[id(old)] = as_leaf(
-                tensor.to("cpu" if old.is_meta else old.device, old.dtype, copy=True), old
-            )
-    return _build(like, wanted, values)
-
-
-def _read(path: str | os.PathLike[str], wanted: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    if Path(path).is_dir():
-        raise IsADirectoryError(f"params.load takes a safetensors file, but {path} is a folder")
-    try:
-        with safetensors.safe_open(path, framework="pt") as file:
-            version = (file.metadata() or {}).get(_VERSION_KEY, _VERSION)
-            if version != _VERSION:
-                raise ValueError(f"{path} has format version {version}, and this typed_nn reads {_VERSION}")
-            names = file.keys()
-            _refuse(
-                path, _mismatches(wanted, {name: tuple(file.get_slice(name).get_shape()) for name in names})
-            )
-            stored: dict[str, torch.Tensor] = {name: file.get_tensor(name) for name in names}
-    except safetensors.SafetensorError as error:
-        raise ValueError(f"{path} is cut off, or is not a safetensors file: {error}") from error
+    wanted, extras = _entries("params.load", like)
+    state = State("params.load", like, wanted)
+    stored, notes = _storage.read(path)
+    decoder = Decoder({name: stored.pop(name) for name in notes.get("tensors", ())})
+    saved_extras = notes.get("extras", {})
+    stored |= _missing_counts(like, wanted, stored)
+    _refuse(path, [*_mismatches(wanted, stored), *_unpaired(extras, saved_extras), *state.mismatches(notes)])
     _refuse(path, _conflicts(wanted, stored))
-    return stored
+
+    loaded: dict[int, torch.Tensor] = {}
+    for name, tensor in stored.items():
+        if id(old := wanted[name]) not in loaded:
+            loaded[id(old)] = _in_place_of(old, tensor)
+    tree, held = _build(like, loaded, state)
+    derived: dict[str, object] = {
+        name: loaded[id(old)] for name, old in wanted.items() if id(old) not in held
+    }
+    derived |= {name: decoder.decode(saved_extras[name], old, name) for name, old in extras.items()}
+    _hand_to_modules(tree, derived)
+
+    restorer = Restorer(notes, decoder)
+    tree = restorer.restore(tree, "")
+    _refuse(path, restorer.faults)
+    if gaps := _listed(restorer.gaps()):
+        warnings.warn(f"params.load did not restore all from {path}:{gaps}", stacklevel=2)
+    return tree
 
 
-def _mismatches(wanted: dict[str, torch.Tensor], shapes: dict[str, tuple[int, ...]]) -> Iterator[str]:
-    present = {id(tensor) for name, tensor in wanted.items() if name in shapes}
+def _missing_counts(
+    like: object, wanted: dict[str, torch.Tensor], stored: dict[str, torch.Tensor]
+) -> dict[str, torch.Tensor]:
+    """Many published files have no `num_batches_tracked`. As in torch, a norm then keeps its own."""
+    modules = (module for _, part in parts(like) if isinstance(part, Module) for module in part.modules())
+    counts = {id(module.num_batches_tracked) for module in modules if isinstance(module, _NormBase)}
+    counts -= {id(tensor) for name, tensor in wanted.items() if name in stored}
+    return {
+        name: torch.zeros_like(tensor, device="cpu") if tensor.is_meta else tensor
+        for name, tensor in wanted.items()
+        if id(tensor) in counts
+    }
+
+
+def _mismatches(wanted: dict[str, torch.Tensor], stored: dict[str, torch.Tensor]) -> Iterator[str]:
+    present = {id(tensor) for name, tensor in wanted.items() if name in stored}
     for name, tensor in wanted.items():
         if id(tensor) not in present:
             yield f"{name} is missing from the file"
-        elif name in shapes and shapes[name] != tensor.shape:
-            yield f"{name} is {show(shapes[name])} in the file, not {show(tensor.shape)}"
-    yield from (f"{name} is in the file, but not in the tree" for name in shapes if name not in wanted)
+        elif name in stored and stored[name].shape != tensor.shape:
+            yield f"{name} is {show(stored[name].shape)} in the file, not {show(tensor.shape)}"
+    yield from (f"{name} is in the file, but not in the tree" for name in stored if name not in wanted)
+
+
+def _unpaired(wanted: dict[str, object], stored: dict[str, object]) -> Iterator[str]:
+    yield from (f"{name} is missing from the file" for name in wanted if name not in stored)
+    yield from (f"{name} is in the file, but not in the tree" for name in stored if name not in wanted)
 
 
 def _conflicts(wanted: dict[str, torch.Tensor], stored: dict[str, torch.Tensor]) -> Iterator[str]:
     first: dict[int, str] = {}
     for name, tensor in stored.items():
-        if not torch.can_cast(tensor.dtype, wanted[name].dtype):
-            yield f"{name} is {tensor.dtype} in the file, which {wanted[name].dtype} cannot hold"
+        if reason := why_narrowed(tensor, wanted[name].dtype):
+            yield f"{name} {reason}"
         tied = first.setdefault(id(wanted[name]), name)
         if (
             tied != name
@@ -115,12 +129,23 @@ def _conflicts(wanted: dict[str, torch.Tensor], stored: dict[str, torch.Tensor])
             yield f"{name} is tied to {tied}, but they differ in the file"
 
 
-def _refuse(path: str | os.PathLike[str], faults: Iterator[str]) -> None:
-    if lines := "".join(f"\n  {fault}" for fault in faults):
+def _listed(lines: Iterable[str]) -> str:
+    return "".join(f"\n  {line}" for line in lines)
+
+
+def _refuse(path: str | os.PathLike[str], faults: Iterable[str]) -> None:
+    if lines := _listed(faults):
         raise ShapeError(f"params.load cannot match {path} to the tree:{lines}")
 
 
-def _build(like: Tree, wanted: dict[str, torch.Tensor], values: dict[int, torch.Tensor]) -> Tree:
+def _in_place_of(old: torch.Tensor, tensor: torch.Tensor) -> torch.Tensor:
+    new = as_leaf(tensor.to("cpu" if old.is_meta else old.device, old.dtype, copy=True), old)
+    # A bare tensor may be trained too.
+    return new.requires_grad_() if old.requires_grad and old.is_leaf and not new.requires_grad else new
+
+
+def _build(like: Tree, loaded: dict[int, torch.Tensor], state: State) -> tuple[Tree, set[int]]:
+    """The new tree, and the ids of the tensors that `like` holds itself."""
     held: dict[int, tuple[str, torch.Tensor]] = {}
     for path, part in parts(like):
         named = (
@@ -129,18 +154,20 @@ def _build(like: Tree, wanted: dict[str, torch.Tensor], values: dict[int, torch.
             else [(path, part)]
         )
         held |= {id(tensor): (name, tensor) for name, tensor in named}
-    unsaved = [(name, tensor) for key, (name, tensor) in held.items() if key not in values]
+    unsaved = [(name, tensor) for key, (name, tensor) in held.items() if key not in loaded]
     if hollow := [name for name, tensor in unsaved if tensor.is_meta]:
         raise ValueError(
             f"params.load has no data for {', '.join(hollow)}: on the meta device, and never saved"
         )
-    copies = {id(tensor): as_leaf(tensor.detach().clone(), tensor) for _, tensor in unsaved}
-    tree = rebuild(like, copies | values, torch.clone)
-    # Extra state, and what a `state_dict` hook derives, can only go back through the module itself.
-    derived = {name: values[id(tensor)] for name, tensor in wanted.items() if id(tensor) not in held}
+    swaps = {id(tensor): as_leaf(tensor.detach().clone(), tensor) for _, tensor in unsaved} | loaded
+    private = state.private(swaps)
+    return rebuild(like, swaps, torch.clone, private), set(held)
+
+
+def _hand_to_modules(tree: object, derived: dict[str, object]) -> None:
+    """Extra state, and what a `state_dict` hook derives, can only go back through the module itself."""
     for path, part in parts(tree):
         prefix = join(path, "")
         own = {name.removeprefix(prefix): value for name, value in derived.items() if name.startswith(prefix)}
         if own and isinstance(part, Module):
             part.load_state_dict(own, strict=False)
-    return tree
