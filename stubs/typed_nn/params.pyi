@@ -10,6 +10,7 @@ from _checker import (
     tree_map,
     tree_match,
     tree_replace,
+    tree_restore,
     tree_to_vector,
 )
 from _checker import sample as sample
@@ -95,4 +96,4 @@ def abstract(tree):
 
 def save(tree, path) -> None: ...
 def load(like, path):
-    return tree_copy(like)
+    return tree_restore(tree_copy(like))
