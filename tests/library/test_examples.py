@@ -5,6 +5,7 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import safetensors.torch
 import torch
@@ -57,6 +58,37 @@ def test_pretrained_resnet_gives_the_reference_logits(example):
     assert len(params.to_vector(model)) == 11_689_512
     with torch.no_grad():
         torch.testing.assert_close(model(images), plain_resnet18(safetensors.torch.load_file(file), images))
+
+
+def test_lenet_resumes_where_it_was_interrupted(example, monkeypatch, tmp_path, capsys):
+    pytest.importorskip("mlxtend")
+    script, save = example("train_mnist"), params.save
+    # Noise and two batches an epoch, for speed.
+    monkeypatch.setattr(
+        script, "mnist_data", lambda: (np.arange(5000 * 784).reshape(5000, 784) % 251, np.arange(5000) % 10)
+    )
+    monkeypatch.setattr(script, "HELD_OUT", 4900)
+    monkeypatch.setattr(script, "accuracy", lambda *_: 0)
+
+    def run(name, epochs="3"):
+        monkeypatch.setattr(sys, "argv", ["-", "--epochs", epochs, "--checkpoint", str(tmp_path / name)])
+        script.main()
+        return safetensors.torch.load_file(tmp_path / name)
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(params, "save", save_and_stop)
+        run("resumed")
+    capsys.readouterr()
+    resumed = run("resumed")
+    assert set(re.findall(r"epoch (\d)/3", capsys.readouterr().err)) == {"2", "3"}
+    torch.testing.assert_close(resumed, run("straight"), rtol=0, atol=0)
+    with pytest.raises(SystemExit):
+        run("resumed", epochs="4")
+    assert "is of a run with --seed 0 --epochs 3" in capsys.readouterr().err
 
 
 @pytest.mark.sweep
