@@ -104,6 +104,8 @@ def test_the_wheel_holds_every_source_and_declares_its_needs(wheel):
     }
     for name in ("jaxtyping", "mypy", "numpy", "torch", "typeguard"):
         assert {bound.operator for bound in needs[name].specifier} == {">=", "<"}
+    # `make test-oldest` runs on the first, and sees that pip leaves it in place.
+    assert all(release in needs["torch"].specifier for release in ("2.5.0", "2.5.1+cu121", "2.13.0+cpu"))
 
 
 @pytest.mark.parametrize("source", ["wheel", "git", "editable"])
