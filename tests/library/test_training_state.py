@@ -127,9 +127,12 @@ def test_a_schedule_goes_on_reading_the_trainer_that_it_belongs_to(path):
 
 
 def test_other_objects_with_a_state_dict(path):
+    @dataclasses.dataclass
     class Average:
-        def __init__(self, value):
-            self.shadow = [torch.full((2,), value)]
+        start: float
+
+        def __post_init__(self):
+            self.shadow = [torch.full((2,), self.start)]
 
         def state_dict(self):
             return {"shadow": self.shadow}

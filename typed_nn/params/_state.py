@@ -26,11 +26,11 @@ from typed_nn.params._values import Decoder, Encoder, refill
 
 
 def _has_state(node: object) -> bool:
+    """A container of weights is walked like any other, even if it has these methods."""
     return (
         hasattr(type(node), "state_dict")
         and hasattr(type(node), "load_state_dict")
-        and not isinstance(node, Module)
-        and branches(node) is None
+        and not any(parts([node]))
     )
 
 
@@ -117,9 +117,9 @@ class State:
         Copies of the tensors and arrays among it are added to `swaps`.
         """
         found: dict[int, object] = {}
-        _gather_containers(self._tree, found)
         for node in self._objects.values():
             _gather_held(node, found, swaps)
+        _gather_containers(self._tree, found)
         return list(found.values())
 
 
@@ -152,8 +152,7 @@ def _gather_held(node: Any, found: dict[int, object], swaps: dict[int, Any]) -> 
         found[id(node)] = node  # Its parameters are not its own, and `rebuild` copies the rest.
     elif _has_state(node) or _is_mutable(node) or _is_callable_object(node):
         found[id(node)] = node
-        held = [item for _, item in branches(node) or attributes(node).items()]
-        for item in held:
+        for _, item in (*(branches(node) or ()), *attributes(node).items()):
             # An optimizer is copied only if it is in the tree, or steps what is.
             if not isinstance(item, Optimizer):
                 _gather_held(item, found, swaps)
