@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ast
-
 from typed_nn.checker.evaluator.calls import havoc
 from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.packages.typed_nn.tree_leaves import Outline, branches
@@ -19,7 +17,6 @@ from typed_nn.checker.values.objects import (
     Instance,
     Marker,
     Obj,
-    Scope,
     Value,
 )
 from typed_nn.checker.values.tuples import as_items, is_tuple, tuple_like
@@ -33,9 +30,8 @@ def _tree_restore(run: Run, twin: Value) -> Value:
     for module in Outline(run, twin).modules:
         method = module.cls.find("set_extra_state")
         has_extra_state = isinstance(method, Function) and not method.module.stub
-        for name, value in list(module.store.items()):
-            is_extra = has_extra_state and not _has_weights(run, value)
-            if isinstance(name, str) and (is_extra or _is_closure(value)):
+        for name, value in list(module.store.items()) if has_extra_state else ():
+            if isinstance(name, str) and not _has_weights(run, value):
                 run.heap.write(module, name, _from_file(run))
     return _restored(run, twin, set())
 
@@ -47,19 +43,6 @@ def _from_file(run: Run) -> Unknown:
 def _has_weights(run: Run, node: Value) -> bool:
     outline = Outline(run, node)
     return bool(outline.leaves or outline.modules)
-
-
-def _is_closure(value: Value) -> bool:
-    """Whether it is a function that names an object. That is the template's here, but the copy's in a run."""
-    if not isinstance(value, Function) or value.module.stub:
-        return False
-    names = {node.id for node in ast.walk(value.code.node) if isinstance(node, ast.Name)}
-    named = list(value.defaults.values())
-    scope: Scope | None = value.scope
-    while scope:
-        named += [scope.store[name] for name in names if name in scope.store]
-        scope = scope.parent
-    return any(isinstance(one, Instance | Collection | Dict | Tensor) for one in named)
 
 
 def _restored(run: Run, node: Value, seen: set[Obj]) -> Value:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 
 from typed_nn.checker.diagnostics import findings
@@ -14,7 +15,7 @@ from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import display
 from typed_nn.checker.values.joining import is_size
-from typed_nn.checker.values.objects import Value
+from typed_nn.checker.values.objects import Collection, Dict, Function, Instance, Scope, Value
 from typed_nn.checker.values.tuples import has_many, is_tuple
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Violation
@@ -31,7 +32,24 @@ class _Latest(dict[object, Value]):
 
 def _copy(run: Run, tree: Value) -> tuple[Value, Outline]:
     twin = copying.deep_copy(run, single(run, tree))
-    return twin, Outline(run, twin)
+    outline = Outline(run, twin)
+    for module in outline.modules:
+        for name in [name for name, value in module.store.items() if _is_closure(value)]:
+            run.heap.write(module, name, run.unknown(Cause.NOT_FOLLOWED, "a closure that is bound anew"))
+    return twin, outline
+
+
+def _is_closure(value: Value) -> bool:
+    """Whether it is a function that names an object. That is the old tree's here, but the copy's in a run."""
+    if not isinstance(value, Function) or value.module.stub:
+        return False
+    names = {node.id for node in ast.walk(value.code.node) if isinstance(node, ast.Name)}
+    named = list(value.defaults.values())
+    scope: Scope | None = value.scope
+    while scope:
+        named += [scope.store[name] for name in names if name in scope.store]
+        scope = scope.parent
+    return any(isinstance(one, Instance | Collection | Dict | Tensor) for one in named)
 
 
 def _done(run: Run, twin: Value) -> Value:
