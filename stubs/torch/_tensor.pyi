@@ -159,7 +159,8 @@ class Tensor:
     def register_hook(self, hook):
         forget(hook)
         return unknown()
-    register_post_accumulate_grad_hook = register_hook
+    def register_post_accumulate_grad_hook(self, hook):
+        return self.register_hook(hook)
     def is_contiguous(self, memory_format=None): ...
     def stride(self, dim=None): ...
     def data_ptr(self): ...

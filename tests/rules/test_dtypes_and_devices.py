@@ -119,4 +119,6 @@ def test_autocast_lets_floating_dtypes_mix():
     with pytest.raises(Violation, match="one dtype"):
         same_dtype(needs, *pair)
     needs.autocast = True
-    assert same_dtype(needs, *pair) == FLOATING
+    assert same_dtype(needs, *pair).names == FLOATING.names - {"float64"}
+    with pytest.raises(Violation, match="one dtype"):
+        same_dtype(needs, of(2), of(2, dtype=named("float64")))

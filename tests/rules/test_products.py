@@ -8,9 +8,10 @@ import torch
 from tests.rules.against_real import assert_mostly_exact, call, verdicts
 from tests.rules.calling import call as call_stub
 from typed_nn.rules.needs import Needs, Violation
+from typed_nn.rules.promotion import named
 from typed_nn.rules.values import CPU, Device, Tensor
 from typed_nn.shapes.axes import Axes
-from typed_nn.shapes.dtypes import FLOAT32, FLOAT64, FLOATING
+from typed_nn.shapes.dtypes import FLOAT32, FLOAT64
 from typed_nn.shapes.sizes import Role, Symbol
 
 
@@ -152,4 +153,7 @@ def test_dtypes_and_devices_must_agree(name, leading):
     autocast.autocast = True
     assert fault(name, *leading, floats(2, 3), doubles).code == "shape-dtype"
     assert fault(name, *leading, floats(2, 3), floats(3, 4, device=Device("cuda"))).code == "shape-device"
-    assert call_stub(name, *leading, floats(2, 3), doubles, needs=autocast).dtype == FLOATING
+    halves = Tensor((3, 4), named("bfloat16"), CPU)
+    assert call_stub(name, *leading, floats(2, 3), halves, needs=autocast).dtype.may_be(halves.dtype)
+    with pytest.raises(Violation, match="one dtype"):
+        call_stub(name, *leading, floats(2, 3), doubles, needs=autocast)

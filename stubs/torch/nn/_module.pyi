@@ -186,9 +186,3 @@ class Module:
     def load_state_dict(self, state_dict, strict=True, assign=False):
         return load_state(self, state_dict, strict, assign)
     def extra_repr(self): ...
-
-def register_module_forward_pre_hook(hook):
-    return RemovableHandle(Module, "before", hook, False, False)
-
-def register_module_forward_hook(hook, *, with_kwargs=False, always_call=False):
-    return RemovableHandle(Module, "after", hook, with_kwargs, False)

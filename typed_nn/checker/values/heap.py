@@ -17,6 +17,7 @@ from __future__ import annotations
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
+from typed_nn.checker import limits
 from typed_nn.checker.values.objects import BORN, MISSING, OPEN, STALE, Dict, Marker, Obj, Value
 from typed_nn.checker.values.tuples import as_items
 from typed_nn.rules.reasons import Cause, Reason
@@ -54,12 +55,8 @@ class Heap:
     def write(self, target: Obj, key: Value, value: Value) -> None:
         """Set one entry; MISSING deletes it."""
         store = target.store
-        if (
-            value is MISSING
-            and key in store
-            and (target.owner is not self.identity or target.born < self.barrier)
-        ):
-            self.trail.append((target, _ORDER, tuple(store)))
+        if value is MISSING and key in store and len(store) <= limits.SEQUENCE_LENGTH:
+            self._note_order(target)
         if target.owner is not self.identity:
             self.written_elsewhere.add(target)
             self.trail.append((target, key, store.get(key, MISSING)))
@@ -71,6 +68,10 @@ class Heap:
             store.pop(key, None)
         else:
             store[key] = value
+
+    def _note_order(self, target: Obj) -> None:
+        if target.owner is not self.identity or target.born < self.barrier:
+            self.trail.append((target, _ORDER, tuple(target.store)))
 
     def _tell_watches(self, target: Obj, key: Value, value: Value) -> None:
         for watch in self.watches:
