@@ -5,10 +5,10 @@ from _checker import (
     drop_layer,
     entries_of,
     forget,
-    has_own,
     layers_of,
     named_layers,
     not_followed,
+    passes_over,
     replace_layer,
     set_layer,
     surely,
@@ -74,12 +74,17 @@ class _Ordered(Module):
         add_layers(self, layers, True)
     def __add__(self, other):
         return self._like([*self, *other])
+    def _add_all(self, layers, *steps):
+        add_layers(self, layers)
+        if passes_over(self, "add_module", *steps):
+            forget(self)
+        return self
     def __iadd__(self, other):
-        return add_layers(self, other)
+        return self._add_all(other, "extend")
     def append(self, module):
-        return add_layers(self, (module,))
+        return self._add_all((module,))
     def extend(self, modules):
-        return add_layers(self, modules)
+        return self._add_all(modules, "append")
     def insert(self, index, module):
         layers = layers_of(self)
         layers.insert(index, module)
@@ -91,9 +96,7 @@ class _Ordered(Module):
 
 class Sequential(_Ordered):
     def __init__(self, *args):
-        add_layers(self, args)
-        if has_own(self, "add_module"):
-            forget(self)
+        self._add_all(args)
     def _like(self, layers):
         return Sequential(*layers)
     def __getitem__(self, idx):
@@ -106,15 +109,13 @@ class Sequential(_Ordered):
     def __imul__(self, other):
         return add_layers(self, layers_of(self) * (other - 1))
     def forward(self, input):
-        for layer in self if has_own(self, "__iter__") else layers_of(self):
+        for layer in self if passes_over(self, "__iter__") else layers_of(self):
             input = layer(input)
         return input
 
 class ModuleList(_Ordered):
     def __init__(self, modules=None):
-        add_layers(self, () if modules is None else modules)
-        if has_own(self, "add_module", "extend", "__iadd__"):
-            forget(self)
+        self._add_all(() if modules is None else modules, "extend", "__iadd__")
     def _like(self, layers):
         return ModuleList(layers)
 
@@ -168,7 +169,7 @@ class _Keyed(Module):
         entries_of(self).clear()
     def update(self, modules):
         entries_of(self).update(modules)
-        if has_own(self, "add_module", "__setitem__"):
+        if passes_over(self, "add_module", "__setitem__"):
             forget(self)
 
 class ModuleDict(_Keyed):

@@ -1,4 +1,4 @@
-from _checker import has_own, not_followed, unknown
+from _checker import not_followed, passes_over, unknown
 
 from ._module import Module
 
@@ -8,7 +8,7 @@ class DataParallel(Module):
     def __init__(self, module, *args, **kwargs):
         self.module = module
     def forward(self, *args, **kwargs):
-        if has_own(self, "scatter", "replicate", "parallel_apply", "gather"):
+        if passes_over(self, "scatter", "replicate", "parallel_apply", "gather"):
             return unknown("a step of the layer is overridden")
         return self.module.to(device=unknown())(*args, **kwargs)
     scatter = replicate = parallel_apply = gather = not_followed

@@ -21,6 +21,7 @@ from typed_nn.checker.evaluator.operations import attributes
 from typed_nn.checker.library.torch import module_tree, nn_module
 from typed_nn.checker.limits import Policy
 from typed_nn.checker.source import mutations
+from typed_nn.checker.source.function_code import Code
 from typed_nn.checker.source.mutations import Change
 from typed_nn.checker.source.parsing import line_count
 from typed_nn.checker.state.budget import FileBudget
@@ -151,7 +152,8 @@ class Harness:
 
     def _as_callers_leave_it(self, cls: Class) -> None:
         run = self.run
-        changes = list(self._later_changes(cls))
+        methods = list(self._later_methods(cls))
+        changes = [change for method in methods for change in method.changes_to_receiver]
         run.budget.spend(len(changes) >> 2)
         if self.variant.uses_defaults and not self.is_annotated:
             changes = [change for change in changes if not self._is_ready_as_built(change)]
@@ -161,10 +163,16 @@ class Harness:
             run, self.receiver, (one for one in changes if not self.variant.is_new or one not in sized)
         )
         nn_module.placed_anywhere(run, self.receiver, self.variant.training)
+        self._forget_placeholders(methods)
+
+    def _forget_placeholders(self, methods: list[Code]) -> None:
+        """An empty weight waits to be filled. So may one of a single element, through `p.data = ...`."""
+        aliased = (one for method in methods for one in method.changes)
+        fills_alias = any(one.path[1:] == ("data",) and one.rebinds and not one.augments for one in aliased)
         for tensor in self._tensors():
-            if tensor.role and tensor.shape == (0,):
-                why = run.reason(Cause.HAVOC, "an empty parameter or buffer waits to be filled")
-                run.versions.replace(tensor, unknown_tensor(why=why))
+            if tensor.role and (0 in tensor.shape or (fills_alias and {*tensor.shape} <= {1})):
+                why = self.run.reason(Cause.HAVOC, "a parameter or buffer that waits to be filled")
+                self.run.versions.replace(tensor, unknown_tensor(why=why))
 
     def _tensors(self) -> list[Tensor]:
         below = module_tree.walk(self.run, self.receiver) if module_tree.is_module(self.receiver) else ()
@@ -218,13 +226,13 @@ class Harness:
             bindings.sizes = {name: self.symbols.symbol(name, Role.TYPEVAR) for name in cls.type_variables}
             generics.remember(self.run, instance, cls, bindings)
 
-    def _later_changes(self, cls: Class) -> Iterator[Change]:
+    def _later_methods(self, cls: Class) -> Iterator[Code]:
         executed = self.run.state(calls.Executed)
         for base in cls.mro:
             for value in base.store.values() if not base.module.stub else ():
                 method = attributes.function_of(getattr(value, "setter", None) or value)
                 if method and method.code not in executed and method.code.name not in _CONSTRUCTING:
-                    yield from method.code.changes_to_receiver
+                    yield method.code
 
     def attempt(self, function: Function, promise: Function, solution: Solution | None = None) -> EntryResult:
         """Run a function on arguments made from the signature of `promise`, and take its changes back."""

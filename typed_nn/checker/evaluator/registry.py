@@ -30,6 +30,10 @@ class ArrayLibrary(NamedTuple):
     scalars_are_values: bool = False  # `+=` on one of no axes makes a new one.
     holds_objects: bool = False  # The elements of one whose dtype is not known may be anything.
 
+    def works_in_place(self, method: str) -> bool:
+        is_in_place_form = self.has_in_place_forms and method.endswith("_") and not method.endswith("__")
+        return is_in_place_form or method in self.changing_methods
+
 
 # By dotted name: "builtins.len", "math.pi". Methods of built-in kinds stand as "list.append", and those of
 # arrays as "library:name".

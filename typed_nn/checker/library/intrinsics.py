@@ -103,9 +103,12 @@ def _is_constant(run: Run, value: Value) -> bool:
     return value is None or isinstance(value, int | float | str)
 
 
-@native("_checker.has_own")
-def has_own(run: Run, instance: Value, *names: str) -> bool:
-    """Whether a subclass has its own version of one of the methods that the stub does not call."""
+@native("_checker.passes_over")
+def passes_over(run: Run, instance: Value, *names: str) -> bool:
+    """Pass over a subclass's own versions of these methods, and say whether it has any.
+
+    The real class calls them, so what they assign becomes unknown.
+    """
     if not isinstance(instance, Instance) or instance.cls.module.stub:
         return False
     heirs = [cls for cls in instance.cls.mro if not cls.module.stub]

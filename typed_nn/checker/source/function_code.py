@@ -102,12 +102,15 @@ class Code:
         )
 
     @cached_property
+    def changes(self) -> list[Change]:
+        return list(changes(statements_in(self.body, into_definitions=True)))
+
+    @cached_property
     def changes_to_receiver(self) -> list[Change]:
         """What a method does to the attributes of `self`."""
-        found = changes(statements_in(self.body, into_definitions=True))
         own = (
             change
-            for change in found
+            for change in self.changes
             if len(change.path) > 1 and change.path[0] in self.parameters.positional[:1]
         )
         return [change._replace(path=change.path[1:]) for change in own]

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from typed_nn.checker.source.parsing import dotted_name, inner_statements
+from typed_nn.checker.source.parsing import dotted_name, inner_statements, last_name
 
 # Python's own. A library adds those of its classes.
 _TAKING = ("pop", "popleft", "popitem", "setdefault")  # These are called for their results, too.
@@ -21,6 +21,7 @@ MUTATING_METHODS = {
     *("difference_update", "intersection_update", "symmetric_difference_update"),
 }
 RESETTING_METHODS: dict[str, str] = {}  # Each acts like an assignment to this attribute of its receiver.
+RESETTING_ARGUMENTS: dict[str, str] = {}  # The same for what these functions, or keywords, are given.
 ATTRIBUTE_SETTERS: set[str] = set()  # Methods that act like `setattr(self, name, ...)`.
 ANY_ITEM = "[]"  # In a path, for a subscript.
 
@@ -83,6 +84,12 @@ def changes(statements: Iterable[ast.AST]) -> Iterator[Change]:
 
 
 def _made_by(call: ast.Call, is_for_effect: bool) -> Iterator[Change]:
+    # An argument goes by its keyword, or else by the name of the function.
+    arguments: list[tuple[str | None, ast.expr]] = [(keyword.arg, keyword.value) for keyword in call.keywords]
+    arguments += [(last_name(call.func), argument) for argument in call.args]
+    for word, argument in arguments:
+        if word in RESETTING_ARGUMENTS and _path(argument):
+            yield _assignment(argument, RESETTING_ARGUMENTS[word])
     match call:
         case ast.Call(ast.Name("setattr" | "delattr"), [owner, name, *_]) if path := _path(owner):
             yield _assignment(owner, name.value) if isinstance(name, ast.Constant) else Change(path, False)

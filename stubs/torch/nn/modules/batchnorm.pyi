@@ -62,7 +62,7 @@ class _NormBase(Module):
     def reset_running_stats(self) -> None: ...
     def _check_input_dim(self, input) -> None: ...
 
-# Here `_check_input_dim` gives the number of sides to check for, so that a subclass that has_own it lifts the check.
+# Here `_check_input_dim` gives the number of sides to check for, so that a subclass that passes_over it lifts the check.
 class _BatchNorm(_NormBase):
     def forward(self, input):
         return _batch_norm(

@@ -1,4 +1,4 @@
-from _checker import has_own, unknown, unknown_size
+from _checker import passes_over, unknown, unknown_size
 from torch.nn._module import Module
 
 from typed_nn import rules
@@ -210,7 +210,7 @@ class _TransposedConv(_ConvTransposeNd):
         )
         self.reset_parameters()
     def forward(self, input, output_size=None):
-        if has_own(self, "_output_padding"):
+        if passes_over(self, "_output_padding"):
             return unknown("a step of the layer is overridden")
         return _convolve_transposed(
             input,

@@ -1,4 +1,4 @@
-from _checker import has_own, unknown
+from _checker import passes_over, unknown
 
 from typed_nn import rules
 
@@ -29,7 +29,7 @@ class _InstanceNorm(_NormBase):
     ):
         super().__init__(num_features, eps, momentum, affine, track_running_stats, device, dtype, bias=bias)
     def forward(self, input):
-        if has_own(self, "_apply_instance_norm", "_check_input_dim", "_get_no_batch_dim", "_handle_no_batch_input"):
+        if passes_over(self, "_apply_instance_norm", "_check_input_dim", "_get_no_batch_dim", "_handle_no_batch_input"):
             return unknown("a step of the layer is overridden")
         return _instance_norm(
             input, self.running_mean, self.running_var, self.weight, self.bias, self.training, self._rank

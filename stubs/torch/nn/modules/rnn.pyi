@@ -1,4 +1,4 @@
-from _checker import has_own, is_known, not_followed, unknown
+from _checker import is_known, not_followed, passes_over, unknown
 from torch.nn._module import Module
 from torch.nn.utils.rnn import PackedSequence
 
@@ -78,7 +78,7 @@ class RNNBase(Module):
             batch_sizes,
         )
     def forward(self, input, hx=None):
-        if has_own(self, "check_forward_args", "check_input", "check_hidden_size", "get_expected_hidden_size", "get_expected_cell_size", "permute_hidden"):
+        if passes_over(self, "check_forward_args", "check_input", "check_hidden_size", "get_expected_hidden_size", "get_expected_cell_size", "permute_hidden"):
             return unknown("a step of the layer is overridden")
         if is_known(input) and isinstance(input, PackedSequence):
             data, state = self._run_on(input.data, hx, input.batch_sizes)

@@ -2,9 +2,9 @@ from _checker import (
     batch_up_to,
     collated,
     each_below,
-    has_own,
     is_constant,
     is_known,
+    passes_over,
     some_integer,
     summarised,
     surely,
@@ -93,7 +93,7 @@ class DataLoader:
         return (self._count() + (0 if self.drop_last else self.batch_size - 1)) // self.batch_size
     def __iter__(self):
         count, size = self._count(), self.batch_size
-        if size is None or has_own(self, "_get_iterator"):
+        if size is None or passes_over(self, "_get_iterator"):
             return unknown()
         if not self._is_batched:
             return summarised(self._batch(unknown_size()), unknown_size())

@@ -239,9 +239,9 @@ def attribute(run: Run, tensor: Tensor, name: str) -> Value:
     if native := registry.KNOWN.get(key):
         return Bound(native, tensor)
     cls = classes.tensor_class(run, tensor)
-    in_place = library.has_in_place_forms and name.endswith("_") and not name.endswith("__")
+    in_place = library.works_in_place(name)
     if isinstance(cls, Class) and (found := cls.find(name)) is not MISSING:
-        if in_place or name in library.changing_methods:
+        if in_place:
             return Bound(Bound(_CHANGING, found), tensor)
         return attributes.bind(run, found, tensor, cls)
     function = imports.named(run, tensor.library, name)

@@ -198,7 +198,7 @@ def _is_behaviour(value: Value) -> bool:
 
 def _of_class(run: Run, cls: Class, name: str) -> Value:
     value = cls.find(name)
-    if value is not MISSING:
+    if value is not MISSING and not (cls.array and registry.ARRAYS[cls.array].works_in_place(name)):
         return bind(run, value, MISSING, cls)
     if name in ("__name__", "__qualname__"):
         return cls.name

@@ -8,17 +8,17 @@ from operator import is_
 from typing import NamedTuple
 
 from typed_nn.checker.evaluator import hooks
-from typed_nn.checker.evaluator.calls import havoc
 from typed_nn.checker.evaluator.registry import native
+from typed_nn.checker.library.intrinsics import passes_over
 from typed_nn.checker.library.torch import buffers, module_tree
 from typed_nn.checker.library.torch.devices import as_device
 from typed_nn.checker.library.torch.module_tree import is_module
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import any_of_values
-from typed_nn.checker.values.objects import Bound, Choice, Function, Instance, Keywords, Value, leaves
+from typed_nn.checker.values.objects import Choice, Instance, Keywords, Value, leaves
 from typed_nn.rules.promotion import INEXACT
-from typed_nn.rules.reasons import Cause, Reason
+from typed_nn.rules.reasons import Reason
 from typed_nn.rules.values import ANY_DEVICE, Device, Tensor
 from typed_nn.shapes.dtypes import ANY_DTYPE, FLOATING, DType
 
@@ -42,16 +42,17 @@ ANYWHERE = Goal(ANY_DEVICE, FLOATING)
 
 def convert(run: Run, root: Instance, goal: Goal) -> None:
     """What may not be part of the module, such as one of two layers, may also stay as it is."""
-    for _, value, certain in list(module_tree.walk(run, root)):
+    below = list(module_tree.walk(run, root))
+    overriding = [one for _, one, _ in below if passes_over(run, one, "_apply", "children", "named_children")]
+    for _, value, is_part in below:
+        certain = is_part and not overriding
         if is_module(value):
-            _convert_own(run, value, goal, certain)
+            _convert_buffers(run, value, goal, certain)
         elif isinstance(value, Tensor) and value.role in ("parameter", "unsure"):
             (run.versions.replace if certain else run.versions.replace_perhaps)(value, goal.applied(value))
 
 
-def _convert_own(run: Run, module: Instance, goal: Goal, certain: bool) -> None:
-    if not module.cls.module.stub:
-        undo_override(run, module, "_apply")
+def _convert_buffers(run: Run, module: Instance, goal: Goal, certain: bool) -> None:
     for name, value in list(module.store.items()):
         if type(value) in (Tensor, Choice):
             moved = flow.map_choice(value, partial(_moved_buffer, run, module, str(name), goal, certain))
@@ -69,13 +70,6 @@ def _moved_buffer(run: Run, module: Instance, name: str, goal: Goal, certain: bo
     # A plain attribute may hold another name's buffer, and then stays behind.
     is_registered = buffers.is_persistent(module, name, value) is not None
     return moved if certain and is_registered else any_of_values([now, moved])
-
-
-def undo_override(run: Run, module: Instance, name: str) -> None:
-    """Forget what a module's own version of one of torch's private methods sets."""
-    method = module.cls.find(name)
-    if isinstance(method, Function) and not method.module.stub:
-        havoc.called(run, Bound(method, module), run.reason(Cause.HAVOC, f"it is changed by `{name}`"))
 
 
 @native("_checker.convert", raw=True)

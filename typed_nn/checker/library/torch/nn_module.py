@@ -95,7 +95,7 @@ def _listed(run: Run, module: Value, kind: str, depth: Value, named: bool) -> Va
 
     "children first" lists the modules in the order of `apply`.
     """
-    if not isinstance(module, Instance) or intrinsics.has_own(run, module, *_LISTINGS):
+    if not isinstance(module, Instance) or intrinsics.passes_over(run, module, *_LISTINGS):
         return run.new_list(unknown_items(), "iterator")
     items: list[Value] = []
     follows_unknown = False

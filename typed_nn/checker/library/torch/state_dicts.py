@@ -16,6 +16,7 @@ from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.operations import mappings
 from typed_nn.checker.evaluator.registry import native
+from typed_nn.checker.library.intrinsics import passes_over
 from typed_nn.checker.library.torch import buffers, conversion, module_tree, nn_module
 from typed_nn.checker.library.torch.module_tree import is_module
 from typed_nn.checker.state import flow
@@ -147,7 +148,7 @@ def _load_state(run: Run, module: Value, state: Value, strict: Value, assign: Va
     if not isinstance(module, Instance):
         return Unknown()
     for inner in module_tree.modules(run, module):
-        conversion.undo_override(run, inner, "_load_from_state_dict")
+        passes_over(run, inner, "_load_from_state_dict")
     if assign is not False:
         conversion.convert(run, module, conversion.ANYWHERE)
     state = flow.collapse(run, state)

@@ -29,12 +29,9 @@ from typed_nn.shapes.sizes import Dim
 
 registry.ARRAYS["torch"] = ArrayLibrary("Tensor", has_in_place_forms=True)
 registry.SETTERS["torch:data"] = lambda run, tensor, data: flow.collapse(run, data)
-mutations.RESETTING_METHODS.update(
-    dict.fromkeys(
-        ("resize_", "resize_as_", "set_", "as_strided_", "materialize", "squeeze_", "unsqueeze_"), "data"
-    )
-    | dict.fromkeys(("t_", "transpose_", "swapaxes_", "swapdims_"), "data")
-)
+_RESHAPING = "resize resize_as set as_strided squeeze unsqueeze t transpose swapaxes swapdims"
+mutations.RESETTING_METHODS.update({f"{name}_": "data" for name in _RESHAPING.split()}, materialize="data")
+mutations.RESETTING_ARGUMENTS.update(swap_tensors="data", out="data")
 
 
 @reading("torch:shape", "numpy:shape")
