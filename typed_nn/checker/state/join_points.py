@@ -16,12 +16,13 @@ from typing import NamedTuple, Protocol
 
 from typed_nn.checker.state.budget import Budget
 from typed_nn.checker.state.path import CERTAIN, OPAQUE, POSSIBLE, Exit, Path, PathCondition
-from typed_nn.checker.values.heap import Changes, Heap, Watch
+from typed_nn.checker.values.heap import REORDERED, Changes, Heap, Watch
 from typed_nn.checker.values.joining import DIFFERS, Joiner
 from typed_nn.checker.values.objects import (
     ITEMS,
     MISSING,
     Alternative,
+    Dict,
     Fork,
     Marker,
     Obj,
@@ -99,7 +100,8 @@ class JoinPoint:
         for (target, key), values in watch.values.items():
             if not target.closed:
                 run.budget.spend(1 + (len(values) >> 2))
-                column = [target.store.get(key, MISSING), *values.values()]
+                column = [] if target in watch.escaped else [target.store.get(key, MISSING)]
+                column += values.values()
                 joiner = Joiner(Fork((Alternative(),) * len(column)))
                 changes.setdefault(target, {})[key] = _join_entry(joiner, target, key, column)
         self.outcomes.append(_Outcome(None, changes, PathCondition(self.facts, self.assumptions, OPAQUE)))
@@ -157,7 +159,11 @@ class JoinPoint:
                 run.heap.readmit(target)
                 stand_in = next(entries for entries in written if entries is not None)
             rows = [stand_in if entries is None else entries for entries in written]
-            keys = dict.fromkeys(chain.from_iterable(rows))
+            longest_first = sorted(rows, key=len, reverse=True) if type(target) is Dict else rows
+            keys = dict.fromkeys(chain.from_iterable(longest_first))
+            if type(target) is Dict and _add_in_other_orders(target, rows, keys):
+                for key, marked in REORDERED.items():
+                    run.heap.write(target, key, marked)
             run.budget.spend((len(rows) * (len(keys) + 1)) >> 3)
             for key in keys:
                 before = target.store.get(key, MISSING)
@@ -210,6 +216,13 @@ def _added(now: dict[object, object], start: dict[object, object]) -> list[tuple
         for (key, outcome), (old_key, old_outcome) in zip(now.items(), before, strict=False)
         if (key is not old_key or outcome is not old_outcome) and (key, outcome) not in start.items()
     ]
+
+
+def _add_in_other_orders(target: Dict, rows: list[dict[Value, Value]], keys: dict[Value, None]) -> bool:
+    new = dict.fromkeys(key for key in keys if key not in target.store and type(key) is not Marker)
+    return len(new) > 1 and any(
+        [key for key in new if key in row] != [key for key in row if key in new] for row in rows
+    )
 
 
 def _join_entry(joiner: Joiner, target: Obj, key: Value, values: list[Value]) -> Value:

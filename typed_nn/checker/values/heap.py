@@ -18,13 +18,28 @@ from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from typed_nn.checker import limits
-from typed_nn.checker.values.objects import BORN, MISSING, OPEN, STALE, Dict, Marker, Obj, Value
-from typed_nn.checker.values.tuples import as_items
+from typed_nn.checker.values.objects import (
+    BORN,
+    MISSING,
+    OPEN,
+    STALE,
+    Choice,
+    Collection,
+    Dict,
+    Instance,
+    Marker,
+    Obj,
+    Value,
+)
+from typed_nn.checker.values.tuples import as_items, is_tuple
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import Unknown
 
 Changes: TypeAlias = dict[Obj, dict[Value, Value]]
 _ORDER = Marker("ORDER")  # In the trail: the keys before one was deleted, which an undo puts back in order.
+REORDERED: dict[Value, Value] = dict.fromkeys(
+    (OPEN, STALE), Unknown(Reason(Cause.JOIN, "the order of a dict differs between paths"))
+)  # The entries that make such a dict unknown.
 _ENTRY = itemgetter(0, 1)  # Loops write the same few entries many times.
 
 
@@ -34,10 +49,14 @@ class Mark(NamedTuple):
 
 
 class Watch(NamedTuple):
-    """Each value that the entries of older objects have had `since` a mark, on any path, by its id."""
+    """Each value that the entries of older objects have had `since` a mark, on any path, by its id.
+
+    A newer object has `escaped` once an older one leads to it, and is watched from then on.
+    """
 
     since: Mark
     values: dict[tuple[Obj, Value], dict[int, Value]]
+    escaped: set[Obj]
 
 
 class Heap:
@@ -75,8 +94,26 @@ class Heap:
 
     def _tell_watches(self, target: Obj, key: Value, value: Value) -> None:
         for watch in self.watches:
-            if self.predates(target, watch.since):
+            if target in watch.escaped:
+                watch.values.setdefault((target, key), {id(MISSING): MISSING})[id(value)] = value
+            elif self.predates(target, watch.since):
                 watch.values.setdefault((target, key), {})[id(value)] = value
+            else:
+                continue
+            self._let_escape(watch, value)
+
+    def _let_escape(self, watch: Watch, root: Value) -> None:
+        pending = [root]
+        for value in pending:
+            if isinstance(value, Collection | Dict | Instance):
+                if value not in watch.escaped and not self.predates(value, watch.since):
+                    watch.escaped.add(value)
+                    watch.values.update({(value, key): {id(one): one} for key, one in value.store.items()})
+                    pending += value.store.values()
+            elif type(value) is Choice:
+                pending += value.values
+            elif is_tuple(value):
+                pending += value
 
     def mark(self, *, saves_state: bool = True) -> Mark:
         """A place to undo to. Without `saves_state`, writes before the next saved state may stay."""
@@ -111,9 +148,7 @@ class Heap:
         kept = [key for key in as_items(before) if key in target.store]
         if kept == list(target.store)[: len(kept)]:
             return {}
-        return dict.fromkeys(
-            (OPEN, STALE), Unknown(Reason(Cause.JOIN, "the order of a dict differs between paths"))
-        )
+        return REORDERED
 
     def undo(self, mark: Mark) -> None:
         self._restore(self.trail[mark.position :])

@@ -46,6 +46,7 @@ from typed_nn.checker.values.objects import (
 )
 from typed_nn.checker.values.operators import Operator
 from typed_nn.checker.values.tuples import has_many
+from typed_nn.checker.values.unknowns import Deferred
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Unknown
 from typed_nn.shapes.dtypes import DType
@@ -64,7 +65,7 @@ def call(run: Run, function: Value, args: list[Value], kwargs: Keywords) -> Valu
     if type(function) is Operator:
         return tensor_calls.apply(run, function, args, kwargs)
     if type(function) is Native:
-        return _call_native(run, function, args, kwargs)
+        return (_try_native if run.handlers else _call_native)(run, function, args, kwargs)
     if type(function) is Class:
         return _construct(run, function, args, kwargs)
     if type(function) is Instance and (method := function.cls.find("__call__")) is not MISSING:
@@ -78,7 +79,7 @@ def call(run: Run, function: Value, args: list[Value], kwargs: Keywords) -> Valu
         always = bool(scenario and scenario.is_forward and not run.path.arms)
         return flow.each(run, function, lambda one: call(run, one, args, kwargs), always=always)
     if isinstance(function, type) and function in registry.CONSTRUCTORS:
-        return _call_native(run, registry.CONSTRUCTORS[function], args, kwargs)
+        return _try_native(run, registry.CONSTRUCTORS[function], args, kwargs)
     if isinstance(function, type):
         return (
             function
@@ -110,9 +111,16 @@ def call_method(run: Run, receiver: Value, name: str, *args: Value) -> Value:
     return call(run, attributes.get(run, receiver, name), list(args), {})
 
 
+def _try_native(run: Run, native: Native, args: list[Value], kwargs: Keywords) -> Value:
+    """One that Python would refuse, such as `int("a")`, gives an unknown, so the result counts too."""
+    raising.note_operands(run, *(() if native.binds else args))
+    result = _call_native(run, native, args, kwargs)
+    if not isinstance(result, Deferred):
+        raising.note_operands(run, result)
+    return result
+
+
 def _call_native(run: Run, native: Native, args: list[Value], kwargs: Keywords) -> Value:
-    if run.handlers and not native.binds:
-        raising.note_operands(run, *args)
     if native.raw:
         return native.action(run, args, kwargs)
     if Choice in map(type, args):

@@ -7,6 +7,7 @@ from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.operations import attributes, sequences
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.heap import REORDERED
 from typed_nn.checker.values.joining import any_of_values
 from typed_nn.checker.values.objects import (
     MISSING,
@@ -139,7 +140,9 @@ def put(run: Run, mapping: Dict, key: Value, value: Value) -> None:
     if is_key(key):
         if not holder.store and _is_open(run, mapping):
             run.heap.write(holder, OPEN, Unknown(_UNKNOWN_KEYS))
-        run.heap.write(holder, key, value)
+        moves = holder is mapping and value is not MISSING and _may_move_last(run, mapping, key)
+        for one, new in REORDERED.items() if moves else [(key, value)]:
+            run.heap.write(holder, one, new)
         return
     if holder is not mapping:
         attributes.put_unknown(run, holder, value)
@@ -152,6 +155,12 @@ def put(run: Run, mapping: Dict, key: Value, value: Value) -> None:
         run.heap.write(holder, known, any_of_values([old, value]))
     if value is not MISSING and OPEN not in holder.store:
         run.heap.write(holder, OPEN, value)
+
+
+def _may_move_last(run: Run, mapping: Dict, key: Value) -> bool:
+    """A key that only some paths have keeps its place on those, and comes last on the others."""
+    old = flow.resolve(run, mapping.store.get(key))
+    return _is_optional(old) and key != next(one for one in reversed(mapping.store) if one is not OPEN)
 
 
 def pairs_in(run: Run, source: Value) -> tuple[Value, ...]:

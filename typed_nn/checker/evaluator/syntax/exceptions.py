@@ -93,7 +93,7 @@ def attempt(
     """Run a body with handlers waiting, then each handler that something reached or may have."""
     after, start, log = JoinPoint(run), run.path.condition, run.diagnostics
     handlers = [Handler(catches, JoinPoint(run), reraises) for catches, reraises, _ in clauses]
-    unsure, operations, watch = _unsure_steps(run), log.operations, Watch(after.mark, {})
+    unsure, operations, watch = _unsure_steps(run), log.operations, Watch(after.mark, {}, set())
     run.path.forks += 1
     try:
         completed = _guarded(run, body, handlers, watch)

@@ -40,7 +40,8 @@ def _registered_late(run: Run, module: Instance, name: str, value: Value) -> Non
     """A layer or a parameter that takes the place of a plain attribute is listed last."""
     old = module.store[name]
     is_part = is_module(value) or getattr(value, "role", None) == "parameter"
-    if is_part and (old is None or (type(old) is Tensor and not old.role)) and not is_built_in(module):
+    was_plain = not old.role if type(old) is Tensor else old is None and not is_built_in(module)
+    if is_part and was_plain:
         run.heap.write(module, name, MISSING)
 
 
