@@ -66,7 +66,9 @@ def members(run: Run, module: Instance) -> Iterator[tuple[Value, Value, bool]]:
             yield from ((name, one, False) for one in _now(run, value))
         elif type(value) is Choice and isinstance(name, str):
             value = flow.resolve(run, value)
-            yield from ((name, leaf, type(value) is not Choice) for leaf in _now(run, value))
+            # A container's layers are listed below, in its own order.
+            own = (leaf for leaf in _now(run, value) if not (is_container and is_module(leaf)))
+            yield from ((name, leaf, type(value) is not Choice) for leaf in own)
         elif type(value) is Instance and not is_container:
             yield name, value, True
     for item in contents(run, module) if is_container else ():
