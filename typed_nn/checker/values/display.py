@@ -35,7 +35,8 @@ def show(value: Value, depth: int = 3) -> str:
     if not any(texts):
         return ""
     if isinstance(value, Collection):
-        return f"list[{' | '.join(dict.fromkeys(text or '?' for text in texts))}]"
+        has_others = any(show(one_of(item), depth - 1) not in texts for item in items[_ITEMS_SHOWN:])
+        return f"list[{' | '.join([*dict.fromkeys(text or '?' for text in texts), *['...'] * has_others])}]"
     texts = [text or _show_plain(item) for text, item in zip(texts, items, strict=False)]
     return f"tuple[{', '.join(texts + ['...'] * (len(items) > _ITEMS_SHOWN))}]"
 
