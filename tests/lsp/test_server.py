@@ -226,23 +226,23 @@ async def test_a_stub_that_appears_changes_or_goes_is_seen(editor):
 
     (editor.root / "shapes").mkdir()
     (editor.root / "pyproject.toml").write_text('[tool.typed-nn]\nstubs = ["shapes"]')
-    (editor.root / "helper.py").write_text("from kernels import make\nmade = make()")
-    editor.type("a.py", "import helper, kernels\nx = helper.made.view(-1, 2)\n")
-    assert "Tensor[?, 2]" in await shape()
-    file = editor.root / "shapes/kernels.pyi"
+    (editor.root / "helper.py").write_text("from fused_ops import make\nmade = make()")
+    editor.type("a.py", "import fused_ops, helper, torch\nx = helper.made.view(-1, 2)\n")
+    assert await shape() is None
+    file = editor.root / "shapes/fused_ops.pyi"
     file.write_text(stub(6))
     assert "Tensor[3, 2]" in await shape()
     file.write_text(stub(77))
     assert [one.code for one in await editor.diagnostics("a.py")] == ["shape"]
-    editor.type("shapes/kernels.pyi", stub(8))
+    editor.type("shapes/fused_ops.pyi", stub(8))
     assert "Tensor[4, 2]" in await shape()
-    editor.type("shapes/kernels.pyi", stub(10))
+    editor.type("shapes/fused_ops.pyi", stub(10))
     assert "Tensor[5, 2]" in await shape()
-    editor.close("shapes/kernels.pyi")
+    editor.close("shapes/fused_ops.pyi")
     assert [one.code for one in await editor.diagnostics("a.py")] == ["shape"]
     file.write_text("from torch import (")
     (trouble,) = await editor.diagnostics("a.py")
-    assert trouble.message.startswith("the stub kernels.pyi cannot be read")
+    assert trouble.message.startswith("the stub fused_ops.pyi cannot be read")
     file.unlink()
     assert await editor.diagnostics("a.py") == []
 
