@@ -43,6 +43,8 @@ FREE_FACTS = 50  # Each further fact about sizes costs a step for each one past 
 
 LOOP_STEPS = 20_000  # A loop over numbers is unrolled for this long. The rest is taken as of unknown length.
 HEAVY_PASS = 100  # If such passes would take longer than that, only the first two are unrolled.
+SKIPPED_FROM = 6  # The middle of a loop may be skipped if it has so many passes,
+SKIPPED_STEPS = 300  # and they take so many steps in all.
 SHORT_CONSTRUCTOR = 4  # In statements, as is the next.
 SHORT_DECORATOR = 12
 

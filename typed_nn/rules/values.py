@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Hashable, Mapping
 from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -37,6 +38,8 @@ CPU = Device("cpu")
 ACCELERATOR = Device("the accelerator")  # Whichever the machine has.
 ANY_DEVICE = Device(None)
 
+next_serial = itertools.count().__next__
+
 
 class Tensor:
     """What is known of a torch tensor or a numpy array. Never changed once made.
@@ -44,9 +47,13 @@ class Tensor:
     `content` holds the elements of a small scalar or vector, and `peak` the largest element of an index
     tensor. Both describe elements, so the `with_*` methods drop them, and the `layout` too.
     `aliases` are the tensors that may be the very same object, such as those that it was joined from.
+    `serial` tells which of two tensors was made first.
     """
 
-    __slots__ = ("_layout", "aliases", "content", "device", "dtype", "library", "peak", "role", "shape")
+    __slots__ = (
+        *("_layout", "aliases", "content", "device", "dtype", "library", "peak", "role", "serial"),
+        "shape",
+    )
 
     def __init__(
         self,
@@ -69,7 +76,12 @@ class Tensor:
         self.content = content
         self.peak = peak
         self.aliases = aliases
+        self.serial = next_serial()
         self._layout = layout
+
+    @property
+    def form(self) -> tuple[Shape, DType, Device]:
+        return self.shape, self.dtype, self.device
 
     @property
     def layout(self) -> Layout:

@@ -58,6 +58,17 @@ class Code:
         return frozenset(filter(None, spelled))
 
     @cached_property
+    def globals(self) -> frozenset[str]:
+        """The names that it may take from its module: all but its parameters and what it plainly assigns."""
+        inner = list(ast.walk(self.node))
+        assigned = (
+            one for node in own_nodes(self.body) if isinstance(node, ast.Assign) for one in node.targets
+        )
+        own = {*self.parameters.names, *(one.id for one in assigned if isinstance(one, ast.Name))}
+        declared = (name for node in inner if isinstance(node, ast.Global) for name in node.names)
+        return frozenset({node.id for node in inner if isinstance(node, ast.Name)} - own).union(declared)
+
+    @cached_property
     def optional(self) -> frozenset[str]:
         """The parameters that are None by default, and that the body compares with None."""
         tests = (node for node in self.nodes_if_spelled("None") if isinstance(node, ast.Compare))

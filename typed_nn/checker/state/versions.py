@@ -17,9 +17,7 @@ from typed_nn.checker.values.heap import Heap
 from typed_nn.checker.values.joining import any_of_values
 from typed_nn.checker.values.objects import MISSING, Replacements, Value
 from typed_nn.rules import layouts
-from typed_nn.rules.values import Device, Tensor, Unknown, UnknownFloat, unknown_tensor
-from typed_nn.shapes.axes import Shape
-from typed_nn.shapes.dtypes import DType
+from typed_nn.rules.values import Tensor, Unknown, UnknownFloat, unknown_tensor
 from typed_nn.shapes.sizes import Dim, Role
 
 _SIGNS = {"==": "==", "is": "is", "__lt__": "<", "__le__": "<=", "__gt__": ">", "__ge__": ">="}
@@ -41,13 +39,9 @@ def _label(owner: str, key: Hashable) -> str:
     return ""
 
 
-def _form(tensor: Tensor) -> tuple[Shape, DType, Device]:
-    return tensor.shape, tensor.dtype, tensor.device
-
-
 def _perhaps_changed(tensor: Tensor, before: Tensor, after: Tensor) -> Tensor:
     """A tensor, once another that may be the same object has changed."""
-    if _form(before) == _form(after) and not tensor.holds_elements:
+    if before.form == after.form and not tensor.holds_elements:
         return tensor
     changed = Tensor(
         tensor.shape if before.shape == after.shape else after.shape,
@@ -117,8 +111,8 @@ class Versions:
         original = self._originals.get(tensor, tensor)
         old = self._latest(original)
         layout = layouts.refilled(old.layout) if new is old else new.layout
-        if old.holds_elements or _form(old) != _form(new) or layouts.outdates(layout, old.layout):
-            version = Tensor(*_form(new), old.library, role=old.role)
+        if old.holds_elements or old.form != new.form or layouts.outdates(layout, old.layout):
+            version = Tensor(*new.form, old.library, role=old.role)
             version.aliases = tuple(map(self._noted, original.aliases))
             if len(layout.axes) == len(new.shape):
                 version.layout = layout

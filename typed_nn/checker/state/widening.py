@@ -16,7 +16,7 @@ known after the loop: `x` above ends as `[1 + len(batches), 8]`.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.state.ties import symbols_of
@@ -29,6 +29,7 @@ from typed_nn.checker.values.joining import (
     is_size,
     same,
     subsumes,
+    unknown_among,
 )
 from typed_nn.checker.values.losses import made_from
 from typed_nn.checker.values.objects import (
@@ -36,16 +37,20 @@ from typed_nn.checker.values.objects import (
     MISSING,
     Alternative,
     Collection,
+    Dict,
     Fork,
+    Instance,
     Obj,
     Replacements,
     Scope,
     Value,
+    leaves,
 )
 from typed_nn.checker.values.tuples import as_items, has_many, is_tuple, tuple_like, unknown_items
+from typed_nn.checker.values.unknowns import OneOf
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.totals import Varying, summed
-from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.rules.values import Many, Tensor, Unknown, next_serial
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.sizes import Dim, Symbol, is_known, substitute, unknown_size
 
@@ -57,16 +62,25 @@ class _Growth(NamedTuple):
     gains: list[Dim | None]
 
 
+_Growths: TypeAlias = dict[tuple[Obj, Value], _Growth]
+_CHANGES = Reason(Cause.JOIN, "it changes in a loop")
+
+
 class Widening:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, scope: Scope, temporaries: frozenset[str]) -> None:
+        """No pass reads what the last has left in the `temporaries`, so they need not come to rest."""
         self.run = run
-        self.start = run.heap.mark()
+        self.scope = scope
+        self.temporaries = temporaries
+        self.round_began = next_serial()
+        self.renewed: set[tuple[Obj, object]] = set()  # The entries that a round gave a new object.
         self.first_bound: set[tuple[Obj, object]] = set()
         self.grown: dict[Obj, tuple[tuple[Value, ...], int | None]] = {}
-        self.growth: dict[tuple[Obj, Value], _Growth] | None = None  # None before the first round.
+        self.growth: _Growths | None = None  # None before the first round.
         self.varying: dict[Symbol, Dim] = {}  # What the sizes of this round's item are in the sequence.
 
     def next_item(self, item: Value) -> Value:
+        self.round_began = next_serial()
         fresh = fresh_like(item)
         pairs = zip(_sizes_in(fresh), _sizes_in(item), strict=True)
         self.varying = {
@@ -76,10 +90,26 @@ class Widening:
         }
         return fresh
 
+    def anticipate(self, mark: Mark) -> None:
+        """Take the exact pass since the mark as a first round, since what it changed will go on changing."""
+        self.growth = {}
+        for target, entries in self.run.heap.replaced(mark).items():
+            self.run.budget.spend(len(entries))
+            for key, old in entries.items():
+                new = target.store.get(key, MISSING)
+                is_carried = type(target) is not Replacements and not self._is_temporary(target, key)
+                if is_carried and old is not MISSING and not same(old, new):
+                    self._note_growth(None, target, key, old, new)
+                    self.run.heap.write(target, key, self._widen(target, key, old, new)[0])
+        self.renewed.clear()
+
     def absorb(self, changes: Changes, mark: Mark, *, give_up: bool) -> bool:
         """Take in one pass's changes. True if that taught nothing new."""
         heap, stable = self.run.heap, True
         earlier, self.growth = self.growth, {}
+        self.grown = {
+            one: (base, each if one in changes else None) for one, (base, each) in self.grown.items()
+        }
         for target, entries in changes.items():
             self.run.budget.spend(len(entries))
             is_new = not heap.predates(target, mark)
@@ -87,20 +117,35 @@ class Widening:
                 heap.readmit(target)
             for key, new in entries.items():
                 old = target.store.get(key, key if type(target) is Replacements else MISSING)
-                if not is_new and not same(old, new):
-                    if key is not ITEMS and (earlier is None or (target, key) in earlier):
-                        growth = self._growth(earlier[target, key] if earlier else None, old, new)
-                        self.growth.update({(target, key): growth} if growth else {})
+                if not is_new and not same(old, new) and not self._only_refills_a_new_tensor(key, new):
+                    is_temporary = self._is_temporary(target, key)
+                    if not is_temporary:
+                        self._note_growth(earlier, target, key, old, new)
                     new, is_fixed = self._widen(target, key, old, new)
+                    is_fixed = is_fixed or is_temporary
                     if give_up and not is_fixed:
-                        new = (
-                            unknown_items()
-                            if key is ITEMS
-                            else Unknown(Reason(Cause.JOIN, "it changes in a loop"))
-                        )
+                        new = unknown_items() if key is ITEMS else Unknown(_CHANGES)
                     stable = stable and is_fixed
                 heap.write(target, key, new)
         return stable
+
+    def _is_temporary(self, target: Obj, key: Value) -> bool:
+        return target is self.scope and key in self.temporaries
+
+    def _only_refills_a_new_tensor(self, original: Value, version: Value) -> bool:
+        """Each round makes such a tensor anew, so its versions would never come to rest."""
+        return (
+            type(original) is Tensor
+            and type(version) is Tensor
+            and original.serial > self.round_began
+            and original.form == version.form
+        )
+
+    def _note_growth(self, earlier: _Growths | None, target: Obj, key: Value, old: Value, new: Value) -> None:
+        assert self.growth is not None
+        if key is not ITEMS and (earlier is None or (target, key) in earlier):
+            growth = self._growth(earlier[target, key] if earlier else None, old, new)
+            self.growth.update({(target, key): growth} if growth else {})
 
     def _growth(self, earlier: _Growth | None, old: Value, new: Value) -> _Growth | None:
         first = earlier.first if earlier else old
@@ -125,11 +170,15 @@ class Widening:
         if isinstance(target, Scope) and (old is MISSING or (target, key) in self.first_bound):
             self.first_bound.add((target, key))
             return new, True
+        if isinstance(new, Collection | Dict | Instance) and not any(new is one for one in leaves(old)):
+            if (target, key) in self.renewed:  # A choice would gain one more object in each round.
+                return unknown_among([old, new], _CHANGES), type(old) in (Unknown, OneOf)
+            self.renewed.add((target, key))
         if type(old) is Tensor and type(new) is Tensor and self.run.path.facts.claims:
             joined = Joiner(Fork((Alternative(),) * 2), (self.run.path.facts,) * 2).join([old, new])
         else:
             joined = any_of_values([old, new])
-        made_from(joined, [old, new], self.run.reason(Cause.JOIN, "it changes in a loop"))
+        made_from(joined, [old, new], self.run.reason(Cause.JOIN, _CHANGES.text))
         return joined, subsumes(old, joined)
 
     def _widen_items(self, target: Obj, old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value, bool]:

@@ -140,6 +140,14 @@ class Heap:
                     entries[key] = target.store.get(key, MISSING)
         return changes
 
+    def replaced(self, mark: Mark) -> Changes:
+        """The entries of older objects that were written since the mark, as they were then."""
+        before: Changes = {}
+        for target, key, old in self.trail[mark.position :]:
+            if key is not BORN and key is not _ORDER and not target.closed and self.predates(target, mark):
+                before.setdefault(target, {}).setdefault(key, old)
+        return before
+
     def _if_reordered(self, target: Obj, mark: Mark) -> dict[Value, Value]:
         """Changes do not say that a key was taken out and put back last, so such a dict becomes unknown."""
         if type(target) is not Dict:

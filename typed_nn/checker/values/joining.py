@@ -290,6 +290,7 @@ def subsumes(old: Value, new: Value) -> bool:
         is_alike = (old.dtype, old.device, len(old.shape)) == (new.dtype, new.device, len(new.shape))
         return (
             is_alike
+            and old.content is None
             and all(map(_axis_subsumes, old.shape, new.shape))
             and layouts.subsumes(old.layout, new.layout)
         )

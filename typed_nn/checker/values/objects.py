@@ -16,6 +16,7 @@ from types import EllipsisType
 from typing import Literal, NamedTuple, Protocol, TypeAlias, final
 
 from typed_nn.checker.source.function_code import Code
+from typed_nn.checker.source.loop_code import LoopCode
 from typed_nn.checker.source.parameters import Parameters
 from typed_nn.checker.source.sources import Location
 from typed_nn.checker.source.stub_index import StubModule
@@ -121,6 +122,7 @@ class Module(Scope):
         "installed",
         "lines",
         "location",
+        "loops",
         "may_have_shapes",
         "name",
         "needs_run",
@@ -150,6 +152,7 @@ class Module(Scope):
         self.imported: dict[Module, None] = {}
         self.stars: list[Value] = []
         self.codes: dict[ast.AST, Code] = {}
+        self.loops: dict[ast.AST, LoopCode] = {}
         self.signatures: dict[Code, Signature] = {}
         self.constants: dict[ast.AST, Dim] = {}
         self.effects: list[tuple[Obj, Value, Value, Value]] = []
