@@ -48,6 +48,13 @@ SKIPPED_STEPS = 300  # and they take so many steps in all.
 SHORT_CONSTRUCTOR = 4  # In statements, as is the next.
 SHORT_DECORATOR = 12
 
+# Remembered calls.
+REMEMBERED_STEPS = 12  # A shorter call is quicker to follow than to look up.
+VALUES_PER_STEP = 60  # So is one whose arguments lead to more values than this.
+MISSES = 6  # After so many in a row, a function is not looked up for so many calls:
+PAUSED_CALLS = 30
+CALLS_KEPT = 8  # Of one function on the same shapes.
+
 CALL_DEPTH = 80
 FORK_DEPTH = 40
 IMPORT_DEPTH = 60

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from typed_nn.checker.state.budget import Budget
 from typed_nn.checker.state.diagnostic_log import DiagnosticLog
@@ -15,11 +15,12 @@ from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.scenario import Scenario
 from typed_nn.checker.state.versions import Versions
 from typed_nn.checker.values.heap import Heap
-from typed_nn.checker.values.objects import Collection, Module, Value
+from typed_nn.checker.values.objects import Collection, Module, Obj, Value
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import Unknown
 
 State = TypeVar("State")
+Read: TypeAlias = tuple[Obj, str | None]  # A variable of an outer scope, or a function that ran.
 
 
 class Run:
@@ -27,7 +28,7 @@ class Run:
 
     __slots__ = (
         *("_states", "budget", "diagnostics", "frame", "handlers", "heap", "importer", "imports"),
-        *("judge", "path", "recorder", "stack", "versions"),
+        *("judge", "path", "reads", "recorder", "side_effects", "stack", "versions"),
     )
 
     def __init__(self, importer: Importer, module: Module, recorder: Recorder | None = None) -> None:
@@ -41,6 +42,8 @@ class Run:
         self.recorder = recorder
         self.diagnostics = DiagnosticLog(recorder.module if recorder else None)
         self.stack: list[Frame] = []
+        self.reads: list[Read] | None = None  # Kept while a call is being remembered.
+        self.side_effects = 0  # How often something was used that a remembered call would miss.
         self.handlers: list[Handler] = []
         self.push(Frame(module, module))
         self.begin_entry_point()
@@ -53,7 +56,11 @@ class Run:
         self._states: dict[object, object] = {}
 
     def state(self, kind: type[State]) -> State:
-        """This entry point's one instance of a class, in which a lint or a library keeps its own notes."""
+        """This entry point's one instance of a class, in which a lint or a library keeps its own notes.
+
+        A call that uses them is not remembered, unless the class says that it `is_incidental`.
+        """
+        self.side_effects += not hasattr(kind, "is_incidental")
         found = self._states.get(kind)
         if not isinstance(found, kind):
             found = self._states[kind] = kind()

@@ -44,6 +44,8 @@ _DEPTH_COMPARED = 4
 class _Unrolled(set[ast.AST | None]):
     """The loops in which skipping has lost something before."""
 
+    is_incidental = True
+
 
 def is_worth_trying(run: Run, loop: ast.AST | None, items: tuple[Value, ...], spent_on_two: int) -> bool:
     return (

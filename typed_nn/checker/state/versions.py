@@ -82,6 +82,13 @@ class Versions:
             self._originals[latest] = original
         return latest
 
+    def kin(self, tensor: Tensor) -> tuple[Tensor | None, Value]:
+        """The tensor that it is a later version of, and the version that has replaced it."""
+        return self._originals.get(tensor), self._tensors.store.get(tensor)
+
+    def of_unknowns(self) -> list[Value]:
+        return list(self._unknowns.store.values())
+
     def _latest(self, original: Tensor) -> Tensor:
         found = self._tensors.store.get(original, original)
         return found if type(found) is Tensor else unknown_tensor(original.library)

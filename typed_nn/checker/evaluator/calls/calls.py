@@ -10,6 +10,7 @@ from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.annotations import contracts, declarations, signatures
 from typed_nn.checker.evaluator.calls import (
     arguments,
+    call_memory,
     call_policy,
     constructor_cache,
     havoc,
@@ -54,6 +55,8 @@ from typed_nn.shapes.dtypes import DType
 
 class Executed(set[Code]):
     """The functions whose bodies have run."""
+
+    is_incidental = True
 
 
 def call(run: Run, function: Value, args: list[Value], kwargs: Keywords) -> Value:
@@ -196,7 +199,9 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: Keywords) ->
     if limit := call_policy.why_not(run, function, args, kwargs):
         lost = havoc.call(run, function, args, kwargs, run.reason(Cause.LIMIT, limit))
         return contracts.promised_result(run, frame.contract) if frame.contract else lost
-    result = run_body(run, frame)
+    if run.reads is not None and not function.module.stub:
+        run.reads.append((function, None))
+    result = run_body(run, frame) if function.module.stub else call_memory.run_body(run, frame)
     if result is not DEAD:
         return result
     if run.path.forks:

@@ -17,6 +17,8 @@ from typed_nn.rules.values import Unknown
 class Built(dict[Instance, ast.AST]):
     """The models that were not called on known shapes yet, each with the file's call that built it."""
 
+    is_incidental = True
+
 
 def _note_built(run: Run, model: Instance) -> None:
     is_part = any(isinstance(frame.receiver, Instance) and frame.receiver.cls.is_layer for frame in run.stack)

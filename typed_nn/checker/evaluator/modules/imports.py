@@ -256,6 +256,8 @@ def member(run: Run, module: Value, name: str, importing: LazyImport | None = No
             else Unknown(reason_of(module))
         )
     if module.stub:
+        if run.reads is not None:
+            run.reads.append((module, name))
         value = module.store.get(name, MISSING)
         if value is MISSING:
             value = _from_stub(run, module, name)

@@ -22,6 +22,8 @@ _STARTS_A_LINE = re.compile(r"\n(?:class |def |)(\w+)")
 
 def find(run: Run, module: Module, name: str, seen: frozenset[Module] = frozenset()) -> Value:
     """A name of the module's own, or one of those that it takes. MISSING if it has neither."""
+    if run.reads is not None:
+        run.reads.append((module, name))
     if name in module.store:
         return module.store[name]
     unknown: Value = MISSING

@@ -92,8 +92,10 @@ def look_up(run: Run, scope: Scope, name: str) -> Value:
     while scope.parent is not None:
         scope = scope.parent
         if name in scope.store and type(scope) is not ClassBody:
-            return scope.store[name]
-    return imports.global_name(run, scope, name)
+            break
+    if run.reads is not None:
+        run.reads.append((scope, name))
+    return scope.store[name] if name in scope.store else imports.global_name(run, scope, name)
 
 
 def _attribute(run: Run, node: ast.Attribute) -> Value:

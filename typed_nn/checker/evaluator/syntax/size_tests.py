@@ -22,6 +22,8 @@ from typed_nn.shapes.axes import show_shape, show_size
 
 
 class SizeTests:
+    is_incidental = True
+
     def __init__(self) -> None:
         self.count = 0  # How many comparisons have had such a size on one side.
 

@@ -19,6 +19,7 @@ from typed_nn.checker.values.objects import (
     Function,
     Instance,
     Keywords,
+    Module,
     Native,
     Obj,
     Super,
@@ -125,12 +126,13 @@ def _allocate(run: Run, args: list[Value], kwargs: Keywords) -> Value:
 
 @native("builtins.vars")
 def _vars(run: Run, owner: Value) -> Value:
+    run.side_effects += isinstance(owner, Module)
     return Dict(run.heap, {}, owner) if isinstance(owner, Obj) else Unknown(reason_of(owner))
 
 
 @native("builtins.globals")
 def _globals(run: Run) -> Value:
-    return Dict(run.heap, {}, run.frame.module)
+    return _vars(run, run.frame.module)
 
 
 @native("builtins.locals")

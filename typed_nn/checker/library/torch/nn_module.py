@@ -50,6 +50,7 @@ class Tracer(Protocol):
 class Tracing:
     """A run's `tracer` is told of each call of a module."""
 
+    is_incidental = True
     tracer: Tracer | None = None
 
 
@@ -68,6 +69,7 @@ def _call(run: Run, args: list[Value], kwargs: Keywords) -> Value:
         run.state(Built).pop(layer, None)
     tracer = run.state(Tracing).tracer
     if tracer:
+        run.side_effects += 1
         tracer.enter(layer)
     output: Value = Unknown()
     try:

@@ -1,0 +1,202 @@
+"""Remembers calls, so that like blocks of a model, and later passes of a loop, need not be followed again.
+
+A call is remembered by the fingerprint of its arguments and of the outer variables that it read. Only a
+quiet one is: it changed nothing that was there before, required nothing new, and met no fault and nothing
+that is not followed. All that it leaves is then its result and some counts, and a like call gets a copy of
+those. Its steps are counted again too, so that budgets run out where they would have.
+
+Most functions are called once on the same shapes. So the first such call is only noted, the second is
+remembered, and those after it are spared.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from typed_nn.checker import limits
+from typed_nn.checker.evaluator.calls import calls
+from typed_nn.checker.state.fingerprints import Birth, Copier, Fingerprint, Unsuited
+from typed_nn.checker.state.frames import Frame
+from typed_nn.checker.state.join_points import DEAD
+from typed_nn.checker.state.run import Read, Run
+from typed_nn.checker.values.objects import MISSING, Replacements, Value
+from typed_nn.rules.values import Tensor
+from typed_nn.shapes.claims import Cond
+
+
+class _Counts(NamedTuple):
+    steps: int
+    earned: int
+    operations: int
+    risks: int
+    unchecked: int
+    progress: int
+
+    @staticmethod
+    def of(run: Run) -> _Counts:
+        budget, log = run.budget, run.diagnostics
+        return _Counts(
+            budget.steps, budget.earned, log.operations, log.risks, run.judge.unchecked, run.progress
+        )
+
+    def since(self, before: _Counts) -> _Counts:
+        return _Counts(*(now - then for now, then in zip(self, before, strict=True)))
+
+    def add_to(self, run: Run) -> None:
+        run.budget.steps += self.steps
+        run.budget.earn(self.earned)
+        run.diagnostics.operations += self.operations
+        run.diagnostics.risks += self.risks
+        run.judge.unchecked += self.unchecked
+        if run.judge.scenario:
+            run.judge.scenario.operations += self.progress
+
+
+class _Call(NamedTuple):
+    """`inputs` are the arguments, which make up the start of its key, and then the values of the `reads`."""
+
+    arguments: list[object]
+    reads: list[Read]
+    inputs: Fingerprint
+    setting: object
+    result: Value
+    birth: Birth
+    counts: _Counts
+
+
+class _Site:
+    """The calls of one function on tensors of the same shapes."""
+
+    def __init__(self) -> None:
+        self.steps = 0  # What the last one took.
+        self.since_recall = 0
+        self.calls: list[_Call] = []
+
+    @property
+    def is_promising(self) -> bool:
+        """After some misses in a row, lookups pause for a while."""
+        is_pausing = self.since_recall % (limits.MISSES + limits.PAUSED_CALLS) > limits.MISSES
+        return self.steps >= limits.REMEMBERED_STEPS and not is_pausing
+
+
+class CallMemory(dict[Hashable, _Site]):
+    is_incidental = True
+
+    def __init__(self) -> None:
+        self.is_on = not os.environ.get("TYPED_NN_NO_CALL_MEMORY")
+
+
+def run_body(run: Run, frame: Frame) -> Value:
+    """What `calls.run_body` would give."""
+    assert frame.function
+    arguments = list(frame.scope.store.values())
+    shapes = [
+        [size if isinstance(size, int) else None for size in one.shape]
+        for one in arguments
+        if type(one) is Tensor
+    ]
+    memory = run.state(CallMemory)
+    if not shapes or not memory.is_on or run.judge.mode != "any":
+        return calls.run_body(run, frame)
+    key = frame.function, *map(tuple, shapes)
+    site, steps = memory.get(key) or memory.setdefault(key, _Site()), run.budget.steps
+    result = _look_up(run, frame, site, arguments) if site.is_promising else calls.run_body(run, frame)
+    site.steps = run.budget.steps - steps
+    site.since_recall += 1
+    return result
+
+
+def _look_up(run: Run, frame: Frame, site: _Site, arguments: list[Value]) -> Value:
+    inputs = Fingerprint(run, site.steps * limits.VALUES_PER_STEP)
+    try:
+        inputs.add((frame.function, run.importer.defaults, run.importer.process, *arguments))
+        recalled = _recall(run, site, inputs)
+    except Unsuited:
+        return calls.run_body(run, frame)
+    return _remember(run, frame, site, inputs) if recalled is MISSING else recalled
+
+
+def _setting(run: Run, inputs: Fingerprint) -> object:
+    """What a call depends on, besides the values that it reads."""
+    path = run.path
+    catches = [(id(handler.catches), handler.reraises) for handler in run.handlers]
+    claims = (key for key in path.assumptions if isinstance(key, Cond))
+    assumed = None
+    if inputs.is_symbolic or (inputs.lost and any(not one.symbols.isdisjoint(inputs.lost) for one in claims)):
+        assumed = path.facts, path.assumptions, run.versions.of_unknowns(), list(inputs.lost)
+    return (
+        path.doubt,
+        path.is_judged,
+        not path.forks,
+        not path.arms,
+        run.judge.modes,
+        run.budget.in_limited_call,
+        catches,
+        assumed,
+    )
+
+
+def _values_of(reads: list[Read]) -> list[object]:
+    return [owner if name is None else owner.store.get(name, MISSING) for owner, name in reads]
+
+
+def _recall(run: Run, site: _Site, arguments: Fingerprint) -> Value:
+    for call in site.calls:
+        if call.arguments == arguments.key and run.budget.steps + call.counts.steps <= run.budget.allowance:
+            inputs = arguments.extended(_values_of(call.reads))
+            if inputs.key == call.inputs.key and _setting(run, inputs) == call.setting:
+                result: Value = Copier(run, call.inputs, inputs, call.birth).copy(call.result)
+                call.counts.add_to(run)
+                if run.reads is not None:
+                    run.reads += call.reads
+                site.since_recall = 0
+                return result
+    return MISSING
+
+
+def _traces(run: Run) -> object:
+    """All that a quiet call leaves as it was."""
+    log, path, lapses = run.diagnostics, run.path, run.recorder.tally.lapses if run.recorder else {}
+    found = log.faults, log.gaps, len(log.candidates), len(log.withheld), len(run.judge.requirements)
+    return found, path.condition, len(path.exits), len(lapses), run.side_effects, run.budget.is_used_up
+
+
+def _remember(run: Run, frame: Frame, site: _Site, arguments: Fingerprint) -> Value:
+    birth, counts, traces, outer = Birth(run), _Counts.of(run), _traces(run), run.reads
+    run.reads = reads = list[Read]()
+    try:
+        result = calls.run_body(run, frame)
+    finally:
+        reads = [
+            one
+            for one in dict.fromkeys(reads)
+            if run.heap.predates(one[0], birth.mark) and one[0] is not frame.scope
+        ]
+        run.reads = outer
+        if outer is not None:
+            outer += reads
+    if result is DEAD or _traces(run) != traces or _has_written(run, frame, birth):
+        return result
+    try:
+        inputs = arguments.extended(_values_of(reads))
+        # The program may change the result, so a copy that it never sees is kept.
+        kept = Copier(run, inputs, inputs, birth).copy(result)
+    except Unsuited:
+        return result
+    call = _Call(
+        arguments.key, reads, inputs, _setting(run, inputs), kept, birth, _Counts.of(run).since(counts)
+    )
+    site.calls = [call, *site.calls[: limits.CALLS_KEPT - 1]]
+    return result
+
+
+def _has_written(run: Run, frame: Frame, birth: Birth) -> bool:
+    for target, entries in run.heap.replaced(birth.mark).items():
+        if type(target) is Replacements:
+            if not all(type(key) is Tensor and key.serial > birth.tensor for key in entries):
+                return True
+        elif target is not frame.scope:
+            return True
+    return False

@@ -1,0 +1,338 @@
+"""Tells whether two sets of values are alike in all that code can see of them, and carries a result across.
+
+A fingerprint walks all that the values lead to, and numbers each object, tensor and factor as it meets them.
+Its `key` has those numbers in place of identities. So two transformer blocks that were built alike have one
+key, and their `things` correspond one to one. Lost sizes are numbered too. Other symbols, unknowns and
+definitions stand for themselves.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+from functools import cache, partial
+from types import EllipsisType, FunctionType
+from typing import Any
+
+from typed_nn.checker.state.diagnostic_log import Candidate
+from typed_nn.checker.state.process import Process
+from typed_nn.checker.state.run import Run
+from typed_nn.checker.values.objects import (
+    Applied,
+    Bound,
+    Choice,
+    Class,
+    Collection,
+    Descriptor,
+    Dict,
+    Function,
+    Instance,
+    LazyImport,
+    Marker,
+    Module,
+    Native,
+    Obj,
+    OpenTuple,
+    Origin,
+    Scope,
+    Shaped,
+    Variable,
+)
+from typed_nn.checker.values.operators import Operator
+from typed_nn.checker.values.tuples import ManyAxes, tuple_like
+from typed_nn.checker.values.unknowns import Deferred, External, Member, OneOf
+from typed_nn.rules.layouts import Factor
+from typed_nn.rules.values import Device, Drawn, Fields, Many, Tensor, Unknown, UnknownFloat, next_serial
+from typed_nn.shapes.axes import Axes
+from typed_nn.shapes.claims import Cond
+from typed_nn.shapes.dtypes import DType
+from typed_nn.shapes.sizes import (
+    Dim,
+    Expr,
+    Role,
+    Symbol,
+    Traced,
+    origin_of,
+    substitute,
+    unknown_size,
+    with_origin,
+)
+
+# Compared by `==`, once their types agree.
+_CONSTANTS = frozenset(
+    {type(None), bool, int, float, complex, str, bytes, EllipsisType, type, Drawn, DType, Device, Marker}
+    | {Module, Native, Operator, Shaped, Applied, Variable, Descriptor}
+)
+_NAMES = frozenset({object, FunctionType, partial})  # A factor's identity, and how a size came about.
+_UNCHANGING = _CONSTANTS | {Function, Traced}  # As a class's attribute. A function is looked at when it runs.
+
+
+@cache
+def _stand_in(number: int, is_axis: bool) -> Symbol:
+    return unknown_size(is_axis)
+
+
+class Unsuited(Exception):
+    """The values are too many, or hold something that cannot be compared or copied."""
+
+
+class Fingerprint:
+    """It `is_symbolic` if what it has met may mean something else under other facts or assumptions."""
+
+    def __init__(self, run: Run, most: int) -> None:
+        self.key: list[object] = []
+        self.things: list[object] = []
+        self.places: dict[int, int] = {}
+        self.lost: dict[Symbol, Dim] = {}  # The lost sizes in the order met, each with its stand-in.
+        self.is_symbolic = False
+        self._versions = run.versions
+        self._left = most
+
+    def add(self, roots: Iterable[object]) -> None:
+        key, things, places = self.key, self.things, self.places
+        pending: list[Any] = list(roots)
+        for value in pending:
+            kind = type(value)
+            if kind in _CONSTANTS:
+                key += kind, value
+            elif (place := places.get(id(value))) is not None:
+                key.append(place)
+            else:
+                places[id(value)] = len(things)
+                things.append(value)
+                key.append(kind)
+                if kind is tuple:
+                    key.append(len(value))
+                    pending += value
+                elif kind is Factor:
+                    key.append(value[2:4])
+                    pending += value.size, value.identity, value.suspicion, value.piece
+                elif kind not in _NAMES:
+                    pending += self._parts(value)
+                    if len(pending) > self._left:
+                        raise Unsuited
+        self._left -= len(pending)
+
+    def extended(self, roots: Iterable[object]) -> Fingerprint:
+        more = copy.copy(self)
+        more.key, more.things, more.places = self.key.copy(), self.things.copy(), self.places.copy()
+        more.lost = self.lost.copy()
+        more.add(roots)
+        return more
+
+    def _parts(self, value: object) -> Iterable[object]:
+        """What the value holds. What it is besides goes into the key."""
+        key = self.key
+        if type(value) is Traced:
+            key.append(int(value))
+            return self._origin(value.origin)
+        if type(value) is Tensor:
+            key.append((value.dtype, value.device, value.library, value.role, len(value.aliases)))
+            return (
+                value.shape,
+                value.layout,
+                value.content,
+                value.peak,
+                *value.aliases,
+                *self._versions.kin(value),
+            )
+        if type(value) is Instance:
+            key += value.cls, tuple(value.store)
+            return value.cls, *value.store.values()
+        if isinstance(value, Expr):
+            key.append(self._numbered(value))
+            return self._origin(value.origin)
+        if isinstance(value, tuple) and type(value) is not Candidate:
+            key += len(value), getattr(value, "names", None)
+            return *value, getattr(value, "cls", None)
+        if isinstance(value, Obj):
+            return self._contents(value)
+        if isinstance(value, Unknown):
+            return self._unknown(value)
+        return self._other(value)
+
+    def _numbered(self, size: Expr) -> Dim:
+        symbols = (size,) if isinstance(size, Symbol) else sorted(size.symbols, key=lambda one: one.atom)
+        for symbol in symbols:
+            if symbol.role is not Role.UNKNOWN or type(symbol.atom.symbol) is not Symbol:
+                self.is_symbolic = True
+            elif symbol not in self.lost:
+                self.lost[symbol.atom.symbol] = _stand_in(len(self.lost), symbol.axis)
+        return substitute(size, self.lost)
+
+    def _origin(self, origin: object) -> Iterable[object]:
+        if not isinstance(origin, Origin):
+            self.key.append(None)
+            return ()
+        is_plain = not (origin.how or origin.axis or origin.formula)
+        self.key.append((origin.node, origin.measured, origin.label, is_plain))
+        return () if is_plain else (origin.how, origin.axis, origin.formula)
+
+    def _contents(self, value: Obj) -> Iterable[object]:
+        key, held = self.key, tuple(value.store.values())
+        if type(value) is Class:
+            key += value, tuple(value.store), tuple(map(id, held))
+            self.things.append(held)  # So that their ids stay their own.
+            return *value.mro[1:], *[one for one in held if type(one) not in _UNCHANGING]
+        key.append(tuple(value.store))
+        if type(value) is Function:
+            key.append(value)
+            return *held, *value.defaults.values()
+        if type(value) is Collection:
+            key.append(value.kind)
+            return held
+        if type(value) is Dict and not isinstance(value.holder, Scope) and not value.shows:
+            return *held, value.cls, value.holder, value.default_factory
+        if type(value) in (Obj, Process):
+            return held
+        raise Unsuited
+
+    def _unknown(self, value: Unknown) -> Iterable[object]:
+        if type(value) is External:
+            self.key.append(value.path)
+            return ()
+        if isinstance(value, OneOf | Deferred):
+            raise Unsuited
+        self.is_symbolic = True
+        self.key.append(value)
+        return *(value.known or {}).values(), value.owner if isinstance(value, Member) else None
+
+    def _other(self, value: object) -> Iterable[object]:
+        if isinstance(value, Choice | Axes | Cond | Candidate):
+            self.is_symbolic = True
+            self.key.append(id(value) if isinstance(value, Candidate) else value)
+            return value.values if isinstance(value, Choice) else ()
+        if isinstance(value, Bound):
+            return value.function, value.receiver
+        if isinstance(value, OpenTuple):
+            return (value.items,)
+        if isinstance(value, slice):
+            return value.start, value.stop, value.step
+        if type(value) is ManyAxes:
+            return (value.axes,)
+        if type(value) is Many:
+            return value.item, value.count
+        if type(value) is LazyImport:
+            self.key.append(value)
+            return (value.value,)
+        if isinstance(value, str):
+            return (str(value),)
+        raise Unsuited
+
+
+class Copier:
+    """Copies what was made from one fingerprint's things, so that it leads to another's instead.
+
+    Whatever else it meets was made since the copier's `birth`, and the copy gets new ones in their place.
+    """
+
+    def __init__(self, run: Run, source: Fingerprint, target: Fingerprint, birth: Birth) -> None:
+        self._run = run
+        self._places, self._things = source.places, target.things
+        self._is_symbolic = source.is_symbolic
+        self._birth = birth
+        self._copies: dict[int, Any] = {}
+        self._alive: list[Tensor] = []  # So that their ids stay their own.
+        self._symbols: dict[Symbol, Dim] = dict(zip(source.lost, target.lost, strict=True))
+
+    def copy(self, value: Any) -> Any:
+        if type(value) in _CONSTANTS:
+            return value
+        if (place := self._places.get(id(value))) is not None:
+            return self._things[place]
+        if id(value) not in self._copies:
+            self._copies[id(value)] = self._made_anew(value)
+        return self._copies[id(value)]
+
+    def _made_anew(self, value: Any) -> object:
+        kind, copy = type(value), self.copy
+        if kind is tuple:
+            return tuple(map(copy, value))
+        if kind is Factor:
+            return Factor(copy(value.size), copy(value.identity), *value[2:4], *map(copy, value[4:]))
+        if kind in _NAMES:
+            return object() if kind is object else value
+        if kind is Traced or isinstance(value, Expr):
+            return self._size(value)
+        if kind is Tensor:
+            return self._tensor(value)
+        if isinstance(value, Fields):
+            return tuple_like(value, list(map(copy, value)))
+        if isinstance(value, tuple) and kind is not Candidate:
+            return kind(*map(copy, value))
+        if kind is Axes:
+            return value if value.name else Axes(why=value.why)
+        if kind is UnknownFloat and not value.free:
+            return UnknownFloat(value.reason)
+        if kind is Many:
+            return Many(copy(value.item), copy(value.count))
+        if kind is OpenTuple:
+            return OpenTuple(copy(value.items))
+        return self._object(value)
+
+    def _size(self, size: Dim) -> Dim:
+        origin = origin_of(size)
+        for symbol in size.symbols if isinstance(size, Expr) else ():
+            is_new = symbol.atom > self._birth.symbol or not self._is_symbolic
+            if is_new and symbol not in self._symbols:
+                if symbol.role is not Role.UNKNOWN:
+                    raise Unsuited
+                self._symbols[symbol] = unknown_size(symbol.axis, symbol.atom.symbol.why)
+        size = substitute(size, self._symbols)
+        if not isinstance(origin, Origin):
+            return size
+        how, axis, formula = map(self.copy, (origin.how, origin.axis, origin.formula))
+        return with_origin(size, origin._replace(how=how, axis=axis, formula=formula))
+
+    def _tensor(self, tensor: Tensor) -> object:
+        versions = self._run.versions
+        now = versions.current(tensor)
+        if (versions.kin(now)[0] or now).serial < self._birth.tensor:
+            raise Unsuited
+        if id(now) in self._copies:
+            return self._copies[id(now)]
+        self._alive.append(now)
+        shape, layout, content, peak = map(self.copy, (now.shape, now.layout, now.content, now.peak))
+        made = Tensor(
+            shape,
+            now.dtype,
+            now.device,
+            now.library,
+            role=now.role,
+            content=content,
+            peak=peak,
+            layout=layout,
+        )
+        self._copies[id(tensor)] = self._copies[id(now)] = made
+        made.aliases = tuple(map(self.copy, now.aliases))
+        return made
+
+    def _object(self, value: object) -> Obj:
+        heap = self._run.heap
+        made: Obj | None = None
+        if isinstance(value, Obj) and not heap.predates(value, self._birth.mark):
+            if type(value) is Collection:
+                made = Collection(heap, (), value.kind)
+            elif (
+                type(value) is Instance
+                and not value.cls.is_layer
+                and heap.predates(value.cls, self._birth.mark)
+            ):
+                made = Instance(heap, value.cls)
+            elif type(value) is Dict and value.holder is value and value.default_factory is None:
+                made = Dict(heap, {})
+                made.cls = value.cls
+        if made is None or not isinstance(value, Obj):
+            raise Unsuited
+        self._copies[id(value)] = made
+        made.store = {self.copy(name): self.copy(entry) for name, entry in value.store.items()}
+        return made
+
+
+class Birth:
+    """A moment, to tell what was made after it."""
+
+    def __init__(self, run: Run) -> None:
+        self.mark = run.heap.mark()
+        self.tensor = next_serial()
+        self.symbol = unknown_size().atom
