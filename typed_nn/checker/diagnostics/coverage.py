@@ -58,6 +58,12 @@ def note_rule(run: Run, given: Iterable[object], result: Value, is_decided: bool
         run.recorder.tally.lapses.setdefault((frame, frame.node), reason)
 
 
+def has_lapsed(run: Run) -> bool:
+    """Whether a rule has fallen short in the user's operation that is under way."""
+    frame = _own_frame(run)
+    return run.recorder is not None and (frame, frame.node) in run.recorder.tally.lapses
+
+
 def note_operation(run: Run, node: ast.AST, operands: Sequence[Value], result: Value, is_sure: bool) -> None:
     """An operation in one of the user's files has ended. Unless it `is_sure`, it may not be on tensors."""
     recorder, frame = run.recorder, run.frame

@@ -2,20 +2,20 @@
 
 A fingerprint walks all that the values lead to, and numbers each object, tensor and factor as it meets them.
 Its `key` has those numbers in place of identities. So two transformer blocks that were built alike have one
-key, and their `things` correspond one to one. Lost sizes are numbered too. Other symbols, unknowns and
-definitions stand for themselves.
+key, and their `things` correspond one to one. Symbols are numbered too. Unknowns and definitions stand
+for themselves.
 """
 
 from __future__ import annotations
 
 import copy
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import lru_cache, partial
+from operator import attrgetter
 from types import EllipsisType, FunctionType
 from typing import Any
 
 from typed_nn.checker.state.diagnostic_log import Candidate
-from typed_nn.checker.state.process import Process
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import (
     Applied,
@@ -40,7 +40,7 @@ from typed_nn.checker.values.objects import (
 )
 from typed_nn.checker.values.operators import Operator
 from typed_nn.checker.values.tuples import ManyAxes, tuple_like
-from typed_nn.checker.values.unknowns import Deferred, External, Member, OneOf
+from typed_nn.checker.values.unknowns import Deferred, Member, OneOf
 from typed_nn.rules.layouts import Factor
 from typed_nn.rules.values import Device, Drawn, Fields, Many, Tensor, Unknown, UnknownFloat, next_serial
 from typed_nn.shapes.axes import Axes
@@ -64,12 +64,13 @@ _CONSTANTS = frozenset(
     | {Module, Native, Operator, Shaped, Applied, Variable, Descriptor}
 )
 _NAMES = frozenset({object, FunctionType, partial})  # A factor's identity, and how a size came about.
+_AGE = attrgetter("atom")
 _UNCHANGING = _CONSTANTS | {Function, Traced}  # As a class's attribute. A function is looked at when it runs.
 
 
-@cache
-def _stand_in(number: int, is_axis: bool) -> Symbol:
-    return unknown_size(is_axis)
+@lru_cache(maxsize=4096)
+def _stand_in(number: int, name: str, role: Role, is_axis: bool) -> Symbol:
+    return Symbol(name, role, is_axis)
 
 
 class Unsuited(Exception):
@@ -77,14 +78,14 @@ class Unsuited(Exception):
 
 
 class Fingerprint:
-    """It `is_symbolic` if what it has met may mean something else under other facts or assumptions."""
+    """One that `has_unknowns` may mean something else under any other assumptions."""
 
     def __init__(self, run: Run, most: int) -> None:
         self.key: list[object] = []
         self.things: list[object] = []
         self.places: dict[int, int] = {}
-        self.lost: dict[Symbol, Dim] = {}  # The lost sizes in the order met, each with its stand-in.
-        self.is_symbolic = False
+        self.symbols: dict[Symbol, Dim] = {}  # In the order met, each with its stand-in.
+        self.has_unknowns = False
         self._versions = run.versions
         self._left = most
 
@@ -116,7 +117,7 @@ class Fingerprint:
     def extended(self, roots: Iterable[object]) -> Fingerprint:
         more = copy.copy(self)
         more.key, more.things, more.places = self.key.copy(), self.things.copy(), self.places.copy()
-        more.lost = self.lost.copy()
+        more.symbols = self.symbols.copy()
         more.add(roots)
         return more
 
@@ -152,13 +153,11 @@ class Fingerprint:
         return self._other(value)
 
     def _numbered(self, size: Expr) -> Dim:
-        symbols = (size,) if isinstance(size, Symbol) else sorted(size.symbols, key=lambda one: one.atom)
-        for symbol in symbols:
-            if symbol.role is not Role.UNKNOWN or type(symbol.atom.symbol) is not Symbol:
-                self.is_symbolic = True
-            elif symbol not in self.lost:
-                self.lost[symbol.atom.symbol] = _stand_in(len(self.lost), symbol.axis)
-        return substitute(size, self.lost)
+        for symbol in (size.atom.symbol,) if isinstance(size, Symbol) else sorted(size.symbols, key=_AGE):
+            if symbol not in self.symbols:
+                self.has_unknowns |= type(symbol) is not Symbol  # It stands for more than a size.
+                self.symbols[symbol] = _stand_in(len(self.symbols), symbol.name, symbol.role, symbol.axis)
+        return substitute(size, self.symbols)
 
     def _origin(self, origin: object) -> Iterable[object]:
         if not isinstance(origin, Origin):
@@ -183,23 +182,24 @@ class Fingerprint:
             return held
         if type(value) is Dict and not isinstance(value.holder, Scope) and not value.shows:
             return *held, value.cls, value.holder, value.default_factory
-        if type(value) in (Obj, Process):
+        if type(value) is Obj:
             return held
         raise Unsuited
 
     def _unknown(self, value: Unknown) -> Iterable[object]:
-        if type(value) is External:
-            self.key.append(value.path)
-            return ()
-        if isinstance(value, OneOf | Deferred):
+        if isinstance(value, Deferred):
             raise Unsuited
-        self.is_symbolic = True
-        self.key.append(value)
+        self.has_unknowns = True
+        self.key += value, value in self._versions.read
+        if isinstance(value, OneOf):
+            return value.objects
         return *(value.known or {}).values(), value.owner if isinstance(value, Member) else None
 
     def _other(self, value: object) -> Iterable[object]:
+        if type(value) is Axes and not value.name:
+            return (value.numel,)
         if isinstance(value, Choice | Axes | Cond | Candidate):
-            self.is_symbolic = True
+            self.has_unknowns = True
             self.key.append(id(value) if isinstance(value, Candidate) else value)
             return value.values if isinstance(value, Choice) else ()
         if isinstance(value, Bound):
@@ -229,11 +229,11 @@ class Copier:
     def __init__(self, run: Run, source: Fingerprint, target: Fingerprint, birth: Birth) -> None:
         self._run = run
         self._places, self._things = source.places, target.things
-        self._is_symbolic = source.is_symbolic
+        self._has_unknowns = source.has_unknowns
         self._birth = birth
         self._copies: dict[int, Any] = {}
         self._alive: list[Tensor] = []  # So that their ids stay their own.
-        self._symbols: dict[Symbol, Dim] = dict(zip(source.lost, target.lost, strict=True))
+        self._symbols: dict[Symbol, Dim] = dict(zip(source.symbols, target.symbols, strict=True))
 
     def copy(self, value: Any) -> Any:
         if type(value) in _CONSTANTS:
@@ -261,19 +261,29 @@ class Copier:
         if isinstance(value, tuple) and kind is not Candidate:
             return kind(*map(copy, value))
         if kind is Axes:
-            return value if value.name else Axes(why=value.why)
-        if kind is UnknownFloat and not value.free:
-            return UnknownFloat(value.reason)
+            return value if value.name else self._axes(value)
+        if kind in (Unknown, UnknownFloat) and not (
+            value.free or value.known or (kind is Unknown and self._has_unknowns)
+        ):
+            return kind(value.reason)
         if kind is Many:
             return Many(copy(value.item), copy(value.count))
         if kind is OpenTuple:
             return OpenTuple(copy(value.items))
         return self._object(value)
 
+    def _axes(self, axes: Axes) -> Axes:
+        made = Axes(why=axes.why)
+        self._symbols.setdefault(axes.numel, made.numel)
+        return made
+
     def _size(self, size: Dim) -> Dim:
         origin = origin_of(size)
         for symbol in size.symbols if isinstance(size, Expr) else ():
-            is_new = symbol.atom > self._birth.symbol or not self._is_symbolic
+            # An older lost size that is no input can only be the size of an unknown that is one.
+            is_new = symbol.atom > self._birth.symbol or (
+                symbol.role is Role.UNKNOWN and not self._has_unknowns
+            )
             if is_new and symbol not in self._symbols:
                 if symbol.role is not Role.UNKNOWN:
                     raise Unsuited
@@ -287,7 +297,9 @@ class Copier:
     def _tensor(self, tensor: Tensor) -> object:
         versions = self._run.versions
         now = versions.current(tensor)
-        if (versions.kin(now)[0] or now).serial < self._birth.tensor:
+        original = versions.kin(now)[0] or now
+        is_written = versions.kin(original)[1] is now and now.serial > self._birth.tensor
+        if original.serial < self._birth.tensor and not (is_written and id(original) in self._places):
             raise Unsuited
         if id(now) in self._copies:
             return self._copies[id(now)]

@@ -1,9 +1,9 @@
 """Remembers calls, so that like blocks of a model, and later passes of a loop, need not be followed again.
 
 A call is remembered by the fingerprint of its arguments and of the outer variables that it read. Only a
-quiet one is: it changed nothing that was there before, required nothing new, and met no fault and nothing
-that is not followed. All that it leaves is then its result and some counts, and a like call gets a copy of
-those. Its steps are counted again too, so that budgets run out where they would have.
+quiet one is: it changed nothing but its arguments, required nothing new, and met no fault. All that it
+leaves is then its result, its writes and some counts, and a like call gets a copy of those. Its steps are
+counted again too, so that budgets run out where they would have.
 
 Most functions are called once on the same shapes. So the first such call is only noted, the second is
 remembered, and those after it are spared.
@@ -12,24 +12,30 @@ remembered, and those after it are spared.
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
 
 from typed_nn.checker import limits
+from typed_nn.checker.diagnostics import coverage
 from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.state.fingerprints import Birth, Copier, Fingerprint, Unsuited
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.join_points import DEAD
 from typed_nn.checker.state.run import Read, Run
-from typed_nn.checker.values.objects import MISSING, Replacements, Value
-from typed_nn.rules.values import Tensor
-from typed_nn.shapes.claims import Cond
+from typed_nn.checker.values.objects import MISSING, Class, Dict, Obj, Replacements, Value
+from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.shapes.claims import Cond, substitute_claim
+
+_Write: TypeAlias = tuple[Obj | None, Value, Value]  # Without an object, it gives a tensor a new version.
+_Outcome: TypeAlias = tuple[Value, tuple[_Write, ...]]
 
 
 class _Counts(NamedTuple):
     steps: int
     earned: int
     operations: int
+    gaps: int
     risks: int
     unchecked: int
     progress: int
@@ -38,7 +44,13 @@ class _Counts(NamedTuple):
     def of(run: Run) -> _Counts:
         budget, log = run.budget, run.diagnostics
         return _Counts(
-            budget.steps, budget.earned, log.operations, log.risks, run.judge.unchecked, run.progress
+            budget.steps,
+            budget.earned,
+            log.operations,
+            log.gaps,
+            log.risks,
+            run.judge.unchecked,
+            run.progress,
         )
 
     def since(self, before: _Counts) -> _Counts:
@@ -48,6 +60,7 @@ class _Counts(NamedTuple):
         run.budget.steps += self.steps
         run.budget.earn(self.earned)
         run.diagnostics.operations += self.operations
+        run.diagnostics.gaps += self.gaps
         run.diagnostics.risks += self.risks
         run.judge.unchecked += self.unchecked
         if run.judge.scenario:
@@ -61,7 +74,7 @@ class _Call(NamedTuple):
     reads: list[Read]
     inputs: Fingerprint
     setting: object
-    result: Value
+    outcome: _Outcome
     birth: Birth
     counts: _Counts
 
@@ -111,7 +124,7 @@ def run_body(run: Run, frame: Frame) -> Value:
 def _look_up(run: Run, frame: Frame, site: _Site, arguments: list[Value]) -> Value:
     inputs = Fingerprint(run, site.steps * limits.VALUES_PER_STEP)
     try:
-        inputs.add((frame.function, run.importer.defaults, run.importer.process, *arguments))
+        inputs.add((frame.function, run.importer.defaults, *arguments))
         recalled = _recall(run, site, inputs)
     except Unsuited:
         return calls.run_body(run, frame)
@@ -121,21 +134,31 @@ def _look_up(run: Run, frame: Frame, site: _Site, arguments: list[Value]) -> Val
 def _setting(run: Run, inputs: Fingerprint) -> object:
     """What a call depends on, besides the values that it reads."""
     path = run.path
-    catches = [(id(handler.catches), handler.reraises) for handler in run.handlers]
-    claims = (key for key in path.assumptions if isinstance(key, Cond))
-    assumed = None
-    if inputs.is_symbolic or (inputs.lost and any(not one.symbols.isdisjoint(inputs.lost) for one in claims)):
-        assumed = path.facts, path.assumptions, run.versions.of_unknowns(), list(inputs.lost)
+    certainty = path.doubt, path.is_judged, not path.forks, not path.arms
+    catches = [(handler.catches, handler.reraises) for handler in run.handlers]
     return (
-        path.doubt,
-        path.is_judged,
-        not path.forks,
-        not path.arms,
+        certainty,
         run.judge.modes,
         run.budget.in_limited_call,
         catches,
-        assumed,
+        not run.heap.watches,
+        _assumed(run, inputs),
     )
+
+
+def _assumed(run: Run, inputs: Fingerprint) -> object:
+    """Other symbols can take the place of the inputs' only if all that is assumed of them carries over."""
+    facts, assumptions, symbols = run.path.facts.claims, run.path.assumptions, inputs.symbols
+    if not inputs.has_unknowns and not run.judge.scenario:
+        claims = (*((fact, True) for fact in facts), *assumptions.items()) if symbols else ()
+        about = [
+            (one, truth)
+            for one, truth in claims
+            if isinstance(one, Cond) and not one.symbols.isdisjoint(symbols)
+        ]
+        if all(one.symbols <= symbols.keys() for one, _ in about):
+            return [(substitute_claim(one, symbols), truth) for one, truth in about]
+    return facts, assumptions, run.versions.of_unknowns(), list(symbols)
 
 
 def _values_of(reads: list[Read]) -> list[object]:
@@ -147,7 +170,12 @@ def _recall(run: Run, site: _Site, arguments: Fingerprint) -> Value:
         if call.arguments == arguments.key and run.budget.steps + call.counts.steps <= run.budget.allowance:
             inputs = arguments.extended(_values_of(call.reads))
             if inputs.key == call.inputs.key and _setting(run, inputs) == call.setting:
-                result: Value = Copier(run, call.inputs, inputs, call.birth).copy(call.result)
+                outcome: _Outcome = Copier(run, call.inputs, inputs, call.birth).copy(call.outcome)
+                result, writes = outcome
+                for target, key, value in writes:
+                    run.heap.write(target or run.importer.tensor_versions, key, value)
+                    if type(key) is Tensor:
+                        run.versions.current(key)  # Notes whose version it is.
                 call.counts.add_to(run)
                 if run.reads is not None:
                     run.reads += call.reads
@@ -158,9 +186,16 @@ def _recall(run: Run, site: _Site, arguments: Fingerprint) -> Value:
 
 def _traces(run: Run) -> object:
     """All that a quiet call leaves as it was."""
-    log, path, lapses = run.diagnostics, run.path, run.recorder.tally.lapses if run.recorder else {}
-    found = log.faults, log.gaps, len(log.candidates), len(log.withheld), len(run.judge.requirements)
-    return found, path.condition, len(path.exits), len(lapses), run.side_effects, run.budget.is_used_up
+    log, path = run.diagnostics, run.path
+    found = log.faults, len(log.candidates), len(log.withheld), len(run.judge.requirements)
+    return (
+        found,
+        path.condition,
+        len(path.exits),
+        coverage.has_lapsed(run),
+        run.side_effects,
+        run.budget.is_used_up,
+    )
 
 
 def _remember(run: Run, frame: Frame, site: _Site, arguments: Fingerprint) -> Value:
@@ -177,26 +212,32 @@ def _remember(run: Run, frame: Frame, site: _Site, arguments: Fingerprint) -> Va
         run.reads = outer
         if outer is not None:
             outer += reads
-    if result is DEAD or _traces(run) != traces or _has_written(run, frame, birth):
-        return result
-    try:
-        inputs = arguments.extended(_values_of(reads))
-        # The program may change the result, so a copy that it never sees is kept.
-        kept = Copier(run, inputs, inputs, birth).copy(result)
-    except Unsuited:
-        return result
-    call = _Call(
-        arguments.key, reads, inputs, _setting(run, inputs), kept, birth, _Counts.of(run).since(counts)
-    )
-    site.calls = [call, *site.calls[: limits.CALLS_KEPT - 1]]
+    if result is not DEAD and _traces(run) == traces:
+        with suppress(Unsuited):
+            writes = tuple(_writes(run, frame, arguments, birth))
+            inputs = arguments.extended(_values_of(reads))
+            # The program may change the result, so a copy that it never sees is kept.
+            kept = Copier(run, inputs, inputs, birth).copy((result, writes))
+            spent = _Counts.of(run).since(counts)
+            call = _Call(arguments.key, reads, inputs, _setting(run, inputs), kept, birth, spent)
+            site.calls = [call, *site.calls[: limits.CALLS_KEPT - 1]]
     return result
 
 
-def _has_written(run: Run, frame: Frame, birth: Birth) -> bool:
+def _writes(run: Run, frame: Frame, arguments: Fingerprint, birth: Birth) -> Iterator[_Write]:
+    """What the call has changed of its arguments. Raises Unsuited if it has changed anything else."""
     for target, entries in run.heap.replaced(birth.mark).items():
-        if type(target) is Replacements:
-            if not all(type(key) is Tensor and key.serial > birth.tensor for key in entries):
-                return True
-        elif target is not frame.scope:
-            return True
-    return False
+        for key in entries if target is not frame.scope else ():
+            is_version = type(target) is Replacements
+            if is_version and type(key) is Tensor and key.serial > birth.tensor:
+                continue
+            is_argument = id(key if is_version else target) in arguments.places
+            # A `try` must see each value on the way, and only a tensor's version can be copied.
+            if (
+                not is_argument
+                or run.heap.watches
+                or isinstance(key, Unknown)
+                or type(target) in (Dict, Class)
+            ):
+                raise Unsuited
+            yield None if is_version else target, key, target.store.get(key, MISSING)

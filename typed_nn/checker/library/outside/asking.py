@@ -43,6 +43,7 @@ def home(run: Run) -> Module:
 
 def command_if_any(run: Run) -> Command | None:
     """The command, if one is being followed. Installed modules are shared by all runs, so they get none."""
+    run.side_effects += 1
     return None if home(run).installed else run.importer.process.command
 
 
