@@ -6,7 +6,7 @@ one atom for each such operation, so `2 * (h // 2) + 1` is a polynomial in the s
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import Enum
 from itertools import count
 from math import gcd
@@ -50,21 +50,23 @@ class Atom(int):
     left: Poly = ZERO
     right: Poly = ZERO
     variables: frozenset[Atom]
+    operations: tuple[Atom, ...] = ()  # Those inside it, each after its parts, and then itself.
     weight: int = 1
     non_negative: bool = False
+    is_known: bool  # None of its variables is a size that the checker lost.
     symbol: Symbol
-    _operations: dict[tuple[str, Poly, Poly], Atom]
+    _table: dict[tuple[str, Poly, Poly], Atom]
 
 
 _serials = count(1)
 
 
-def new_variable(non_negative: bool) -> Atom:
+def new_variable(non_negative: bool, is_known: bool = True) -> Atom:
     atom = Atom(next(_serials))
     atom.kind = Kind.VARIABLE
     atom.variables = frozenset((atom,))
-    atom.non_negative = non_negative
-    atom._operations = {}
+    atom.non_negative, atom.is_known = non_negative, is_known
+    atom._table = {}
     return atom
 
 
@@ -72,7 +74,7 @@ def operation(kind: Kind, left: Poly, right: Poly) -> Poly:
     """The one atom for this operation, which must involve a variable."""
     variables = variables_of(left) | variables_of(right)
     # The table lives on the youngest variable, so that it is freed along with it.
-    table = max(variables)._operations
+    table = max(variables)._table
     key = (kind.value, left, right)
     atom = table.get(key)
     if atom is None:
@@ -84,6 +86,8 @@ def operation(kind: Kind, left: Poly, right: Poly) -> Poly:
         either = any if kind is Kind.MAXIMUM else all
         operands = (left,) if kind is Kind.POWER else (left, right)
         atom.non_negative = either(plainly_non_negative(operand) for operand in operands)
+        atom.is_known = all(variable.is_known for variable in variables)
+        atom.operations = (*operations_in(left), *operations_in(right), atom)
         atom = table.setdefault(key, atom)
     return of_atom(atom)
 
@@ -117,8 +121,9 @@ def split_constant(poly: Poly) -> tuple[Poly, int]:
 def collect(terms: Iterable[Term]) -> Poly:
     sums: dict[Monomial, int] = {}
     for monomial, coefficient in terms:
-        sums[monomial] = sums.get(monomial, 0) + coefficient
-    return tuple(sorted([term for term in sums.items() if term[1]]))
+        if total := sums.pop(monomial, 0) + coefficient:
+            sums[monomial] = total
+    return tuple(sorted(sums.items()))
 
 
 def shift(poly: Poly, amount: int) -> Poly:
@@ -149,6 +154,8 @@ def multiply(left: Poly, right: Poly) -> Poly:
         return scale(left, right[0][1])
     if len(left) == 1 and not left[0][0]:
         return scale(right, left[0][1])
+    if len(left) == 1 == len(right):
+        return ((tuple(sorted(left[0][0] + right[0][0])), left[0][1] * right[0][1]),)
     if len(left) * len(right) > _MAX_PRODUCT_TERMS:
         raise Unrepresentable
     return collect([(tuple(sorted(a + b)), c * d) for a, c in left for b, d in right])
@@ -228,8 +235,11 @@ def weight(poly: Poly) -> int:
 
 
 def bounded(poly: Poly) -> Poly:
-    if weight(poly) > MAX_WEIGHT or any(c.bit_length() > MAX_BITS for _, c in poly):
+    if weight(poly) > MAX_WEIGHT:
         raise Unrepresentable
+    for _, coefficient in poly:
+        if coefficient.bit_length() > MAX_BITS:
+            raise Unrepresentable
     return poly
 
 
@@ -241,14 +251,9 @@ def variables_of(poly: Poly) -> frozenset[Atom]:
     return found
 
 
-def operations_in(poly: Poly) -> Iterator[Atom]:
+def operations_in(poly: Poly) -> list[Atom]:
     """Every atom that is not a variable, each after its parts. One may come more than once."""
-    for monomial, _ in poly:
-        for atom in monomial:
-            if atom.kind is not Kind.VARIABLE:
-                yield from operations_in(atom.left)
-                yield from operations_in(atom.right)
-                yield atom
+    return [inner for monomial, _ in poly for atom in monomial for inner in atom.operations]
 
 
 def plainly_non_negative(poly: Poly) -> bool:

@@ -67,11 +67,13 @@ def _power(base: Interval, exponent: Interval) -> Interval:
 class Ranges:
     """What some constraints say about the least and greatest values of polynomials."""
 
-    __slots__ = ("_atoms", "empty", "rows")
+    __slots__ = ("_atoms", "_products", "_settled", "empty", "rows")
 
     def __init__(self, constraints: tuple[Cond, ...]) -> None:
         self.rows = Rows()
         self._atoms: dict[Atom, Interval] = {}
+        self._products: dict[Monomial, Interval] = {}
+        self._settled: dict[Atom, Poly | None] = {}
         self.empty = False
         try:
             self._learn(constraints)
@@ -95,13 +97,11 @@ class Ranges:
     def of_monomial(self, monomial: Monomial) -> Interval:
         if len(monomial) == 1:
             return self._atoms.get(monomial[0]) or self.of_atom(monomial[0])
-        interval: Interval = (1, 1)
-        for atom in dict.fromkeys(monomial):
-            factor = power = self.of_atom(atom)
-            for _ in range(monomial.count(atom) - 1):
-                power = _times(power, factor)
-            interval = _times(interval, power if monomial.count(atom) % 2 else _meet(power, (0, inf)))
-        return _meet(interval, self.rows.get(((monomial, 1),), EVERYTHING))
+        interval = self._products.get(monomial)
+        if interval is None:
+            stated = self.rows.get(((monomial, 1),), EVERYTHING)
+            interval = self._products[monomial] = _meet(self._from_factors(monomial), stated)
+        return interval
 
     def of_atom(self, atom: Atom) -> Interval:
         interval = self._atoms.get(atom)
@@ -117,6 +117,15 @@ class Ranges:
     def settle(self, poly: Poly) -> Poly:
         """An equal polynomial whose operations are resolved, or put in one form, by their parts' signs."""
         return operations.map_atoms(poly, self._settle_atom)
+
+    def _from_factors(self, monomial: Monomial) -> Interval:
+        interval: Interval = (1, 1)
+        for atom in dict.fromkeys(monomial):
+            factor = power = self.of_atom(atom)
+            for _ in range(monomial.count(atom) - 1):
+                power = _times(power, factor)
+            interval = _times(interval, power if monomial.count(atom) % 2 else _meet(power, (0, inf)))
+        return interval
 
     def _from_parts(self, atom: Atom) -> Interval:
         if atom.kind is Kind.VARIABLE:
@@ -143,6 +152,11 @@ class Ranges:
     def _settle_atom(self, atom: Atom) -> Poly | None:
         if atom.kind is Kind.VARIABLE:
             return None
+        if atom not in self._settled:
+            self._settled[atom] = self._settle_operation(atom)
+        return self._settled[atom]
+
+    def _settle_operation(self, atom: Atom) -> Poly | None:
         low, high = self._from_parts(atom)
         if low == high:
             return polys.constant(int(low))
@@ -178,6 +192,7 @@ class Ranges:
         if not self.rows.narrow(poly, low, high):
             return False
         self._atoms.clear()
+        self._products.clear()
         return True
 
     def _tighten(self, poly: Poly, low: Bound, high: Bound) -> bool:

@@ -74,7 +74,7 @@ def _taken_apart(claims: Iterable[Claim]) -> list[Cond]:
 
 def _as_range(cond: Cond) -> Claim:
     """Bounds on its one symbol, if they say just as much."""
-    if len(cond.variables) != 1 or cond.parts or not any(polys.operations_in(cond.poly)):
+    if len(cond.variables) != 1 or cond.parts or not polys.operations_in(cond.poly):
         return cond
     (symbol,) = cond.symbols
     low, high = Facts().assume(cond).bounds(symbol)

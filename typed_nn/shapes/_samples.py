@@ -10,6 +10,7 @@ from typed_nn.shapes._ranges import Ranges
 _SAMPLES = ((1, 2), (0, 0), (1000, -37))
 _PLAIN_VALUES = (0, 1, 12)
 _MAX_MOVES = 60
+_VAST = 1_000_000  # Longer than the limits that programs set, and than what a chain of slices takes off.
 
 
 def satisfiable_at_a_glance(constraints: tuple[Cond, ...], variables: list[Atom], ranges: Ranges) -> bool:
@@ -68,5 +69,11 @@ def _repair(constraints: tuple[Cond, ...], point: dict[Atom, int], ranges: Range
 def _moves(variable: Atom, point: dict[Atom, int], ranges: Ranges) -> list[int]:
     low, high = ranges.of_atom(variable)
     large = 12 * max(map(abs, point.values()))
-    options = (int(max(low, min(0, high))), int(min(large, high)), point[variable] + 1, 1)
+    options = (
+        int(max(low, min(0, high))),
+        int(min(large, high)),
+        point[variable] + 1,
+        1,
+        int(min(_VAST, high)),
+    )
     return [value for value in dict.fromkeys(options) if low <= value <= high and value != point[variable]]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 from typed_nn.shapes import _operations as operations
 from typed_nn.shapes import _polynomials as polys
 from typed_nn.shapes import _prover as prover
@@ -10,20 +12,23 @@ from typed_nn.shapes._operations import Substitution
 from typed_nn.shapes._polynomials import Atom, Kind, Poly, Term
 from typed_nn.shapes._ranges import ranges_of
 from typed_nn.shapes._system import System, lone_variables
-from typed_nn.shapes.sizes import Role
 
 _MAX_PASSES = 8
+
+# What atoms became in one system, by the constraints that bore on them. A size is mostly made of the one
+# before it, whose parts need not be looked at again.
+Reductions: TypeAlias = dict[tuple[Cond, ...], dict[Atom, Poly | None]]
 
 
 def learn_alias(aliases: Substitution, cond: Cond) -> Substitution:
     """Adds what an equation says an unknown size is."""
-    if cond.test is not Test.ZERO or not any(map(_is_unknown, cond.variables)):
+    if cond.test is not Test.ZERO or all(variable.is_known for variable in cond.variables):
         return aliases
     try:
         poly = aliases(cond.poly)
         for variable, coefficient in sorted(lone_variables(poly), key=lambda pair: (abs(pair[1]), -pair[0])):
             rest = polys.subtract((((variable,), coefficient),), poly)
-            if _is_unknown(variable) and variable not in polys.variables_of(rest):
+            if not variable.is_known and variable not in polys.variables_of(rest):
                 value = operations.floor_divide(rest, polys.constant(coefficient))
                 step = Substitution({variable: value})
                 return Substitution(
@@ -34,11 +39,11 @@ def learn_alias(aliases: Substitution, cond: Cond) -> Substitution:
     return aliases
 
 
-def simplify(system: System, aliases: Substitution, poly: Poly) -> Poly:
+def simplify(system: System, aliases: Substitution, reductions: Reductions, poly: Poly) -> Poly:
     named = aliases(poly)
     if _is_free_count(system, named):
         return named
-    simplifier = _Simplifier(system, named)
+    simplifier = _Simplifier(system, reductions, named)
     normal = simplifier.normal_form(named)
     if polys.as_constant(normal) is not None:
         return normal
@@ -67,24 +72,21 @@ def _larger_half(atom: Atom) -> Poly | None:
     return None
 
 
-def _is_unknown(variable: Atom) -> bool:
-    return variable.symbol.role is Role.UNKNOWN
-
-
 def _cost(poly: Poly) -> tuple[int, int]:
-    return sum(map(_is_unknown, polys.variables_of(poly))), polys.weight(poly)
+    return sum([not variable.is_known for variable in polys.variables_of(poly)]), polys.weight(poly)
 
 
 class _Simplifier:
     """Rewrites the parts of one size, under the constraints that bear on it."""
 
-    __slots__ = ("_constraints", "_ranges", "_system")
+    __slots__ = ("_constraints", "_ranges", "_reduced", "_system")
 
-    def __init__(self, system: System, poly: Poly) -> None:
+    def __init__(self, system: System, reductions: Reductions, poly: Poly) -> None:
         solved = [system.solved(polys.of_atom(variable)) for variable in polys.variables_of(poly)]
         self._system = system
         self._constraints = system.related(frozenset().union(*map(polys.variables_of, solved)))
         self._ranges = ranges_of(self._constraints)
+        self._reduced = reductions.setdefault(self._constraints, {})
 
     def normal_form(self, poly: Poly) -> Poly:
         normal = self._ranges.settle(self._system.solved(poly))
@@ -95,7 +97,7 @@ class _Simplifier:
         names: dict[Atom, Poly] = {}
         own = polys.variables_of(original)
         for variable in sorted(own):
-            if _is_unknown(variable):
+            if not variable.is_known:
                 continue
             solved = self._system.solved(polys.of_atom(variable))
             if solved == normal:
@@ -115,6 +117,11 @@ class _Simplifier:
         return poly
 
     def _reduce_atom(self, atom: Atom) -> Poly | None:
+        if atom not in self._reduced:
+            self._reduced[atom] = self._shorter(atom)
+        return self._reduced[atom]
+
+    def _shorter(self, atom: Atom) -> Poly | None:
         itself = polys.of_atom(atom)
         normal = self.normal_form(itself)
         if polys.as_constant(normal) is not None:

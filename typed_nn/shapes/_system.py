@@ -24,7 +24,7 @@ from typed_nn.shapes._conditions import (
 from typed_nn.shapes._operations import Substitution, map_atoms
 from typed_nn.shapes._polynomials import Atom, Kind, Poly, Unrepresentable
 from typed_nn.shapes._ranges import ranges_of
-from typed_nn.shapes.sizes import Role, unknown_size
+from typed_nn.shapes.sizes import unknown_size
 
 _MAX_RELATED_WEIGHT = 150
 _NOTHING = Substitution({})
@@ -148,7 +148,7 @@ class System:
 
     def _solve(self, poly: Poly) -> tuple[Atom, Poly] | None:
         candidates = [(atom, c) for atom, c in lone_variables(poly) if abs(c) == 1]
-        candidates.sort(key=lambda pair: (pair[0].symbol.role is Role.UNKNOWN, pair[0]), reverse=True)
+        candidates.sort(key=lambda pair: (not pair[0].is_known, pair[0]), reverse=True)
         values = [(atom, polys.subtract(polys.of_atom(atom), polys.scale(poly, c))) for atom, c in candidates]
         for variable, value in values:
             if variable not in polys.variables_of(value):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from typed_nn.shapes.sizes import Dim, Role, Symbol, product, unknown_size
+from typed_nn.shapes.sizes import Dim, Role, Symbol, is_known, product, unknown_size
 
 
 class Axes:
@@ -57,9 +57,7 @@ def numel(shape: Shape) -> Dim:
 
 def show_size(size: Dim | Axes) -> str:
     """A size as users read it: `?` if any part of it is unknown."""
-    if isinstance(size, int | Axes):
-        return repr(size)
-    return "?" if any(symbol.role is Role.UNKNOWN for symbol in size.symbols) else str(size)
+    return repr(size) if isinstance(size, Axes) or is_known(size) else "?"
 
 
 def show_shape(shape: Shape) -> str:

@@ -7,7 +7,7 @@ from typed_nn.shapes._conditions import Claim, Cond, conjuncts
 from typed_nn.shapes._linear import EVERYTHING
 from typed_nn.shapes._operations import Substitution
 from typed_nn.shapes._polynomials import Poly, variables_of
-from typed_nn.shapes._simplify import learn_alias, simplify
+from typed_nn.shapes._simplify import Reductions, learn_alias, simplify
 from typed_nn.shapes._system import System
 from typed_nn.shapes.sizes import Dim, dim_of
 
@@ -22,7 +22,16 @@ class Facts:
     a divisor is not zero, an exponent is not negative. What the step budget cannot settle is left open.
     """
 
-    __slots__ = ("_aliases", "_claims", "_consistent", "_decided", "_simplified", "_system", "_unsolved")
+    __slots__ = (
+        "_aliases",
+        "_claims",
+        "_consistent",
+        "_decided",
+        "_reductions",
+        "_simplified",
+        "_system",
+        "_unsolved",
+    )
 
     def __init__(self) -> None:
         self._claims: dict[Cond, None] = {}
@@ -33,6 +42,7 @@ class Facts:
         self._consistent = _EMPTY
         self._decided: dict[Cond, bool | None] = {}
         self._simplified: dict[Poly, Poly] = {}
+        self._reductions: Reductions = {}
 
     @property
     def claims(self) -> tuple[Cond, ...]:
@@ -87,7 +97,11 @@ class Facts:
         if simpler is None:
             system = self.solved()
             try:
-                simpler = dim.poly if system.impossible else simplify(system, self._aliases, dim.poly)
+                simpler = (
+                    dim.poly
+                    if system.impossible
+                    else simplify(system, self._aliases, self._reductions, dim.poly)
+                )
             except ArithmeticError:
                 simpler = dim.poly
             self._simplified[dim.poly] = simpler

@@ -52,15 +52,18 @@ def _comparison(test: Callable[[Poly], Claim], sign: int) -> Callable[[Expr, Dim
 class Expr:
     """A size that is not a plain number. `==` compares forms; `claims.eq` claims that values are equal."""
 
-    __slots__ = ("origin", "poly")
+    __slots__ = ("_symbols", "origin", "poly")
 
     def __init__(self, poly: Poly) -> None:
         self.poly = poly
         self.origin: object | None = None
+        self._symbols: frozenset[Symbol] | None = None
 
     @property
     def symbols(self) -> frozenset[Symbol]:
-        return frozenset(variable.symbol for variable in polys.variables_of(self.poly))
+        if self._symbols is None:
+            self._symbols = frozenset([variable.symbol for variable in polys.variables_of(self.poly)])
+        return self._symbols
 
     @property
     def has_extremum(self) -> bool:
@@ -120,7 +123,7 @@ class Symbol(Expr):
         self.role = role
         self.axis = axis
         self.why: object = None  # The reason that it was lost. A copy with an origin has none.
-        self.atom = polys.new_variable(non_negative=axis)
+        self.atom = polys.new_variable(non_negative=axis, is_known=role is not Role.UNKNOWN)
         self.atom.symbol = self
         super().__init__(polys.of_atom(self.atom))
 
@@ -134,7 +137,7 @@ class Symbol(Expr):
     def _with_origin(self, origin: object) -> Symbol:
         copy = object.__new__(Symbol)
         copy.name, copy.role, copy.axis, copy.atom = self.name, self.role, self.axis, self.atom
-        copy.poly, copy.origin = self.poly, origin
+        copy.poly, copy.origin, copy._symbols = self.poly, origin, self._symbols
         return copy
 
 
@@ -156,13 +159,13 @@ def poly_of(dim: Dim) -> Poly:
 
 
 def dim_of(poly: Poly) -> Dim:
-    if len(poly) > 1:
-        return Expr(poly)
-    number = polys.as_constant(poly)
-    if number is not None:
-        return number
-    atom = polys.as_atom(poly)
-    return atom.symbol if atom is not None and atom.kind is Kind.VARIABLE else Expr(poly)
+    if len(poly) != 1:
+        return Expr(poly) if poly else 0
+    monomial, coefficient = poly[0]
+    if not monomial:
+        return coefficient
+    is_symbol = coefficient == 1 == len(monomial) and monomial[0].kind is Kind.VARIABLE
+    return monomial[0].symbol if is_symbol else Expr(poly)
 
 
 def unknown_size(axis: bool = True, why: object = None) -> Symbol:
@@ -172,9 +175,12 @@ def unknown_size(axis: bool = True, why: object = None) -> Symbol:
 
 
 def is_known(dim: Dim) -> bool:
-    if isinstance(dim, int):
-        return True
-    return all(variable.symbol.role is not Role.UNKNOWN for variable in polys.variables_of(dim.poly))
+    if not isinstance(dim, int):
+        for monomial, _ in dim.poly:
+            for atom in monomial:
+                if not atom.is_known:
+                    return False
+    return True
 
 
 def minimum(a: Dim, b: Dim) -> Dim:
