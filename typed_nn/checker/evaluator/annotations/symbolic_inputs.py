@@ -378,10 +378,12 @@ class InputBuilder:
         assert self.symbols
         uses = self.symbols.uses
         known: dict[Hashable, Value] = {}
-        for key, is_item in uses.read_from(constructor.module, name):
+        keys = uses.read_from(constructor.module, name)
+        integers = uses.integers(self.run, constructor) if keys else frozenset()
+        for key, is_item in keys:
             label = f"{name}[{key!r}]" if is_item else f"{name}.{key}"
             self.symbols.spellings[label] = key
-            setting = self.make(int if key in uses.integers(self.run, constructor) else Unknown(), label)
+            setting = self.make(int if key in integers else Unknown(), label)
             known[("item", key) if is_item else key] = setting
             self.name_sizes({key: setting})
             self.run.judge.names.settings.add(self._symbol(label, self.role, axis=False))
