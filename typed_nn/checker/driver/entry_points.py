@@ -13,7 +13,13 @@ from typing import NamedTuple
 
 from typed_nn.checker import limits
 from typed_nn.checker.evaluator import hooks
-from typed_nn.checker.evaluator.annotations import contracts, declarations, generics, signatures
+from typed_nn.checker.evaluator.annotations import (
+    contracts,
+    declarations,
+    generics,
+    signatures,
+    symbolic_objects,
+)
 from typed_nn.checker.evaluator.annotations.integer_uses import IntegerUses
 from typed_nn.checker.evaluator.annotations.symbolic_inputs import InputBuilder, InputSymbols, Variant
 from typed_nn.checker.evaluator.calls import calls, havoc, side_effects
@@ -131,7 +137,7 @@ class Harness:
         builder = InputBuilder(run, Bindings(), self.symbols, self.variant, Role.CONSTRUCTOR)
         builder.builds_objects = self.is_annotated
         try:
-            self.receiver = builder.construct(cls)
+            self.receiver = symbolic_objects.construct(builder, cls)
             if isinstance(self.receiver, Instance):
                 self._name_type_variables(self.receiver)
                 self._check_attributes(self.receiver)

@@ -2,21 +2,18 @@
 
     def forward(self, x: Float[Tensor, "b d"], heads: int, mask=None)
 
-gives a tensor of the symbols `b` and `d`, the symbol `heads`, and an unknown. A class is built by running its
-constructor on such arguments. A union leaves a choice, which a `Variant` makes.
+gives a tensor of the symbols `b` and `d`, the symbol `heads`, and an unknown. A union leaves a choice,
+which a `Variant` makes. Instances are left to `symbolic_objects`.
 """
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
 from typing import NamedTuple
 
 from typed_nn.checker.diagnostics import findings
-from typed_nn.checker.evaluator import hooks
-from typed_nn.checker.evaluator.annotations import conformance, generics, hints, signatures
+from typed_nn.checker.evaluator.annotations import conformance, hints, signatures, symbolic_objects
 from typed_nn.checker.evaluator.annotations.integer_uses import IntegerUses
-from typed_nn.checker.evaluator.calls import calls, records
 from typed_nn.checker.evaluator.operations import free_values, sequences
 from typed_nn.checker.source.excerpts import excerpt
 from typed_nn.checker.state.run import Run
@@ -28,7 +25,6 @@ from typed_nn.checker.values.objects import (
     Class,
     Dict,
     Function,
-    Instance,
     Keywords,
     Native,
     OpenTuple,
@@ -38,11 +34,10 @@ from typed_nn.checker.values.objects import (
 )
 from typed_nn.checker.values.unknowns import External
 from typed_nn.rules import matching
-from typed_nn.rules.layers import LAYER_TYPES, SCALE_FACTOR, has_only_sizes
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.needs import Violation
 from typed_nn.rules.reasons import Cause, Reason
-from typed_nn.rules.values import Free, Many, Tensor, Unknown, UnknownFloat, unknown_tensor
+from typed_nn.rules.values import Free, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.claims import Claim
 from typed_nn.shapes.patterns import AxisPattern, Fixed, Named, Pattern, Variadic
@@ -80,9 +75,8 @@ class InputSymbols:
 
     def __init__(self, uses: IntegerUses) -> None:
         self.uses = uses
-        self.spellings: dict[
-            str, str
-        ] = {}  # For a symbol such as `cfg.depth`, the name in the code: `depth`.
+        # For a symbol such as `cfg.depth`, the name in the code: `depth`.
+        self.spellings: dict[str, str] = {}
         self.by_name: dict[tuple[Role, str], Symbol] = {}
         self.optional: dict[str, None] = {}
         self.members = 1
@@ -102,14 +96,6 @@ class InputSymbols:
         if (role, name) not in self.by_name:
             self.by_name[role, name] = Symbol(name, role, axis)
         return self.by_name[role, name]
-
-
-def _is_plain_configuration(cls: Class) -> bool:
-    """Whether it is an ordinary class whose constructor takes its settings."""
-    initialise = cls.find("__init__")
-    if cls.open or cls.is_layer or len(cls.mro) > 1 or not isinstance(initialise, Function):
-        return False
-    return len(initialise.code.parameters.names) > 1 and not initialise.code.parameters.kwarg
 
 
 def _is_dataclass(member: Value) -> bool:
@@ -146,12 +132,12 @@ class InputBuilder:
         self.spells_out_ellipsis = False
         self.scope = "self" if role is Role.CONSTRUCTOR else ""  # Whose names these are.
 
-    def _inner(self, bindings: Bindings, scope: str) -> InputBuilder:
+    def inner(self, bindings: Bindings, scope: str) -> InputBuilder:
         inner = InputBuilder(self.run, bindings, self.symbols, self.variant, self.role, self.depth - 1)
         inner.builds_objects, inner.scope = self.builds_objects, scope
         return inner
 
-    def _symbol(self, name: str, role: Role, axis: bool = True) -> Symbol:
+    def symbol(self, name: str, role: Role, axis: bool = True) -> Symbol:
         if self.symbols is None or not name:
             return unknown_size(axis)
         return self.symbols.symbol(name, role, axis)
@@ -164,7 +150,7 @@ class InputBuilder:
         self.symbols.runs.setdefault(name, self.scope)
         if self.variant.rank is None:
             return (Axes(name),)
-        return tuple(self._symbol(f"{name}[{axis}]", role) for axis in range(self.variant.rank))
+        return tuple(self.symbol(f"{name}[{axis}]", role) for axis in range(self.variant.rank))
 
     def _anonymous_axes(self) -> Shape:
         """Each `...` stands alone, so only the signature's first is spelled out."""
@@ -175,7 +161,7 @@ class InputBuilder:
         self.symbols.runs.setdefault("...", self.scope)
         if self.variant.rank is None:
             return (Axes(),)
-        sizes = tuple(self._symbol(f"...[{axis}]", Role.NAME) for axis in range(self.variant.rank))
+        sizes = tuple(self.symbol(f"...[{axis}]", Role.NAME) for axis in range(self.variant.rank))
         self.run.judge.names.anonymous.update(sizes)
         return sizes
 
@@ -183,7 +169,7 @@ class InputBuilder:
         return matching.instantiate(
             pattern,
             self.bindings,
-            lambda name: self._symbol(name, role),
+            lambda name: self.symbol(name, role),
             lambda name: self._fresh_axes(role, name) if name or len(pattern.axes) > 1 else (Axes(),),
         )
 
@@ -218,14 +204,14 @@ class InputBuilder:
             and not wanted.variadic
             and (wanted.is_size or not self.run.judge.scenario)
         ):
-            size = self._size(Named(wanted.name))
+            size = self.size(Named(wanted.name))
             return size if wanted.is_size else Unknown(size=size)
         if isinstance(wanted, Applied):
             return self._make_applied(wanted, name)
         if isinstance(wanted, Class):
-            return self._make_instance(wanted, name)
+            return symbolic_objects.instance(self, wanted, name)
         if wanted is int:
-            symbol = self._symbol(name, self.role, axis=False)
+            symbol = self.symbol(name, self.role, axis=False)
             return self.variant.passes if symbol in self.variant.counts else symbol
         if wanted is float:
             return UnknownFloat(free=self._free(name, Role.UNKNOWN))
@@ -235,7 +221,7 @@ class InputBuilder:
         if not name:
             return self.run.unknown(Cause.NOT_FOLLOWED, "a result with no shape in its annotation")
         is_setting = self.role is Role.CONSTRUCTOR and self.symbols
-        size = self._symbol(name, self.role, axis=False) if is_setting else None
+        size = self.symbol(name, self.role, axis=False) if is_setting else None
         reason = self._reason(f"the argument `{name}` is known only to a caller")
         # Under a signature, sizes that it does not name would break its promise by merely differing.
         return Unknown(
@@ -248,7 +234,7 @@ class InputBuilder:
     def _reason(self, text: str) -> Reason:
         return Reason(Cause.ARGUMENT, text, *self._place)
 
-    def _size(self, axis: AxisPattern) -> Dim:
+    def size(self, axis: AxisPattern) -> Dim:
         if isinstance(axis, Fixed):
             return axis.size
         size = self._tensor(Pattern((axis,)), Role.TYPEVAR).shape
@@ -259,7 +245,7 @@ class InputBuilder:
         if origin == "Union":
             return self._make_member(args, name)
         if isinstance(origin, Class):
-            return self._make_sized(origin, args, name)
+            return symbolic_objects.sized(self, origin, args, name)
         if origin == "Literal":
             return args[0] if len(args) == 1 else self.unknown(name)
         if origin is tuple and ... not in args and self._is_trusted(wanted):
@@ -272,7 +258,7 @@ class InputBuilder:
             return Dict(self.run.heap, {OPEN: self.make(args[-1], "")})
         if origin not in (tuple, list, "Iterator"):
             return self.unknown(name)
-        count = self._symbol(name and f"len({name})", self.role)
+        count = self.symbol(name and f"len({name})", self.role)
         items = (Many(self.make(args[0], ""), count),)
         return OpenTuple(items) if origin is tuple else self.run.new_list(items)
 
@@ -316,104 +302,7 @@ class InputBuilder:
 
         return Native(name, action, raw=True)
 
-    def _make_sized(self, cls: Class, args: tuple[Value, ...], name: str) -> Value:
-        if not hints.is_sized_layer(cls):
-            inner = Bindings()
-            for variable, argument in zip(cls.type_variables, args, strict=False):
-                if conformance.is_size_type(argument):
-                    inner.sizes[variable] = self._size(hints.size_patterns(argument)[0])
-            return self._make_instance(cls, name, inner)
-        kind = LAYER_TYPES[cls.name]
-        sizes: Keywords = {}
-        if SCALE_FACTOR in kind.parameters and args == (None,):
-            args = (None, int)
-        for parameter, argument in zip(kind.parameters, args, strict=False):
-            if SCALE_FACTOR in kind.parameters and argument is None:
-                continue
-            if parameter == SCALE_FACTOR and (factor := hints.scale_factor(argument)):
-                sizes[parameter] = factor
-                continue
-            axes = hints.size_patterns(argument)
-            each = tuple(self._size(axis) for axis in axes)
-            is_tuple_type = isinstance(argument, Applied) and argument.origin is tuple
-            is_known = conformance.is_size_type(argument) and not any(str(axis) == "_" for axis in axes)
-            sizes[parameter] = (
-                (each if is_tuple_type else each[0])
-                if is_known
-                else self.run.unknown(Cause.NOT_FOLLOWED, f"any {parameter}")
-            )
-        for parameter in kind.parameters if len(args) < len(kind.required) else ():
-            sizes.setdefault(parameter, self.run.unknown(Cause.NOT_FOLLOWED, f"any {parameter}"))
-        return self._as_handed_in(calls.call(self.run, cls, [], sizes))
-
-    def _make_instance(self, cls: Class, name: str, bindings: Bindings | None = None) -> Value:
-        if hints.is_sized_layer(cls) and has_only_sizes(cls.name) and self.builds_objects:
-            return self._make_sized(cls, (), name)
-        if cls.module.stub and not (cls.array and self.run.judge.scenario):
-            return unknown_tensor(cls.array, self.unknown(name).reason) if cls.array else self.unknown(name)
-        if cls.module.stub:
-            return self.unknown(name)
-        is_record = cls.form in ("dataclass", "namedtuple", "typeddict") and not cls.is_layer
-        if not self.depth or cls.form in ("enum", "opaque") or cls.module.installed:
-            return self.unknown(name)
-        if is_record and (self.builds_objects or self.role is Role.CONSTRUCTOR):
-            # A typed dict is a plain dict at run time, so its names are the signature's own.
-            if cls.form == "typeddict":
-                return self._inner(bindings or self.bindings, self.scope).record(cls, name)
-            return self._inner(bindings or Bindings(), name).record(cls, name)
-        if not self.builds_objects:
-            return self.unknown(name)
-        if bindings or self._has_annotated_methods(cls):
-            # How this object's sizes relate to others' is not known, so they get no names.
-            instance = InputBuilder(self.run, bindings or Bindings(), depth=self.depth - 1).construct(cls)
-            if bindings and isinstance(instance, Instance):
-                generics.remember(self.run, instance, cls, bindings)
-            return self._as_handed_in(instance)
-        if self.role is Role.CONSTRUCTOR and self.symbols and _is_plain_configuration(cls):
-            return self._inner(Bindings(), name).construct(cls, f"{name}.")
-        return self.unknown(name)
-
-    def _with_settings(self, constructor: Function, name: str, configuration: Unknown) -> Unknown:
-        """Give a name to each size that the file reads off a constructor's argument of unknown type."""
-        assert self.symbols
-        uses = self.symbols.uses
-        known: dict[Hashable, Value] = {}
-        keys = uses.read_from(constructor.module, name)
-        integers = uses.integers(self.run, constructor) if keys else frozenset()
-        for key, is_item in keys:
-            label = f"{name}[{key!r}]" if is_item else f"{name}.{key}"
-            self.symbols.spellings[label] = key
-            setting = self.make(int if key in integers else Unknown(), label)
-            known[("item", key) if is_item else key] = setting
-            self.name_sizes({key: setting})
-            self.run.judge.names.settings.add(self._symbol(label, self.role, axis=False))
-        return Unknown(configuration.reason, configuration.size, known, configuration.free)
-
-    def _as_handed_in(self, value: Value) -> Value:
-        hooks.input_built(self.run, value)
-        return value
-
-    def _has_annotated_methods(self, cls: Class) -> bool:
-        methods = (value for base in cls.mro for value in base.store.values() if isinstance(value, Function))
-        return any(signatures.signature_of(self.run, method).has_shapes for method in methods)
-
-    def record(self, cls: Class, name: str) -> Value:
-        types = hints.declared(self.run, cls)
-        labels = {f"{name}.{field}" if name else field: field for field in records.constructor_fields(cls)}
-        if self.symbols:
-            self.symbols.spellings.update(labels)
-        # Beside required fields, a default such as -1 often only waits to be filled in.
-        defaults = {field: records.default_of(cls, field) for field in labels.values()}
-        defaults = defaults if all(defaults.values()) and not self.variant.is_part else {}
-        fields = {
-            field: self.make(types.get(field, Unknown()), label)
-            for label, field in labels.items()
-            if not self._leaves_out(label, types.get(field), defaults.get(field))
-        }
-        self.name_sizes(fields)
-        return calls.call(self.run, cls, [], dict(fields.items()))
-
-    def _leaves_out(self, name: str, wanted: Value, default: ast.expr | None) -> bool:
+    def leaves_out(self, name: str, wanted: Value, default: ast.expr | None) -> bool:
         """Whether an argument gets its default. One that the signature's sizes speak of stays general."""
         if not (self.variant.uses_defaults and self.symbols and default):
             return False
@@ -421,13 +310,6 @@ class InputBuilder:
             return False
         self.symbols.defaults[name] = default
         return True
-
-    def name_sizes(self, arguments: dict[str, Value]) -> None:
-        """Note which size each of a constructor's parameters stands for, as a namesake of an axis."""
-        for name, value in arguments.items() if self.role is Role.CONSTRUCTOR else ():
-            size = value.size if type(value) is Unknown else value
-            if isinstance(size, Symbol) and size.role is Role.CONSTRUCTOR:
-                self.run.judge.names.namesakes.setdefault(name, size)
 
     def arguments(self, function: Function, variables: dict[Value, Value], prefix: str = "") -> None:
         """Give a value to each parameter that `variables` lacks. Tensors, which may name others, last."""
@@ -437,7 +319,7 @@ class InputBuilder:
         for name in sorted(names, key=lambda name: hints.has_shapes(self.run, types.get(name))):
             wanted, default = types.get(name, Unknown()), function.defaults.get(name, ...)
             is_optional = self.role is not Role.CONSTRUCTOR and name in code.optional
-            if (is_optional or not self.variant.is_part) and self._leaves_out(
+            if (is_optional or not self.variant.is_part) and self.leaves_out(
                 prefix + name, wanted, code.defaults.get(name)
             ):
                 variables[name] = default
@@ -452,7 +334,7 @@ class InputBuilder:
                 self.symbols.spellings[prefix + name] = name
             value = variables[name] = self.make(wanted, prefix + name)
             if type(value) is Unknown and self.scope == "self" and self.symbols and self.builds_objects:
-                variables[name] = self._with_settings(function, name, value)
+                variables[name] = symbolic_objects.with_settings(self, function, name, value)
             elif type(value) is Unknown:
                 variables[name] = free_values.as_used(self.run, value)
         self._surplus_arguments(function, types, variables)
@@ -482,25 +364,3 @@ class InputBuilder:
         if not self.builds_objects:
             return is_size(default)
         return (default is ... or is_size(default)) and name in self.symbols.uses.integers(self.run, function)
-
-    def construct(self, cls: Class, prefix: str = "") -> Value:
-        """An instance built from symbolic arguments."""
-        initialise = cls.find("__init__")
-        while isinstance(initialise, Function) and isinstance(initialise.store.get("__wrapped__"), Function):
-            initialise = initialise.store["__wrapped__"]
-        if not isinstance(initialise, Function) or not initialise.code.parameters.positional:
-            is_record = cls.form in ("dataclass", "namedtuple")
-            return self.record(cls, "") if is_record else calls.call(self.run, cls, [], {})
-        code = initialise.code
-        variables: dict[Value, Value] = {code.parameters.positional[0]: None}
-        self.arguments(initialise, variables, prefix)
-        self.name_sizes({name: variables[name] for name in code.parameters.names})
-        args = [variables[name] for name in code.parameters.positional[1:]]
-        rest, others = variables.get(code.parameters.vararg), variables.get(code.parameters.kwarg)
-        args += rest.items if isinstance(rest, OpenTuple) else ()
-        kwargs: Keywords = {
-            name: variables[name] for name in code.parameters.names[len(code.parameters.positional) :]
-        }
-        if isinstance(others, Dict) and OPEN in others.store:
-            kwargs[OPEN] = others.store[OPEN]
-        return calls.call(self.run, cls, args, kwargs)
