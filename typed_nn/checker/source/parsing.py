@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from typed_nn.checker.source import private_names
-from typed_nn.checker.source.newer_syntax import newer_syntax
 from typed_nn.checker.source.reparsing import reparse
 
 MAX_SOURCE_CHARACTERS = 8_000_000
@@ -45,6 +44,8 @@ def parse(text: str) -> ast.Module:
 
 
 def _explained(text: str, error: SyntaxError) -> SourceError:
+    from typed_nn.checker.source.newer_syntax import newer_syntax
+
     if (use := newer_syntax(text, error)) is None:
         return SourceError(f"cannot parse: {error.msg}", error.lineno or 1)
     line, syntax = use

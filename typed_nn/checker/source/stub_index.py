@@ -1,4 +1,4 @@
-"""Finds definitions in the stubs. A file is scanned for names, and only what is used gets parsed."""
+"""Finds definitions in the stubs. Files that mention a name are scanned, and only what is used is parsed."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from typed_nn.checker.source.parsing import SourceError
@@ -15,6 +14,7 @@ from typed_nn.installation import STUBS
 
 _ESSENTIAL = ("torch", "torch.nn", "torch.nn.functional", "torch.nn.modules", "numpy", "typed_nn")
 
+_STAR = re.compile(r"import[\s\\]*\*")
 # A triple-quoted string is matched too, so that the lines inside it are passed over.
 _STATEMENT = re.compile(
     r'"""[\s\S]*?"""'
@@ -42,7 +42,6 @@ class StubModule:
         self.is_package = os.path.basename(path) == "__init__.pyi"
         self._index = index
         self._beneath = beneath
-        self._text = ""
         self._spans: dict[str, _Span] | None = None
         self._starred: list[str] = []
         self._borrowed: set[str] = set()
@@ -51,7 +50,7 @@ class StubModule:
     def lookup(self, name: str) -> tuple[StubModule, list[ast.stmt]] | None:
         """The module that defines the name, and its statements there. A malformed one raises SyntaxError."""
         if name not in self._found:
-            owner = next((module for module in self._sources(set()) if name in module._definitions()), None)
+            owner = next((module for module in self._sources(set()) if module._defines(name)), None)
             if owner is self:
                 self._found[name] = self, self._parse(self._definitions()[name])
             else:
@@ -64,7 +63,7 @@ class StubModule:
     @cached_property
     def hides_source(self) -> bool:
         """Whether the stub stands for the whole module, and is no overlay."""
-        return any("__hides_source__" in module._definitions() for module in self._layers())
+        return any(module._defines("__hides_source__") for module in self._layers())
 
     @cached_property
     def described(self) -> frozenset[str]:
@@ -83,7 +82,8 @@ class StubModule:
         if self.path in seen:
             return
         seen.add(self.path)
-        self._definitions()
+        if self._may_have_stars:
+            self._definitions()
         yield self
         for name in self._starred:
             if module := self._index.module(name):
@@ -93,15 +93,30 @@ class StubModule:
         if self._beneath:
             yield from self._beneath._sources(seen)
 
+    @cached_property
+    def _text(self) -> str:
+        try:
+            return "\n" + self._index.text(self.path)
+        except (OSError, UnicodeError) as error:
+            raise self._unreadable(error) from error
+
+    @cached_property
+    def _may_have_stars(self) -> bool:
+        return bool(_STAR.search(self._text))
+
+    def _defines(self, name: str) -> bool:
+        return (self._spans is not None or name in self._text) and name in self._definitions()
+
     def _definitions(self) -> dict[str, _Span]:
         if self._spans is None:
             try:
-                self._text = "\n" + self._index.text(self.path)
                 self._spans = self._scan()
-            except (OSError, SyntaxError, UnicodeError) as error:
-                name = os.path.basename(self.path)
-                raise SourceError(f"the stub {name} cannot be read: {error}") from error
+            except (SyntaxError, UnicodeError) as error:
+                raise self._unreadable(error) from error
         return self._spans
+
+    def _unreadable(self, error: Exception) -> SourceError:
+        return SourceError(f"the stub {os.path.basename(self.path)} cannot be read: {error}")
 
     def _scan(self) -> dict[str, _Span]:
         spans: dict[str, _Span] = {}
@@ -159,7 +174,10 @@ class StubIndex:
         self.looked_at: set[str] = set()  # The paths in the user's folders, whether or not a stub is there.
 
     def text(self, path: str) -> str:
-        return self._unsaved[path] if path in self._unsaved else Path(path).read_text(encoding="utf-8-sig")
+        if path in self._unsaved:
+            return self._unsaved[path]
+        with open(path, encoding="utf-8") as file:
+            return file.read().removeprefix("\ufeff")
 
     def update(self, path: str, text: str | None) -> bool:
         """Use this text for a stub, or with None the disk's. True if that outdates what was looked up."""
