@@ -1,8 +1,10 @@
 """Time the checker beside its yardsticks, and print each ratio with the limit that it must stay under.
 
-    python benchmarks/checker.py [--only ROW ...] [--repeats N] [--table ROWS.tsv]
+    python benchmarks/checker.py [--checkouts FOLDER] [--only ROW ...] [--repeats N] [--table ROWS.tsv]
 
 The first run installs Pyrefly and the sources of timm and torchvision under build/benchmark. Needs Linux.
+The row `repositories` runs if --checkouts names a folder with git checkouts of thuml/Time-Series-Library,
+vwxyzjn/cleanrl, pytorch/examples and rasbt/LLMs-from-scratch, each under its repository's name.
 """
 
 from __future__ import annotations
@@ -15,23 +17,24 @@ import platform
 import re
 import shutil
 import statistics
-import subprocess
 import sys
-import sysconfig
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from growing import KINDS
 from measuring import TYPED_NN, Job, RowError, edit_latencies
-from programs import layers, model, models, nested, table_rows
+from programs import FINE_TUNING, model, models, table_rows, transformer
+from setting_up import PEER, REPOSITORY, copy_of, project, pyrefly, sources
 
-REPOSITORY = Path(__file__).resolve().parent.parent
-HOME = REPOSITORY / "build" / "benchmark"
-PEER = ("pyrefly==1.5.3", "pyrefly-torch-stubs==1.4.0", "pyrefly-shape-extensions==1.4.0")
-SOURCES = ("timm==1.0.32", "torchvision==0.29.1")
 COLD_CHECK = (TYPED_NN, "check", "--no-cache", ".")
+ROWS = ("one-file", "timm", "fine-tuning", "blocks", "mypy", "mypy-timm", "table", "lsp", "scaling")
+# By the name of the checkout, the most times as long as Pyrefly.
+REPOSITORIES = {"Time-Series-Library": 4, "cleanrl": 4, "examples": 4, "LLMs-from-scratch": 8}
+# transformers imports torchvision if it is there, which fails beside another build of torch. Without it the
+# import is quicker, so the row is no easier.
+IMPORT_TRAINER = "import sys; sys.modules['torchvision'] = None; from transformers import Trainer"
 
 
 class Result(NamedTuple):
@@ -55,33 +58,50 @@ class Bench:
         self.options = options
 
     def one_file(self) -> Iterator[Result]:
-        folder = self.project("one-file", {"model.py": model(100)})
+        folder = project("one-file", {"model.py": model(100)})
         ours = Job(folder, COLD_CHECK)
         times = self.compare(ours, self.pyrefly(folder))
         yield Result("One 100-line model, against Pyrefly", *times, 1.0, remark=ours.coverage)
 
     def timm(self) -> Iterator[Result]:
-        folder = self.project("timm", {})
-        shutil.copytree(self.sources / "timm", folder / "timm")
+        folder = project("timm", {})
+        shutil.copytree(sources() / "timm", folder / "timm")
         cold = Job(folder, COLD_CHECK)
         warm = Job(folder, (TYPED_NN, "check", "."), editor(folder / "timm/models/vgg.py"))
         cold_time, warm_time, peer_time = self.side_by_side(cold, warm, self.pyrefly(folder))
-        yield Result("All of timm, against Pyrefly", cold_time, peer_time, 8, remark=cold.coverage)
+        yield Result("All of timm, against Pyrefly", cold_time, peer_time, 5, remark=cold.coverage)
         yield Result("All of timm, memory against 1 GB", cold.megabytes(), 1024, 1, "MB")
         yield Result("timm after editing vgg.py, against Pyrefly", warm_time, peer_time, 0.5)
+
+    def repositories(self) -> Iterator[Result]:
+        folders = {name: copy_of(self.options.checkouts / name) for name in REPOSITORIES}
+        for name, folder in folders.items():
+            ours = Job(folder, COLD_CHECK)
+            times = self.compare(ours, self.pyrefly(folder))
+            yield Result(f"{name}, against Pyrefly", *times, REPOSITORIES[name], remark=ours.coverage)
+
+    def fine_tuning(self) -> Iterator[Result]:
+        folder = project("fine-tuning", {"train.py": FINE_TUNING})
+        ours = Job(folder, COLD_CHECK)
+        times = self.compare(ours, python(folder, IMPORT_TRAINER))
+        yield Result("A fine-tuning script, against importing `Trainer`", *times, 0.5, remark=ours.coverage)
+
+    def blocks(self) -> Iterator[Result]:
+        large, small = (Job(project(f"blocks-{n}", transformer(n)), COLD_CHECK) for n in (64, 4))
+        yield Result("64 like blocks, against 4", *self.compare(large, small), 2, remark=large.coverage)
 
     def mypy(self) -> Iterator[Result]:
         yield from self.with_and_without_plugin("20 models", models(20), "model_0.py")
 
     def mypy_timm(self) -> Iterator[Result]:
-        paths = (self.sources / "timm").rglob("*.py")
-        files = {str(path.relative_to(self.sources)): path.read_text(encoding="utf-8") for path in paths}
+        paths = (sources() / "timm").rglob("*.py")
+        files = {str(path.relative_to(sources())): path.read_text(encoding="utf-8") for path in paths}
         yield from self.with_and_without_plugin("timm", files, "timm/models/vgg.py")
 
     def with_and_without_plugin(self, name: str, files: dict[str, str], edited: str) -> Iterator[Result]:
         folders = [
-            self.project("mypy-plugin", files, '[tool.mypy]\nplugins = ["typed_nn.mypy"]\n'),
-            self.project("mypy-alone", files, "[tool.mypy]\n"),
+            project("mypy-plugin", {**files, "pyproject.toml": '[tool.mypy]\nplugins = ["typed_nn.mypy"]\n'}),
+            project("mypy-alone", {**files, "pyproject.toml": "[tool.mypy]\n"}),
         ]
         command = (sys.executable, "-m", "mypy", ".")
         cold = [Job(folder, command, remover(folder / ".mypy_cache")) for folder in folders]
@@ -96,32 +116,35 @@ class Bench:
             f"def row_{n}() -> None:\n    {imports}\n    reveal_type({expression})\n"
             for n, (imports, expression) in enumerate(rows)
         )
-        folder = self.project("table", {"rows.py": "from typing import reveal_type\n" + "".join(functions)})
-        ours = Job(folder, ("env", f"PYTHONPATH={self.sources}", *COLD_CHECK))
-        times = self.compare(ours, Job(folder, (sys.executable, "-c", "import torch")))
+        folder = project("table", {"rows.py": "from typing import reveal_type\n" + "".join(functions)})
+        ours = Job(folder, ("env", f"PYTHONPATH={sources()}", *COLD_CHECK))
+        times = self.compare(ours, python(folder, "import torch"))
         yield Result(
             f"{len(rows)} torchvision rows, against `import torch`", *times, 10, remark=ours.coverage
         )
 
     def lsp(self) -> Iterator[Result]:
-        peer = self.pyrefly(self.project("one-file", {"model.py": model(100)}))
-        file = self.project("lsp", {"model.py": model(500)}) / "model.py"
+        peer = self.pyrefly(project("one-file", {"model.py": model(100)}))
+        file = project("lsp", {"model.py": model(500)}) / "model.py"
         times = asyncio.run(edit_latencies(file, 4 * self.options.repeats, peer))
         ours, yardstick = (statistics.median(column) for column in zip(*times, strict=True))
         yield Result("An edit to findings in 500 lines, against Pyrefly on one file", ours, yardstick, 0.25)
 
     def scaling(self) -> Iterator[Result]:
-        for name, generate, size in (
-            ("layers", layers, 200),
-            ("call depth", nested, 4),
-            ("files", models, 20),
-        ):
-            large, small = (
-                Job(self.project(f"{name}-{n}", generate(n)), COLD_CHECK) for n in (10 * size, size)
+        """Start-up can hide a steep growth, so the times are also shown without that of the least project."""
+        for name, generate, size in KINDS:
+            large, small, least = (
+                Job(project(f"{generate.__name__}-{n}", generate(n)), COLD_CHECK)
+                for n in (10 * size, size, 1)
             )
+            longer, shorter, start_up = self.side_by_side(large, small, least)
             work = f"Ten times the {name}, {10 * size} against {size}"
-            yield Result(work, *self.compare(large, small), 12, remark=large.coverage)
+            net = f"net of start-up, {longer - start_up:.2f} s against {shorter - start_up:.2f} s"
+            yield Result(work, longer, shorter, 12, remark=f"{large.coverage}; {net}")
             yield Result(f"{work}, memory", large.megabytes(), small.megabytes(), 12, "MB")
+
+    def pyrefly(self, folder: Path) -> Job:
+        return pyrefly(folder, self.options.peer_python)
 
     def compare(self, *jobs: Job, warm_up: bool = True) -> tuple[float, float]:
         ours, yardstick = self.side_by_side(*jobs, warm_up=warm_up)
@@ -132,53 +155,9 @@ class Bench:
         rounds = [[job.seconds() for job in jobs] for _ in range(self.options.repeats + warm_up)]
         return [statistics.median(times) for times in zip(*rounds[warm_up:], strict=True)]
 
-    def project(self, name: str, files: dict[str, str], tables: str = "") -> Path:
-        folder = HOME / "work" / name.replace(" ", "-")
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        for file, text in {**files, "pyproject.toml": f"[tool.typed-nn]\n{tables}"}.items():
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            (folder / file).write_text(text, encoding="utf-8")
-        return folder
 
-    def pyrefly(self, folder: Path) -> Job:
-        """Its stubs come first, and what they leave out comes from this environment's torch."""
-        packages = [str(next(self.peer.glob("lib/*/site-packages"))), sysconfig.get_path("purelib")]
-        (folder / "pyrefly.toml").write_text(
-            f'site-package-path = {packages!r}\npython-version = "3.12"\nskip-interpreter-query = true\n'
-            "use-ignore-files = false\ndisable-project-excludes-heuristics = true\n",
-            encoding="utf-8",
-        )
-        return Job(folder, (str(self.peer / "bin/pyrefly"), "check", "--output-format", "min-text"))
-
-    @cached_property
-    def peer(self) -> Path:
-        folder = HOME / "pyrefly"
-        if not is_set_up(folder, PEER):
-            # The variable only matters where pyenv stands in for the interpreter.
-            environment = {**os.environ, "PYENV_VERSION": "3.12"}
-            subprocess.run([self.options.peer_python, "-m", "venv", folder], env=environment, check=True)
-            install(folder / "bin/python", folder, PEER)
-        return folder
-
-    @cached_property
-    def sources(self) -> Path:
-        folder = HOME / "sources"
-        if not is_set_up(folder, SOURCES):
-            install(
-                Path(sys.executable), folder, SOURCES, "--no-compile", "--upgrade", "--target", str(folder)
-            )
-        return folder
-
-
-def is_set_up(folder: Path, packages: Sequence[str]) -> bool:
-    return (folder / "_".join(packages)).exists()
-
-
-def install(python: Path, folder: Path, packages: Sequence[str], *flags: str) -> None:
-    """Without dependencies, which would be a second torch."""
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-deps", *flags, *packages], check=True)
-    (folder / "_".join(packages)).touch()
+def python(folder: Path, code: str) -> Job:
+    return Job(folder, (sys.executable, "-c", code), may_find_errors=False)
 
 
 def editor(file: Path) -> Callable[[], None]:
@@ -193,21 +172,29 @@ def remover(folder: Path) -> Callable[[], None]:
     return lambda: shutil.rmtree(folder, ignore_errors=True)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    rows = ("one-file", "timm", "mypy", "table", "lsp", "scaling")
+def parse_options(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--only", nargs="+", choices=[*rows, "mypy-timm"], default=rows)
+    parser.add_argument("--only", nargs="+", choices=[*ROWS, "repositories"])
+    parser.add_argument("--checkouts", type=Path, metavar="FOLDER", help="they are copied, and not changed")
     parser.add_argument("--repeats", type=int, default=3, help="timings whose median is shown; default 3")
     parser.add_argument("--table", type=Path, help="rows of: imports TAB expression; default: 240 made here")
     parser.add_argument("--peer-python", default="python3.12", help="makes Pyrefly's environment")
-    bench = Bench(parser.parse_args(argv))
+    options = parser.parse_args(argv)
+    options.only = options.only or ([*ROWS, "repositories"] if options.checkouts else ROWS)
+    if "repositories" in options.only and not options.checkouts:
+        parser.error("the row `repositories` needs --checkouts")
+    return options
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    bench = Bench(parse_options(argv))
     # pip compiles what it installs, but not an editable install, and PYTHONDONTWRITEBYTECODE may be set.
     for package in ("typed_nn", "mypy_plugin"):
         compileall.compile_dir(REPOSITORY / package, quiet=1)
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     cores = f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}"
     print(f"{cores}, Python {platform.python_version()}, {PEER[0]}, median of {bench.options.repeats}\n")
-    print("| Work | Ours | Yardstick | Ratio | Limit | Verdict | Coverage |\n" + "| --- " * 7 + "|")
+    print("| Work | Ours | Yardstick | Ratio | Limit | Verdict | Remark |\n" + "| --- " * 7 + "|")
     missed = False
     for row in bench.options.only:
         try:

@@ -25,9 +25,15 @@ class Job:
     """A command in a folder. `before` runs ahead of each timing, outside it."""
 
     def __init__(
-        self, folder: Path, command: Sequence[str], before: Callable[[], None] | None = None
+        self,
+        folder: Path,
+        command: Sequence[str],
+        before: Callable[[], None] | None = None,
+        *,
+        may_find_errors: bool = True,
     ) -> None:
         self.folder, self.command, self.before = folder, command, before
+        self.may_find_errors = may_find_errors
         self.output = ""
 
     def seconds(self) -> float:
@@ -36,7 +42,7 @@ class Job:
         started = time.perf_counter()
         done = subprocess.run(self.command, cwd=self.folder, capture_output=True, text=True)
         seconds = time.perf_counter() - started
-        if done.returncode not in (0, 1):
+        if done.returncode and not (self.may_find_errors and only_found_errors(done)):
             raise RowError(
                 f"{' '.join(self.command)} in {self.folder}:\n{(done.stderr or done.stdout)[-1000:]}"
             )
@@ -57,6 +63,13 @@ class Job:
         """Shown beside each time, because giving up is fast."""
         found = re.search(r"checked (.*) tensor", self.output)
         return f"{found[1]} operations checked" if found else "no shapes checked"
+
+
+def only_found_errors(done: subprocess.CompletedProcess[str]) -> bool:
+    """typed-nn also ends with 2 for a notebook's cell that IPython refuses, but has then checked the rest."""
+    failures = done.stderr.splitlines()
+    only_skipped_cells = bool(failures) and all(line.endswith("; this cell is skipped") for line in failures)
+    return done.returncode == 1 or (done.returncode == 2 and only_skipped_cells)
 
 
 def kilobytes_of_family(pid: int) -> int:

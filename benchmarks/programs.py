@@ -38,6 +38,115 @@ class Net(nn.Module):
 
 logits = Net()(torch.zeros(8, 3, 32, 32))
 """
+TRANSFORMER = """
+
+class Attention(nn.Module):
+    def __init__(self, width, heads):
+        super().__init__()
+        self.heads = heads
+        self.qkv = nn.Linear(width, 3 * width)
+        self.out = nn.Linear(width, width)
+        self.drop = nn.Dropout(0.1)
+
+    def forward(self, x, mask):
+        batch, length, width = x.shape
+        q, k, v = self.qkv(x).view(batch, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        scores = q @ k.transpose(-2, -1) / k.shape[-1] ** 0.5
+        weights = self.drop(scores.masked_fill(mask[:length, :length], -torch.inf).softmax(dim=-1))
+        return self.out((weights @ v).transpose(1, 2).reshape(batch, length, width))
+
+
+class Block(nn.Module):
+    def __init__(self, width, heads):
+        super().__init__()
+        self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.attention = Attention(width, heads)
+        self.mlp = nn.Sequential(nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width))
+
+    def forward(self, x, mask):
+        x = x + self.attention(self.norm1(x), mask)
+        return x + self.mlp(self.norm2(x))
+
+
+class LanguageModel(nn.Module):
+    def __init__(self, words=1000, context=128, width=256, heads=8, blocks={blocks}):
+        super().__init__()
+        self.words, self.positions = nn.Embedding(words, width), nn.Embedding(context, width)
+        self.blocks = nn.ModuleList(Block(width, heads) for _ in range(blocks))
+        self.norm = nn.LayerNorm(width)
+        self.head = nn.Linear(width, words, bias=False)
+        self.register_buffer("mask", torch.ones(context, context, dtype=torch.bool).triu(1))
+
+    def forward(self, tokens):
+        x = self.words(tokens) + self.positions(torch.arange(tokens.shape[1]))
+        for block in self.blocks:
+            x = block(x, self.mask)
+        return self.head(self.norm(x))
+
+
+model = LanguageModel()
+tokens = torch.randint(1000, (2, 16))
+loss = nn.functional.cross_entropy(model(tokens[:, :-1]).flatten(0, 1), tokens[:, 1:].flatten())
+loss.backward()
+model.eval()
+for _ in range(10):
+    tokens = torch.cat([tokens, model(tokens)[:, -1].argmax(dim=-1, keepdim=True)], dim=1)
+"""
+FINE_TUNING = """import argparse
+
+import torch
+from torch.utils.data import Dataset
+from transformers import BertConfig, BertForSequenceClassification, Trainer, TrainingArguments
+
+
+class Sentences(Dataset):
+    def __init__(self, count, length, config):
+        self.tokens = torch.randint(config.vocab_size, (count, length))
+        self.labels = torch.randint(config.num_labels, (count,))
+
+    def __len__(self):
+        return len(self.labels)
+
+    def __getitem__(self, index):
+        tokens = self.tokens[index]
+        return {"input_ids": tokens, "attention_mask": (tokens != 0).long(), "labels": self.labels[index]}
+
+
+def accuracy(result):
+    return {"accuracy": (result.predictions.argmax(-1) == result.label_ids).mean()}
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--labels", type=int, default=3)
+    parser.add_argument("--length", type=int, default=32)
+    parser.add_argument("--batch", type=int, default=8)
+    args = parser.parse_args()
+
+    config = BertConfig(num_labels=args.labels)
+    model = BertForSequenceClassification(config)
+    for parameter in model.bert.embeddings.parameters():
+        parameter.requires_grad = False
+    training, held_out = Sentences(16, args.length, config), Sentences(8, args.length, config)
+    trainer = Trainer(
+        model=model,
+        args=TrainingArguments("out", per_device_train_batch_size=args.batch, num_train_epochs=1),
+        train_dataset=training,
+        eval_dataset=held_out,
+        compute_metrics=accuracy,
+    )
+    trainer.train()
+    print(trainer.evaluate())
+
+    model.eval()
+    with torch.no_grad():
+        logits = model(input_ids=held_out.tokens).logits
+    print((logits.argmax(dim=-1) == held_out.labels).float().mean())
+
+
+if __name__ == "__main__":
+    main()
+"""
 CLASSIFIERS = (
     "alexnet convnext_tiny densenet121 efficientnet_b0 googlenet mnasnet1_0 mobilenet_v2 mobilenet_v3_large "
     "regnet_y_400mf resnet50 shufflenet_v2_x1_0 squeezenet1_1 swin_t vgg16_bn vit_b_16 wide_resnet101_2"
@@ -54,16 +163,8 @@ def models(count: int) -> dict[str, str]:
     return {f"model_{n}.py": model(100) for n in range(count)}
 
 
-def layers(count: int) -> dict[str, str]:
-    """Each layer has sizes of its own, so no result can be reused."""
-    listed = "".join(f"    nn.Linear({n}, {n + 1}),\n" for n in range(1, count + 1))
-    return {"model.py": f"{IMPORTS}net = nn.Sequential(\n{listed})\ny = net(torch.zeros(8, 1))\n"}
-
-
-def nested(depth: int) -> dict[str, str]:
-    body = "    x = torch.cat([x, x[:, :1]], dim=1).relu()\n" * 10
-    calls = "".join(f"def f{n + 1}(x):\n{body}    return f{n}(x)\n" for n in range(depth))
-    return {"model.py": f"{IMPORTS}def f0(x):\n    return x\n{calls}y = f{depth}(torch.zeros(8, 1))\n"}
+def transformer(blocks: int) -> dict[str, str]:
+    return {"model.py": IMPORTS + TRANSFORMER.format(blocks=blocks)}
 
 
 def table_rows(file: Path | None) -> list[tuple[str, str]]:
