@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
+from functools import lru_cache, partial
 from typing import NoReturn, Self, TypeAlias
 
 from typed_nn.shapes import _operations as operations
@@ -35,9 +36,15 @@ def _arithmetic(combine: Callable[[Poly, Poly], Poly], reflected: bool = False) 
 
 def _combine(combine: Callable[[Poly, Poly], Poly], left: Dim, right: Dim) -> Dim:
     try:
-        return dim_of(polys.bounded(combine(poly_of(left), poly_of(right))))
+        return dim_of(_combined(combine, poly_of(left), poly_of(right)))
     except Unrepresentable:
         return unknown_size(axis=False)
+
+
+@lru_cache(maxsize=1024)
+def _combined(combine: Callable[[Poly, Poly], Poly], left: Poly, right: Poly) -> Poly:
+    """A model's few sizes meet each other again and again."""
+    return polys.bounded(combine(left, right))
 
 
 def _comparison(test: Callable[[Poly], Claim], sign: int) -> Callable[[Expr, Dim], Claim]:
@@ -183,16 +190,20 @@ def is_known(dim: Dim) -> bool:
     return True
 
 
+_minimum = partial(operations.extreme, Kind.MINIMUM)
+_maximum = partial(operations.extreme, Kind.MAXIMUM)
+
+
 def minimum(a: Dim, b: Dim) -> Dim:
     if isinstance(a, int) and isinstance(b, int):
         return min(a, b)
-    return _combine(lambda left, right: operations.extreme(Kind.MINIMUM, left, right), a, b)
+    return _combine(_minimum, a, b)
 
 
 def maximum(a: Dim, b: Dim) -> Dim:
     if isinstance(a, int) and isinstance(b, int):
         return max(a, b)
-    return _combine(lambda left, right: operations.extreme(Kind.MAXIMUM, left, right), a, b)
+    return _combine(_maximum, a, b)
 
 
 def power(base: Dim, exponent: Dim) -> Dim:
