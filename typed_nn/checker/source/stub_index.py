@@ -14,7 +14,6 @@ from typed_nn.installation import STUBS
 
 _ESSENTIAL = ("torch", "torch.nn", "torch.nn.functional", "torch.nn.modules", "numpy", "typed_nn")
 
-_STAR = re.compile(r"import[\s\\]*\*")
 # A triple-quoted string is matched too, so that the lines inside it are passed over.
 _STATEMENT = re.compile(
     r'"""[\s\S]*?"""'
@@ -63,7 +62,7 @@ class StubModule:
     @cached_property
     def hides_source(self) -> bool:
         """Whether the stub stands for the whole module, and is no overlay."""
-        return any(module._defines("__hides_source__") for module in self._layers())
+        return any("__hides_source__" in module._definitions() for module in self._layers())
 
     @cached_property
     def described(self) -> frozenset[str]:
@@ -82,7 +81,7 @@ class StubModule:
         if self.path in seen:
             return
         seen.add(self.path)
-        if self._may_have_stars:
+        if self._needs_scan:
             self._definitions()
         yield self
         for name in self._starred:
@@ -101,8 +100,9 @@ class StubModule:
             raise self._unreadable(error) from error
 
     @cached_property
-    def _may_have_stars(self) -> bool:
-        return bool(_STAR.search(self._text))
+    def _needs_scan(self) -> bool:
+        """Whatever is looked up: for its starred imports or, in a user's stub, to tell of a malformed one."""
+        return not self.path.startswith(STUBS) or "import *" in self._text
 
     def _defines(self, name: str) -> bool:
         return (self._spans is not None or name in self._text) and name in self._definitions()
