@@ -5,7 +5,7 @@ import pytest
 from tests.shapes.notation import SYMBOLS, given, read
 from typed_nn.shapes.claims import eq, negate
 from typed_nn.shapes.facts import Facts
-from typed_nn.shapes.sizes import Role, Symbol, origin_of, with_origin
+from typed_nn.shapes.sizes import Role, Symbol, maximum, origin_of, substitute, with_origin
 
 PROVED = [
     ("", "h >= 0"),
@@ -266,3 +266,19 @@ def test_hundreds_of_linked_facts_still_give_answers():
         facts = facts.assume(smaller < larger)
     assert facts.decide(sizes[200] + 5 <= sizes[205]) is True
     assert facts.decide(eq(sizes[200] + 5, sizes[205])) is None
+
+
+def test_a_part_that_was_simplified_before_is_simplified_anew_under_more_facts():
+    inner, outer = read("max(h - n, 0)"), read("max(max(h - n, 0) - w, 0)")
+    facts = given("n >= 0")
+    assert (facts.simplify(inner), facts.simplify(outer)) == (inner, outer)
+    assert facts.assume(read("h >= n")).simplify(outer) == read("max(h - n - w, 0)")
+    assert facts.simplify(outer + 1) == outer + 1
+
+
+def test_a_long_chain_of_slices_keeps_its_bounds():
+    facts, length = given("k >= 0"), read("t")
+    for _ in range(40):
+        length = facts.simplify(maximum(length - read("k"), 0))
+    assert substitute(length, {SYMBOLS["t"]: 100, SYMBOLS["k"]: 2}) == 20
+    assert (facts.decide(length >= 0), facts.decide(length >= 1)) == (True, None)
