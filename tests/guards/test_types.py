@@ -11,8 +11,9 @@ from typing_extensions import TypeAliasType
 import typed_nn
 from tests.guards.common import B, Batch, H, In, Out, rejected
 from typed_nn import ShapeError, Tensor, checked, nn
-from typed_nn.guards.layers import describe, guarding, layer_type_of, pattern_of
-from typed_nn.shapes.dtypes import ANY_DTYPE, FLOATING, INT64
+from typed_nn.guards.layer_types import layer_type_of
+from typed_nn.guards.tensor import pattern_of
+from typed_nn.shapes.dtypes import FLOATING, INT64
 from typed_nn.shapes.patterns import Named
 
 
@@ -156,12 +157,3 @@ def test_a_wrong_layer_shows_the_settings_that_differ_from_the_defaults():
 
     with rejected("takes conv: Conv2d[3, 4, 3], but gets Conv2d[3, 4, 3, tuple[2, 1]]"):
         take(nn.Conv2d(3, 4, 3, stride=(2, 1)))
-
-
-def test_what_layers_are_told():
-    described = describe(torch.zeros(2, 3, dtype=torch.int64))
-    assert (described.shape, described.dtype, described.device.kind) == ((2, 3), INT64, "cpu")
-    assert describe(torch.empty(1, dtype=torch.float8_e5m2)).dtype == ANY_DTYPE
-    assert guarding(torch.zeros(1), None, (torch.zeros(1),))
-    assert not guarding([1.0])
-    assert not guarding(torch.nn.UninitializedParameter())

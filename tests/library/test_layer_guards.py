@@ -57,6 +57,19 @@ def test_the_error_says_where_in_the_model_the_layer_is():
         model(Z(2, 16, 5, 5))
 
 
+def test_only_tensors_with_plain_sizes_are_guarded():
+    assert _checking.guarding(Z(1), None, (Z(1),))
+    assert not _checking.guarding([1.0])
+    assert not _checking.guarding(torch.nn.UninitializedParameter())
+
+
+def test_a_dtype_that_the_rules_do_not_know_is_left_to_torch():
+    layer = nn.Linear(3, 2).to(torch.float8_e5m2)
+    with pytest.raises(ShapeError, match="takes 3 features"):
+        layer(Z(4, dtype=torch.float8_e5m2))
+    assert nn.Upsample(4)(Z(1, 1, 2, dtype=torch.float8_e5m2, device="meta")).shape == (1, 1, 4)
+
+
 def test_a_tuple_in_place_of_a_tensor():
     with pytest.raises(TypeError, match="Linear takes a tensor, but gets tuple"):
         nn.Sequential(nn.GRU(2, 2), nn.Linear(2, 2))(Z(3, 2))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ class ShapeError(TypeError, RuntimeError):
     __module__ = "typed_nn"
 
 
-def shape_error(subject: str, fault: Fault, more_notes: Iterable[str] = ()) -> ShapeError:
+def shape_error(subject: str, fault: Fault) -> ShapeError:
     """The fault as the checker words it: one line, then each note once."""
-    notes = dict.fromkeys((*fault.notes, *more_notes))
+    notes = dict.fromkeys(fault.notes)
     return ShapeError("\n  note: ".join((f"{subject} {fault.text}", *notes)))

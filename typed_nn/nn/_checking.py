@@ -7,15 +7,35 @@ from typing import Any
 
 import torch
 
-from typed_nn.guards.errors import ShapeError
-from typed_nn.guards.layers import describe, enforce
-from typed_nn.rules.values import ANY_DEVICE, Tensor
+from typed_nn.guards.errors import shape_error
+from typed_nn.guards.switch import resting
+from typed_nn.rules.needs import Needs, Undecided, Violation
+from typed_nn.rules.values import Tensor
+from typed_nn.shapes.dtypes import ANY_DTYPE, dtype
 
 _REMEMBERED = 4096
 _accepted: set[object] = set()
 
 # Settings that give the shape of one of the layer's tensors. Its dtype and device are left to torch.
 _TENSOR_SETTINGS = ("weight", "running_mean")
+_DTYPES = {getattr(torch, name): dtype(name) for name in ANY_DTYPE.names}
+_LAZY = (torch.nn.UninitializedParameter, torch.nn.UninitializedBuffer)
+
+
+def guarding(*inputs: object) -> bool:
+    """Whether guards are on, and each input is None, a tensor with plain sizes, or a tuple of such."""
+    if resting():
+        return False
+    for value in inputs:
+        if isinstance(value, torch.Tensor):
+            if value.is_nested or isinstance(value, _LAZY):
+                return False
+            for size in value.shape:
+                if type(size) is not int:
+                    return False
+        elif value is not None and not (isinstance(value, tuple) and guarding(*value)):
+            return False
+    return True
 
 
 def stored_shape(layer: torch.nn.Module, name: str) -> torch.Size | None:
@@ -53,6 +73,7 @@ def check(
 
 
 def _frozen(value: object) -> Any:
+    """The value as part of a key: lists become tuples, and a tensor its shape and dtype."""
     if isinstance(value, torch.Tensor):
         return value.shape, value.dtype
     return tuple(map(_frozen, value)) if isinstance(value, tuple | list) else value
@@ -65,20 +86,23 @@ def _judge(
         key: Tensor(tuple(value)) if key in _TENSOR_SETTINGS and value is not None else _for_rules(value)
         for key, value in settings.items()
     }
-    name = type(layer).__name__
+    needs = Needs()
+    needs.autocast = torch._C._is_any_autocast_enabled()
     try:
-        enforce(name, lambda needs: rule(needs, *map(_for_rules, inputs), **arguments))
-    except ShapeError as error:
+        rule(needs, *map(_for_rules, inputs), **arguments)
+    except Undecided:
+        return  # It is left to torch.
+    except Violation as violation:
         if any(isinstance(value, torch.Tensor) and value.numel() == 0 for value in inputs):
-            # Some of torch's kernels check nothing on an empty input.
-            return
-        path = _path_in_model(layer)
-        raise ShapeError(f"{path} ({name}){str(error).removeprefix(name)}" if path else str(error)) from None
+            return  # Some of torch's kernels check nothing on an empty input.
+        name, path = type(layer).__name__, _path_in_model(layer)
+        raise shape_error(f"{path} ({name})" if path else name, violation.fault) from None
 
 
 def _for_rules(value: object) -> object:
+    """A tensor's device is left open, and so is a dtype that the rules do not know, such as float8."""
     if isinstance(value, torch.Tensor):
-        return describe(value).with_device(ANY_DEVICE)
+        return Tensor(tuple(value.shape), _DTYPES.get(value.dtype, ANY_DTYPE))
     if isinstance(value, tuple | list):
         return tuple(map(_for_rules, value))
     return int(value) if isinstance(value, numbers.Integral) and not isinstance(value, int) else value

@@ -1,14 +1,11 @@
 """What each family of layers hands to its shape rule, before torch's kernel runs."""
 
-from typing import Any
-
 import torch
 from torch.nn import Module
 from torch.nn.utils.rnn import PackedSequence
 from torch.utils._python_dispatch import is_in_torch_dispatch_mode
 
-from typed_nn.guards.layers import enforce, guarding
-from typed_nn.nn._checking import check, stored_shape
+from typed_nn.nn._checking import check, guarding, stored_shape
 from typed_nn.rules.torch.nn import attention, conv, embedding, linear, norms, pooling, recurrent, resampling
 
 
@@ -116,13 +113,13 @@ def guard_upsample(layer: Module, input: torch.Tensor) -> None:
 
 def guard_batch_norm(layer: Module, input: torch.Tensor, rank: int) -> None:
     if guarding(input) and not _overrides(layer, "_check_input_dim"):
-        unused = layer.training and not layer.track_running_stats
+        ignores_statistics = layer.training and not layer.track_running_stats
         check(
             layer,
             norms.batch_norm,
             input,
             rank=rank,
-            running_mean=None if unused else stored_shape(layer, "running_mean"),
+            running_mean=None if ignores_statistics else stored_shape(layer, "running_mean"),
             running_var=None,
             weight=stored_shape(layer, "weight"),
             training=layer.training,
@@ -198,14 +195,6 @@ def guard_recurrent(layer: Module, input: torch.Tensor | PackedSequence, hx: obj
             bidirectional=layer.bidirectional,
             proj_size=layer.proj_size,
         )
-
-
-def local_sides(layer: Module) -> tuple[int, int]:
-    """The height and width that a locally connected layer gives. Its weight needs them, guards or none."""
-    sides: list[Any] = []
-    window = layer.input_size, layer.kernel_size, layer.stride, layer.padding
-    enforce(type(layer).__name__, lambda needs: sides.extend(conv.local_sides(needs, *window)))
-    return sides[0], sides[1]
 
 
 def guard_locally_connected(layer: Module, input: torch.Tensor) -> None:

@@ -2,15 +2,18 @@
 
 import math
 import operator
-from typing import Generic
+from typing import Generic, cast
 
 import torch
 from torch.nn.common_types import _size_2_t
 from torch.types import Device
 
+from typed_nn.guards.errors import shape_error
 from typed_nn.nn._arithmetic import ParameterizedLayer
-from typed_nn.nn._guards import guard_locally_connected, local_sides
+from typed_nn.nn._guards import guard_locally_connected
 from typed_nn.nn._parameters import In, Kernel, Out, Padding, Size, Stride
+from typed_nn.rules.needs import Needs, Violation
+from typed_nn.rules.torch.nn.conv import local_sides
 
 
 def _pair(name: str, sides: _size_2_t) -> tuple[int, int]:
@@ -47,7 +50,11 @@ class LocallyConnected2d(ParameterizedLayer, Generic[In, Out, Size, Kernel, Stri
         self.kernel_size = _pair("kernel_size", kernel_size)
         self.stride = _pair("stride", stride)
         self.padding = _pair("padding", padding)
-        self.output_size = local_sides(self)
+        try:
+            sides = local_sides(Needs(), self.input_size, self.kernel_size, self.stride, self.padding)
+        except Violation as violation:
+            raise shape_error(type(self).__name__, violation.fault) from None
+        self.output_size = cast("tuple[int, int]", sides)
         shape = (out_channels, in_channels, *self.output_size, *self.kernel_size)
         self.weight = torch.nn.Parameter(torch.empty(shape, device=device, dtype=dtype))
         if bias:
