@@ -196,6 +196,20 @@ def test_update_in_place():
     assert tree[1] == 5
 
 
+@pytest.mark.parametrize(
+    "function",
+    [torch.detach, lambda p: p.data, lambda p: p[:], lambda p: torch.from_numpy(p.detach().numpy())],
+    ids=["detach", "data", "view", "numpy"],
+)
+def test_a_mapped_layer_shares_no_memory_with_the_old_one(function):
+    layer = nn.Linear(2, 3)
+    before = params.to_vector(layer).detach()
+    twin = params.map(function, layer)
+    params.update_(layer, 1.0, params.ones_like(layer))
+    assert_same(params.to_vector(twin), before)
+    assert all(isinstance(leaf, nn.Parameter) and leaf.requires_grad for leaf in params.flatten(twin))
+
+
 def test_map_may_reshape_a_bare_tensor_but_not_a_parameter():
     assert params.map(torch.sum, [torch.ones(3)]) == [3]
     with pytest.raises(ShapeError, match=r"takes Tensor\[3, 2\] for weight, but gets Tensor\[\(\)\]"):

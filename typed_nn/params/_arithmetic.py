@@ -9,7 +9,16 @@ import torch
 
 from typed_nn.guards.errors import ShapeError
 from typed_nn.params._leaves import require_shape, require_tensor
-from typed_nn.params._trees import Tree, aligned, in_transform, is_differentiable, leaves, show, with_leaves
+from typed_nn.params._trees import (
+    Leaf,
+    Tree,
+    aligned,
+    in_transform,
+    is_differentiable,
+    leaves,
+    show,
+    with_leaves,
+)
 
 
 def recording(operands: Iterable[object]) -> torch.set_grad_enabled:
@@ -31,45 +40,42 @@ def map(function: Callable[..., torch.Tensor], tree: Tree, *others: object) -> T
 
     A module's parameter must keep its shape; a bare tensor need not.
     """
-    return _map("params.map", function, tree, *others)
+
+    def checked(tensor: torch.Tensor, leaf: Leaf, *rest: torch.Tensor) -> torch.Tensor:
+        result = function(tensor, *rest)
+        require_tensor("params.map", leaf, result)
+        if not leaf.in_module:
+            return result
+        require_shape("params.map", leaf, result)
+        # `p.float()` or `p.detach()` gives the old memory, which `update_` would change in both trees.
+        # Only a new tensor that autograd follows is kept as it is, since its maker may want its gradient.
+        is_new = result._base is None and all(result is not each for each in (tensor, *rest))
+        return result if is_new and result.requires_grad else result.clone()
+
+    columns = [aligned("params.map", tree, other, "the other tree") for other in others]
+    return _leafwise(checked, tree, leaves(tree), *columns)
 
 
-def _map(subject: str, function: Callable[..., torch.Tensor], tree: Tree, *others: object) -> Tree:
-    columns = [aligned(subject, tree, other, "the other tree") for other in others]
-    return _map_columns(subject, function, tree, columns)
-
-
-def _map_columns(
-    subject: str,
-    function: Callable[..., torch.Tensor],
-    tree: Tree,
-    columns: Sequence[Sequence[object]],
-) -> Tree:
+def _leafwise(function: Callable[..., torch.Tensor], tree: Tree, *columns: Sequence[object]) -> Tree:
+    """Each column holds a further argument of `function` for each leaf."""
     old = leaves(tree)
     new = []
     for leaf, *rest in zip(old, *columns, strict=True):
         with recording([leaf.tensor, *rest]):
-            result = function(leaf.tensor, *rest)
-            require_tensor(subject, leaf, result)
-            if leaf.in_module:
-                require_shape(subject, leaf, result)
-                # Even `p.float()` may give the old memory, which `update_` would change in both trees.
-                if result._base is not None or any(result is each for each in (leaf.tensor, *rest)):
-                    result = result.clone()
-        new.append(result)
+            new.append(function(leaf.tensor, *rest))
     return with_leaves(tree, old, new)
 
 
 def zeros_like(tree: Tree) -> Tree:
-    return _map("params.zeros_like", torch.zeros_like, tree)
+    return _leafwise(torch.zeros_like, tree)
 
 
 def ones_like(tree: Tree) -> Tree:
-    return _map("params.ones_like", torch.ones_like, tree)
+    return _leafwise(torch.ones_like, tree)
 
 
 def abs(tree: Tree) -> Tree:
-    return _map("params.abs", torch.abs, tree)
+    return _leafwise(torch.abs, tree)
 
 
 def add(tree: Tree, other: Tree | complex | torch.Tensor) -> Tree:
@@ -90,8 +96,8 @@ def div(tree: Tree, other: Tree | complex | torch.Tensor) -> Tree:
 
 def _combine(subject: str, operator: Callable[..., torch.Tensor], tree: Tree, other: object) -> Tree:
     if _is_number(other):
-        return _map_columns(subject, operator, tree, [[other] * len(leaves(tree))])
-    return _map(subject, operator, tree, other)
+        return _leafwise(operator, tree, [other] * len(leaves(tree)))
+    return _leafwise(operator, tree, aligned(subject, tree, other, "the other tree"))
 
 
 def _is_number(value: object) -> bool:
@@ -101,7 +107,7 @@ def _is_number(value: object) -> bool:
 def update(tree: Tree, step: complex | torch.Tensor, grads: Tree) -> Tree:
     """`tree + step * grads`. Integer leaves, which have no gradient, stay as they are."""
     changes = _changes("params.update", tree, step, grads)
-    return _map_columns("params.update", _moved, tree, [[step] * len(changes), changes])
+    return _leafwise(_moved, tree, [step] * len(changes), changes)
 
 
 def update_(tree: Tree, step: complex | torch.Tensor, grads: Tree) -> Tree:

@@ -49,7 +49,7 @@ def save(tree: object, path: str | os.PathLike[str]) -> None:
     notes["tensors"] = list(encoder.tensors)
     notes = {key: table for key, table in notes.items() if table}
     _storage.write(path, _storage.Contents(weights | encoder.tensors, notes))
-    if left_out := _listed([*encoder.unsaved, *state.hidden()]):
+    if left_out := _listed([*encoder.unsaved, *state.out_of_reach()]):
         warnings.warn(f"params.save left out of {path}:{left_out}", stacklevel=2)
 
 
@@ -68,11 +68,12 @@ def load(like: Tree, path: str | os.PathLike[str]) -> Tree:
     _refuse(path, [*_mismatches(wanted, stored), *_unpaired(extras, saved_extras), *state.mismatches(notes)])
     _refuse(path, _conflicts(wanted, stored))
 
-    loaded: dict[int, torch.Tensor] = {}
+    loaded: dict[int, torch.Tensor] = {}  # By the id of the tensor that each replaces.
     for name, tensor in stored.items():
         if id(old := wanted[name]) not in loaded:
             loaded[id(old)] = _in_place_of(old, tensor)
     tree, held = _build(like, loaded, state)
+    # What a `state_dict` has besides the modules' parameters and buffers.
     derived: dict[str, object] = {
         name: loaded[id(old)] for name, old in wanted.items() if id(old) not in held
     }

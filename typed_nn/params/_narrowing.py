@@ -16,7 +16,10 @@ def why_narrowed(tensor: torch.Tensor, dtype: torch.dtype) -> str | None:
 
 
 def _changed(tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
-    """The way back hides a change of sign, and a double hides the last digits, so both are tried."""
+    """The integers that the cast alters.
+
+    Casting back misses a flipped sign, and comparing as doubles misses the last digits, so both are tried.
+    """
     cast = tensor.to(dtype.to_real())
     return tensor[(cast.to(tensor.dtype) != tensor) | (cast.double() != tensor.double())]
 
@@ -29,5 +32,6 @@ def _overflowing(tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
     if numbers.dtype != torch.float64:
         numbers = numbers.float()  # The smaller floats lack operators, or cannot hold the limit.
     large = numbers[numbers.abs() > limits.max].double()
-    # Just above the limit, a number is rounded to it. Some dtypes have no infinity, and give it for all.
+    # A number just above the limit is only rounded. Looking for infinities would not find the others,
+    # since a dtype that has none turns them into its limit too.
     return large[~torch.isclose(large.to(dtype.to_real()).double(), large, rtol=limits.eps)]

@@ -15,6 +15,7 @@ from typed_nn.guards.aliases import bind_parameters, read_axis, substitute, type
 from typed_nn.guards.errors import ShapeError
 from typed_nn.guards.formulas import evaluate
 from typed_nn.guards.layer_types import layer_name, layer_type_of
+from typed_nn.guards.records import own_annotations
 from typed_nn.guards.tensor import pattern_of
 from typed_nn.params._random import drawing_from
 from typed_nn.params._trees import is_differentiable, join
@@ -65,9 +66,10 @@ def sample(
     """
     if range is not None and not 0 <= range < math.inf:
         raise ValueError(f"sample takes a finite range of at least 0, but gets {range}")
-    if device is None:
-        on_accelerator = generator is not None and generator.device.type != "cpu"
-        device = generator.device if generator is not None and on_accelerator else torch.get_default_device()
+    if device is None and generator is not None and generator.device.type != "cpu":
+        device = generator.device
+    elif device is None:
+        device = torch.get_default_device()
     sampler = _Sampler(range, dtype, torch.device(device))
     with drawing_from(generator), torch.device("meta" if sampler.device.type == "meta" else "cpu"):
         return sampler.value(type, "")
@@ -83,7 +85,7 @@ class _Sampler(NamedTuple):
         if pattern := pattern_of(annotation):
             return self.tensor(pattern, path)
         cls = get_origin(annotation) or annotation
-        if isinstance(cls, type) and issubclass(cls, torch.nn.Module):
+        if _is_module(cls):
             return self.module(cls, annotation, path)
         if cls is tuple and annotation is not tuple and ... not in get_args(annotation):
             return tuple(self.value(item, join(path, at)) for at, item in enumerate(get_args(annotation)))
@@ -172,7 +174,7 @@ def _constructor_hints(cls: type) -> Mapping[str, Any]:
             for base in vars(owner).get("__orig_bases__", ()):
                 if isinstance(origin := get_origin(base), type) and dataclasses.is_dataclass(origin):
                     bound = bind_parameters(base, type_parameters(origin), get_args(base))
-                    inherited = get_type_hints(origin).keys() - vars(owner).get("__annotations__", {}).keys()
+                    inherited = get_type_hints(origin).keys() - own_annotations(owner).keys()
                     hints |= {name: substitute(hints[name], bound) for name in inherited}
     return hints
 

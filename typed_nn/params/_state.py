@@ -77,7 +77,7 @@ class State:
             ]
         return record
 
-    def hidden(self) -> Iterator[str]:
+    def out_of_reach(self) -> Iterator[str]:
         """Optimizers and schedulers that only a module holds, whose `state_dict` leaves them out."""
         saved = set(map(id, self._objects.values()))
         for root, part in parts(self._tree):

@@ -154,7 +154,7 @@ def in_transform() -> bool:
 def with_leaves(tree: Tree, old: Sequence[Leaf], new: Sequence[torch.Tensor]) -> Tree:
     """A copy of the tree around new leaves, with copies of its buffers."""
     swaps = {id(leaf.tensor): as_leaf(tensor, leaf.tensor) for leaf, tensor in zip(old, new, strict=True)}
-    return rebuild(tree, swaps, lambda buffer: buffer.clone())
+    return rebuild(tree, swaps, torch.clone)
 
 
 def as_leaf(tensor: torch.Tensor, old: torch.Tensor) -> torch.Tensor:
@@ -217,16 +217,22 @@ class _Copier:
                 self._targets.add(id(tensor))
 
     def _claim(self, node: object) -> bool:
-        """Note the modules and mutable containers, and what holds them. They are copied in any case."""
-        if type(node) in ATOMS or id(node) in self._claimed:
-            return type(node) not in ATOMS
+        """Mark what is copied in any case: modules, mutable containers, and whatever holds one.
+
+        Returns whether `node` is marked.
+        """
+        if type(node) in ATOMS:
+            return False
+        if id(node) in self._claimed:
+            return True
         if isinstance(node, Module):
             self._targets.add(id(node))
         if isinstance(node, Module | dict | list | set):
             self._claimed.add(id(node))
             self._originals.append(node)
         items = vars(node).items() if isinstance(node, Module) else branches(node) or ()
-        if [item for _, item in items if self._claim(item)]:
+        are_claimed = [self._claim(item) for _, item in items]  # All of them, so `any` must not stop it.
+        if any(are_claimed):
             self._claimed.add(id(node))
         return id(node) in self._claimed
 
