@@ -18,6 +18,13 @@ def test_it_returns_its_argument_or_raises(shape):
     assert assert_shape(x, shape) is x
     with rejected("assert_shape takes x: "), guards(False):
         assert_shape(zeros(2, 4), shape)
+
+
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
+@pytest.mark.parametrize("shape", ["b 3", Tensor[B, 3]])
+def test_a_tensor_that_has_no_shape_to_ask_for_passes(shape):
+    for x in (torch.nested.nested_tensor([zeros(2), zeros(3)]), torch.nn.UninitializedParameter()):
+        assert assert_shape(x, shape) is x
     with rejected("but gets dict"):
         assert_shape({}, shape)
 

@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 import jaxtyping
 from torch.compiler import is_dynamo_compiling
 
-from typed_nn.guards.calls import Call, Guard, settle
+from typed_nn.guards.calls import Call, Guard
 from typed_nn.guards.errors import shape_error
 from typed_nn.guards.formulas import braced_part, no_number
 from typed_nn.guards.reading import Reader
 from typed_nn.guards.scopes import Scope
-from typed_nn.guards.specs import ShapedArray, Spec
+from typed_nn.guards.specs import ShapedArray, Spec, enforce
 from typed_nn.guards.wrappers import FILENAME
 from typed_nn.rules.matching import Bindings
 from typed_nn.rules.needs import Fault
@@ -46,7 +46,7 @@ def assert_shape(x: _Value, shape: object) -> _Value:
             raise PatternError(no_number(f"{{{text}}}", error)) from None
 
     starts = _bindings_of(caller)
-    ways, _ = settle("assert_shape", [("x", spec, spec.digest(x))], starts, braced)
+    ways, _ = enforce("assert_shape", [("x", spec, spec.digest(x))], starts, braced)
     earlier = [item for start in starts for item, _, _ in start.waiting]
     for item, axis, _ in ways[0].waiting:
         if item not in earlier:

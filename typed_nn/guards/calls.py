@@ -4,25 +4,21 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Awaitable, Callable, Generator, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Generator, Hashable
 from types import CoroutineType, GenericAlias
 from typing import Any, TypeVarTuple, Unpack, get_args
 
 from typed_nn.guards.aliases import is_unpacked, type_parameters
 from typed_nn.guards.containers import Stream, is_fresh_generator, with_default
-from typed_nn.guards.errors import shape_error
 from typed_nn.guards.reading import Reader
 from typed_nn.guards.scopes import Scope, class_names, enclosing_names, parameter_names
-from typed_nn.guards.specs import UNSEEN, Braces, Demands, Spec
+from typed_nn.guards.specs import UNSEEN, Braces, Demands, Spec, enforce
 from typed_nn.guards.wrappers import module_of, signature_of
 from typed_nn.rules.matching import RESULT, Bindings
-from typed_nn.rules.needs import Violation
 
 # A full memo is emptied, which costs less on a hit than keeping it in order of use.
 MOST_CALLS = 1024
 MOST_RESULTS = 8
-# A call with more tensors than this is checked afresh, so that no entry is large.
-_MOST_SHAPES = 64
 
 _UNBOUND = (Bindings(),)
 _UNPACK: Any = Unpack
@@ -113,8 +109,8 @@ class _Self(Spec):
         digest = self.spec.digest(value)
         return UNSEEN if isinstance(digest, type) else digest
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
-        self.spec.state(digest, what, demands)
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
+        self.spec.add_demands(digest, what, demands)
 
 
 class Guard(AnnotatedFunction):
@@ -174,7 +170,7 @@ class Guard(AnnotatedFunction):
             hashable = False
         braced = plan.argument_braces.lookup(key[-1]) if plan.argument_braces else None
         stated = [(name, spec, digest) for (name, _, spec), digest in zip(plan.arguments, key, strict=False)]
-        ways, small = settle(self.name, stated, _UNBOUND, braced)
+        ways, small = enforce(self.name, stated, _UNBOUND, braced)
         call = Call(plan, ways)
         if hashable and small:
             if len(plan.calls) >= MOST_CALLS:
@@ -214,27 +210,11 @@ class Guard(AnnotatedFunction):
         except TypeError:
             hashable = False
         braced = braces.lookup(key[2], call.ways[0].braced) if braces else None
-        _, small = settle(self.name, [(what, spec, key[1])], call.ways, braced)
+        _, small = enforce(self.name, [(what, spec, key[1])], call.ways, braced)
         if hashable and small:
             if len(call.results) >= MOST_RESULTS:
                 call.results.clear()
             call.results.add(key)
-
-
-def settle(
-    subject: str,
-    stated: Sequence[tuple[str, Spec, Hashable]],
-    starts: Sequence[Bindings],
-    braced: Callable[[str], Any] | None,
-) -> tuple[list[Bindings], bool]:
-    """The ways to bind the names, and whether the values were few enough to be worth remembering."""
-    demands = Demands()
-    try:
-        for what, spec, digest in stated:
-            demands.add(spec, digest, what)
-        return demands.settle(starts, braced), len(demands.shapes) + len(demands.choices) <= _MOST_SHAPES
-    except Violation as violation:
-        raise shape_error(subject, violation.fault) from None
 
 
 class _Watched:

@@ -16,7 +16,7 @@ from typed_nn.guards.errors import shape_error
 from typed_nn.guards.layer_types import layer_name
 from typed_nn.guards.objects import SIZES_ATTRIBUTE, Fields, sizes_in
 from typed_nn.guards.reading import NOTES_SIZES, Reader, is_size_parameter
-from typed_nn.guards.records import has_fields
+from typed_nn.guards.records import has_fields, own_annotations
 from typed_nn.guards.scopes import Scope, enclosing_names
 from typed_nn.guards.specs import Demands
 from typed_nn.guards.switch import resting
@@ -81,7 +81,7 @@ class _Constructor(AnnotatedFunction):
             with suppress(Violation):
                 demands = Demands()
                 demands.add(spec, spec.digest(values[position]), name)
-                ways = demands.settle(ways)
+                ways = demands.match(ways)
         known, owner = sizes_in(ways[0]), self.owner.__qualname__
         state = getattr(values[0], "__dict__", {})
         others = [entry for entry in state.get(SIZES_ATTRIBUTE, ()) if entry[0] != owner]
@@ -100,7 +100,7 @@ class FieldGuard:
         self.cls = cls
         self.strict = strict
         self._module = module
-        self._enclosing = enclosing_names(cls.__qualname__, repr(vars(cls).get("__annotations__")))
+        self._enclosing = enclosing_names(cls.__qualname__, repr(own_annotations(cls)))
         self._fields: Fields | None = None
         self._accepted: set[Hashable] = set()
 
@@ -145,7 +145,7 @@ class FieldGuard:
             if digest in self._accepted:
                 return
         try:
-            self._fields.settle(digest, "")
+            self._fields.match(digest, "")
         except Violation as violation:
             raise shape_error(self.cls.__name__, violation.fault) from None
         if len(self._accepted) >= MOST_CALLS:

@@ -35,7 +35,7 @@ class Each(Spec):
             return wrong_kind(value)
         return tuple(map(self.item.digest, value))
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         for index, item in enumerate(digest):
             demands.add(self.item, item, f"{what}[{index}]")
 
@@ -71,7 +71,7 @@ class Stream(Spec):
         shape, element = whole
         return ((shape[1:], element),) if shape else wrong_kind(tensor)
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         assert self.item is not None
         for index, item in enumerate(digest):
             demands.add(self.item, item, f"{what}[{index}]")
@@ -98,7 +98,7 @@ class Items(Spec):
         pairs = zip(self.items, value, strict=True)
         return tuple([UNSEEN if spec is None else spec.digest(item) for spec, item in pairs])
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         if isinstance(digest, int):
             raise Violation(Fault(mismatch(what, self, f"a tuple of {digest}")))
         for index, (spec, item) in enumerate(zip(self.items, digest, strict=True)):
@@ -128,7 +128,7 @@ class Values(Spec):
             ]
         )
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         for index, (key, item) in enumerate(digest):
             demands.add(self.item, item, f"{what}[item {index}]" if key is None else f"{what}[{key!r}]")
 
@@ -150,7 +150,7 @@ class Keyed(Spec):
             [spec.digest(value[key]) if key in value else UNSEEN for key, spec in self.entries.items()]
         )
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         for (key, spec), item in zip(self.entries.items(), digest, strict=True):
             demands.add(spec, item, f"{what}[{key!r}]")
 
@@ -168,8 +168,8 @@ class Defaulted(Spec):
     def digest(self, value: Any) -> Hashable:
         return UNSEEN if value is self.default else self.spec.digest(value)
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
-        self.spec.state(digest, what, demands)
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
+        self.spec.add_demands(digest, what, demands)
 
     def __str__(self) -> str:
         return str(self.spec)
@@ -199,7 +199,7 @@ class Either(Spec):
         digests = tuple([spec.digest(value) for spec in self.shaped])
         return digests[0] if all(isinstance(digest, type) for digest in digests) else digests
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         pairs = zip(self.shaped, digest, strict=True)
         candidates = [(spec, own) for spec, own in pairs if not isinstance(own, type)]
         if len(candidates) == 1:
@@ -210,7 +210,7 @@ class Either(Spec):
             alternative = Demands()
             try:
                 alternative.add(spec, own, what)
-                alternative.settle([Bindings()])
+                alternative.match([Bindings()])
             except Violation as violation:
                 faults.append(violation.fault)
             else:
@@ -255,7 +255,7 @@ class Both(Spec):
         digests = tuple([spec.digest(value) for spec in self.specs])
         return next((digest for digest in digests if isinstance(digest, type)), digests)
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         for spec, own in zip(self.specs, digest, strict=True):
             demands.add(spec, own, what)
 

@@ -11,7 +11,7 @@ from torch.compiler import is_dynamo_compiling
 
 from typed_nn.guards.calls import Guard
 from typed_nn.guards.classes import METHODS, FieldGuard, Methods, note_sizes
-from typed_nn.guards.records import has_fields
+from typed_nn.guards.records import has_fields, own_annotations
 from typed_nn.guards.scopes import Unresolved, class_body
 from typed_nn.guards.switch import AVAILABLE, resting
 from typed_nn.guards.wrappers import wrap
@@ -74,11 +74,9 @@ def _guard_member(member: Any, owner: type | None) -> Any:
         member.func = _guard_member(member.func, owner) or member.func
         return member
     # A class's other callables, such as an `lru_cache`, would lose their own attributes if wrapped.
-    if not (
-        inspect.isfunction(member) and member.__module__ == owner.__module__ if owner else callable(member)
-    ):
+    if owner and not (inspect.isfunction(member) and member.__module__ == owner.__module__):
         return None
-    if not hasattr(inspect.unwrap(member), "__code__"):
+    if not callable(member) or not hasattr(inspect.unwrap(member), "__code__"):
         return None
     guard = getattr(member, _GUARD, None)
     if guard is None and not getattr(member, "__no_type_check__", False):
@@ -124,7 +122,7 @@ def _guard_class(cls: Any, caller: dict[str, Any]) -> None:
     if getattr(cls, "_is_protocol", False):
         return
     note_sizes(cls)
-    may_get_fields = "__annotations__" in vars(cls) and "__init__" not in vars(cls)
+    may_get_fields = own_annotations(cls) and "__init__" not in vars(cls)
     if (has_fields(cls) or may_get_fields) and _FIELD_GUARD not in vars(cls):
         module = caller if caller.get("__name__") == cls.__module__ else vars(sys.modules[cls.__module__])
         _install_fields(FieldGuard(cls, module, strict=True))

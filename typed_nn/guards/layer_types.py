@@ -17,8 +17,7 @@ from typed_nn.guards.aliases import (
     type_parameters,
     unaliased,
 )
-from typed_nn.guards.errors import shape_error
-from typed_nn.guards.specs import UNSEEN, Demands, Spec, wrong_kind
+from typed_nn.guards.specs import UNSEEN, Demands, Spec, enforce, wrong_kind
 from typed_nn.guards.switch import resting
 from typed_nn.rules.layers import LAYER_TYPES, SCALE_FACTOR, LayerType, Unstated
 from typed_nn.rules.matching import RESULT, Bindings, mismatch
@@ -54,12 +53,7 @@ class _LayerAlias(SizedAlias):
         cls: Any = self.__origin__
         layer = cls(*args, **kwargs)
         if not resting() and (spec := layer_spec(self)):
-            demands = Demands()
-            try:
-                demands.add(spec, spec.digest(layer), RESULT)
-                demands.settle([Bindings()])
-            except Violation as violation:
-                raise shape_error(cls.__name__, violation.fault) from None
+            enforce(cls.__name__, [(RESULT, spec, spec.digest(layer))], [Bindings()], None)
         return layer
 
 
@@ -171,14 +165,14 @@ class Layer(Spec):
             return UNSEEN
         return tuple([_plain(getattr(value, name)) for name in self._attributes])
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         pairs = _pair_sizes(self.kind, self._wanted, digest)
-        got = f"{self.cls.__name__}[{', '.join(map(_show_setting, self._telling(digest)))}]"
+        got = f"{self.cls.__name__}[{', '.join(map(_show_setting, self._without_defaults(digest)))}]"
         if pairs is None:
             raise Violation(Fault(mismatch(what, self, got)))
         demands.add_sizes(what, [axis for axis, _ in pairs], [size for _, size in pairs], self.text, got)
 
-    def _telling(self, settings: tuple[object, ...]) -> tuple[object, ...]:
+    def _without_defaults(self, settings: tuple[object, ...]) -> tuple[object, ...]:
         """The settings as a type would list them, without the defaults at the end."""
         count = len(settings)
         for _, default in reversed(self.kind.optional):

@@ -23,7 +23,7 @@ TypeArguments: TypeAlias = Mapping[str, tuple[AxisPattern, ...]]
 _MISSING = object()
 
 
-def _state_arguments(
+def _demand_arguments(
     spec: Instance | Record, known: Mapping[str, tuple[int, ...]], what: str, demands: Demands
 ) -> None:
     shown = (", ".join(map(str, known[name])) if name in known else "?" for name in spec.arguments)
@@ -82,8 +82,8 @@ class Instance(Spec):
         own_class: Any = type(value)
         return own_class, getattr(value, SIZES_ATTRIBUTE, ())
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
-        _state_arguments(self, _sizes_of(self.cls, *digest), what, demands)
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
+        _demand_arguments(self, _sizes_of(self.cls, *digest), what, demands)
 
     def __str__(self) -> str:
         return _show_generic(self.cls, self.arguments)
@@ -107,11 +107,11 @@ class Fields:
             digests.append(self.braces.digest([value, *(getattr(value, name, None) for name in self.names)]))
         return tuple(digests)
 
-    def settle(self, digest: Any, prefix: str) -> Bindings:
+    def match(self, digest: Any, prefix: str) -> Bindings:
         demands = Demands()
         for (name, spec), field in zip(self.specs.items(), digest, strict=False):
             demands.add(spec, field, prefix + name)
-        return demands.settle([Bindings()], self.braces.lookup(digest[-1]) if self.braces else None)[0]
+        return demands.match([Bindings()], self.braces.lookup(digest[-1]) if self.braces else None)[0]
 
 
 class Record(Spec):
@@ -132,10 +132,10 @@ class Record(Spec):
         own_class: Any = type(value)
         return self.fields.digest(value), own_class, *shared
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
-        bindings = self.fields.settle(digest[0], f"{what}.")
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
+        bindings = self.fields.match(digest[0], f"{what}.")
         if self.arguments:
-            _state_arguments(self, sizes_in(bindings) | _sizes_of(self.cls, digest[1], ()), what, demands)
+            _demand_arguments(self, sizes_in(bindings) | _sizes_of(self.cls, digest[1], ()), what, demands)
         for (name, spec), field in zip(self.shared.items(), digest[2:], strict=True):
             demands.add(spec, field, f"{what}.{name}")
 
@@ -163,9 +163,9 @@ class Recursion(Spec):
         finally:
             _entered.reset(token)
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         assert self.target is not None
-        self.target.state(digest, what, demands)
+        self.target.add_demands(digest, what, demands)
 
     def __str__(self) -> str:
         return self.name

@@ -262,7 +262,7 @@ class Reader:
     def _resolved_type(self, argument: object) -> object:
         """`Box["Node"]` names a class, where `Down["2 * C"]` gives a size."""
         try:
-            return self.scope.quietly().resolve(argument, self.place)
+            return self.scope.strictly().resolve(argument, self.place)
         except Unresolved:
             return argument
 

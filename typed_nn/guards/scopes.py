@@ -55,7 +55,7 @@ class Scope:
         exec(self.module.get(DEFERRED_IMPORTS, {})[name], self.module, imported)
         return imported[name]
 
-    def quietly(self) -> Scope:
+    def strictly(self) -> Scope:
         """The same names, raising where this one would warn."""
         return Scope(self.module, self.local, strict=True, early=self.early)
 

@@ -1,16 +1,18 @@
-"""What an annotation demands of a real value, and how the demands of one call are settled together."""
+"""What an annotation demands of a real value, and how the demands of one call are matched together."""
 
 from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy
 import torch
 from torch.fx import Proxy
 
+from typed_nn.guards.errors import shape_error
 from typed_nn.guards.formulas import braced_part, evaluate, no_number
 from typed_nn.rules import values
 from typed_nn.rules.matching import Bindings, match_all, mismatch
@@ -22,6 +24,8 @@ from typed_nn.shapes.patterns import AxisPattern, Pattern, PatternError
 UNSEEN = ...
 
 _NEEDS = Needs()
+# A call with more tensors than this is checked afresh, so that no remembered entry is large.
+_MOST_SHAPES = 64
 
 
 class Spec(ABC):
@@ -32,7 +36,7 @@ class Spec(ABC):
         """All that matters about the value: UNSEEN, its class if it is of the wrong kind, or its sizes."""
 
     @abstractmethod
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         """Add what must hold of a value of the right kind."""
 
 
@@ -41,14 +45,16 @@ def wrong_kind(value: Any) -> Hashable:
     return UNSEEN if issubclass(kind, Proxy) else kind
 
 
-class _Worded(Pattern):
-    """Sizes that belong to something other than a tensor. The label is the whole text."""
+class _WordedPattern(Pattern):
+    """What `_WordedSizes` are held to. The label is the whole text."""
 
     def __str__(self) -> str:
         return self.label
 
 
-class _Sizes(values.Tensor):
+class _WordedSizes(values.Tensor):
+    """Sizes that belong to something other than a tensor, shown as `text`."""
+
     __slots__ = ("text",)
 
     def __init__(self, sizes: tuple[int, ...], text: str) -> None:
@@ -73,22 +79,41 @@ class Demands:
             kind = "None" if digest is type(None) else digest.__name__
             raise Violation(Fault(mismatch(what, spec, kind)))
         if digest is not UNSEEN:
-            spec.state(digest, what, self)
+            spec.add_demands(digest, what, self)
 
     def add_sizes(
         self, what: str, axes: Sequence[AxisPattern], sizes: Sequence[int], wanted: str, got: str
     ) -> None:
         """Sizes that are not a tensor's. `wanted` and `got` word the two sides."""
-        self.shapes.append((what, _Worded(tuple(axes), ANY_DTYPE, None, wanted), _Sizes(tuple(sizes), got)))
+        self.shapes.append(
+            (what, _WordedPattern(tuple(axes), ANY_DTYPE, None, wanted), _WordedSizes(tuple(sizes), got))
+        )
 
-    def settle(
-        self, starts: Sequence[Bindings], braced: Callable[[str], Any] | None = None
-    ) -> list[Bindings]:
+    def match(self, starts: Sequence[Bindings], braced: Callable[[str], Any] | None = None) -> list[Bindings]:
         """Every way of binding the names under which all this holds. Only unions give more than one."""
         ways = _attempt([(self, start) for start in starts], braced)
         for alternatives in self.choices:
             ways = _attempt([(one, way) for way in ways for one in alternatives], braced, nested=True)
         return ways
+
+
+def enforce(
+    subject: str,
+    stated: Sequence[tuple[str, Spec, Hashable]],
+    starts: Sequence[Bindings],
+    braced: Callable[[str], Any] | None,
+) -> tuple[list[Bindings], bool]:
+    """Raise ShapeError unless each named digest fits its spec.
+
+    Returns the ways to bind the names, and whether the values were few enough to be worth remembering.
+    """
+    demands = Demands()
+    try:
+        for what, spec, digest in stated:
+            demands.add(spec, digest, what)
+        return demands.match(starts, braced), len(demands.shapes) + len(demands.choices) <= _MOST_SHAPES
+    except Violation as violation:
+        raise shape_error(subject, violation.fault) from None
 
 
 def _attempt(
@@ -98,12 +123,12 @@ def _attempt(
     failures: list[Violation] = []
     for demands, start in trials:
         try:
-            ways += demands.settle([start], braced) if nested else [_matched(demands, start, braced)]
+            ways += demands.match([start], braced) if nested else [_matched(demands, start, braced)]
         except Violation as violation:
             failures.append(violation)
     if not ways:
         raise failures[0]
-    return ways if len(ways) == 1 else list({_essence(way): way for way in ways}.values())
+    return ways if len(ways) == 1 else list({_as_key(way): way for way in ways}.values())
 
 
 def _matched(demands: Demands, start: Bindings, braced: Callable[[str], Any] | None) -> Bindings:
@@ -118,7 +143,7 @@ def _matched(demands: Demands, start: Bindings, braced: Callable[[str], Any] | N
     return bindings
 
 
-def _essence(way: Bindings) -> Hashable:
+def _as_key(way: Bindings) -> Hashable:
     waiting = frozenset((axis, size) for _, axis, size in way.waiting)
     return frozenset(way.sizes.items()), frozenset(way.axes.items()), frozenset(way.loose), waiting
 
@@ -142,7 +167,7 @@ class ShapedTensor(Spec):
             # A strided nested tensor or a lazy parameter has no shape to ask for.
             return UNSEEN
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         shape, element = digest
         if _all_plain(shape):
             demands.shapes.append((what, self.pattern, values.Tensor(tuple(shape), _dtype_of(element))))
@@ -151,13 +176,9 @@ class ShapedTensor(Spec):
         return str(self.pattern)
 
 
-_DTYPES: dict[torch.dtype, DType] = {}
-
-
+@cache
 def _dtype_of(element: torch.dtype) -> DType:
-    if element not in _DTYPES:
-        _DTYPES[element] = dtype(str(element).removeprefix("torch."))
-    return _DTYPES[element]
+    return dtype(str(element).removeprefix("torch."))
 
 
 class ShapedArray(Spec):
@@ -169,17 +190,18 @@ class ShapedArray(Spec):
         self.elements = elements
 
     def digest(self, value: Any) -> Hashable:
-        fits = (
-            hasattr(value, "shape") and hasattr(value, "dtype")
-            if self.cls is Any
-            else isinstance(value, self.cls)
-        )
-        if not fits or isinstance(value, Proxy):
+        if isinstance(value, Proxy) or not (self.cls is Any or isinstance(value, self.cls)):
             return wrong_kind(value)
-        wrong_dtype = None if isinstance(value, self.elements) else str(value.dtype)
-        return tuple(value.shape), wrong_dtype, isinstance(value, numpy.ndarray)
+        try:
+            shape, element = value.shape, value.dtype
+        except AttributeError:
+            return wrong_kind(value)
+        except RuntimeError:
+            return UNSEEN  # As for a `ShapedTensor`.
+        wrong_dtype = None if isinstance(value, self.elements) else str(element)
+        return tuple(shape), wrong_dtype, isinstance(value, numpy.ndarray)
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         shape, wrong_dtype, is_numpy = digest
         array = values.Tensor(shape, library="numpy" if is_numpy else "torch")
         if not _all_plain(shape):
@@ -204,7 +226,7 @@ class Size(Spec):
         # A type variable may also stand for a kernel's tuple, and tracing turns an int into other things.
         return wrong_kind(value) if isinstance(value, torch.Tensor | numpy.ndarray) and value.ndim else UNSEEN
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         demands.add_sizes(what, (self.axis,), (digest,), str(self), str(digest))
 
     def __str__(self) -> str:
@@ -222,7 +244,7 @@ class SizeTuple(Spec):
             return wrong_kind(value)
         return tuple(value) if _all_plain(value) else UNSEEN
 
-    def state(self, digest: Any, what: str, demands: Demands) -> None:
+    def add_demands(self, digest: Any, what: str, demands: Demands) -> None:
         demands.add_sizes(what, self.axes, digest, str(self), str(digest))
 
     def __str__(self) -> str:
