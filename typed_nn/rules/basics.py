@@ -7,6 +7,7 @@ from typing import TypeGuard
 
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.values import Device, Tensor
+from typed_nn.rules.wording import count_axes
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import Dim, Expr, unknown_size
@@ -30,10 +31,6 @@ def unknown_sizes(count: int) -> tuple[Dim, ...]:
     if count > MOST_AXES:
         raise Undecided(f"a tensor of more than {MOST_AXES} axes")
     return tuple(unknown_size() for _ in range(count))
-
-
-def count_axes(count: int) -> str:
-    return "1 axis" if count == 1 else f"{count} axes"
 
 
 def axis(needs: Needs, tensor: Tensor, dim: int, extra: int = 0) -> int:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from typed_nn.rules.basics import count_axes, least_rank, open_at, sizes_in, spelled_out
+from typed_nn.rules.basics import least_rank, open_at, sizes_in, spelled_out
 from typed_nn.rules.needs import Fault, Needs, Violation, Why
 from typed_nn.rules.values import Tensor
+from typed_nn.rules.wording import count_axes
 from typed_nn.shapes.axes import Axes, Shape, show_shape, show_size
 from typed_nn.shapes.claims import ne
 from typed_nn.shapes.sizes import Dim, unknown_size

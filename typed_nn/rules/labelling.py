@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from typed_nn.rules.basics import open_at, sizes_in, unknown_sizes
-from typed_nn.rules.values import Tensor
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.sizes import Dim
 
@@ -42,8 +40,3 @@ def line_up(shape: Shape, labels: int, ellipsis_at: int | None) -> LinedUp | Non
         # A label reaches into the open run, so any size beyond the run may or may not be under the ellipsis.
         return LinedUp(first + last, (Axes(),))
     return LinedUp(first + last, shape[before : len(shape) - after])
-
-
-def list_shapes(tensors: Sequence[Tensor]) -> str:
-    *others, last = map(repr, tensors)
-    return f"{', '.join(others)} and {last}" if others else last

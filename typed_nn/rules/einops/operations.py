@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from typed_nn.rules.basics import count_axes
 from typed_nn.rules.einops.patterns import (
     Group,
     Operation,
@@ -22,6 +21,7 @@ from typed_nn.rules.torch.einsum import ELLIPSIS
 from typed_nn.rules.torch.joining import cat, stack
 from typed_nn.rules.torch.products import product_of
 from typed_nn.rules.values import CPU, Many, Tensor, Unknown
+from typed_nn.rules.wording import count_axes, show_product
 from typed_nn.shapes.axes import Axes, Shape, numel, show_shape, show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOATING, DType
@@ -109,12 +109,7 @@ def _merge(needs: Needs, tensor: Tensor, group: Group, lengths: Mapping[str, Dim
     merged = needs.simplify(product(factors))
     if not factors:
         return merged
-    return needs.explain(merged, lambda: f"{' * '.join(map(_show_factor, factors))}, as {group} of {tensor}")
-
-
-def _show_factor(size: Dim) -> str:
-    text = show_size(size)
-    return f"({text})" if " " in text else text
+    return needs.explain(merged, lambda: f"{show_product(*factors)}, as {group} of {tensor}")
 
 
 def _transform(needs: Needs, tensor: Tensor, recipe: Recipe, given: Lengths) -> Tensor:

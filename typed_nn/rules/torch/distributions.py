@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from typed_nn.rules.basics import count_axes, least_rank, single_run, trailing
+from typed_nn.rules.basics import least_rank, single_run, trailing
 from typed_nn.rules.broadcasting import broadcast_shapes
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import common_device, promote, to_floating
 from typed_nn.rules.torch.linalg import square
 from typed_nn.rules.torch.products import broadcast_batches
 from typed_nn.rules.values import Tensor, UnknownFloat, unknown_tensor
+from typed_nn.rules.wording import count_axes
 from typed_nn.shapes.axes import Shape, show_shape, show_size
 from typed_nn.shapes.dtypes import FLOATING, DType
 from typed_nn.shapes.sizes import Dim, Expr

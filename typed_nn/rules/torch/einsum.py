@@ -8,12 +8,12 @@ from functools import lru_cache
 from string import ascii_letters, ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
-from typed_nn.rules.basics import count_axes
 from typed_nn.rules.broadcasting import broadcast_shapes
-from typed_nn.rules.labelling import line_up, list_shapes
+from typed_nn.rules.labelling import line_up
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation, Why
 from typed_nn.rules.promotion import common_device, same_dtype, to_accumulated
 from typed_nn.rules.values import Tensor, Unknown, unknown_tensor
+from typed_nn.rules.wording import count_axes, list_shapes
 from typed_nn.shapes.axes import Shape, show_shape, show_size
 from typed_nn.shapes.dtypes import ANY_DTYPE, FLOATING, DType
 from typed_nn.shapes.sizes import Dim, is_known

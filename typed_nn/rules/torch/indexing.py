@@ -7,7 +7,6 @@ from enum import Enum
 from typing import NamedTuple
 
 from typed_nn.rules.basics import (
-    count_axes,
     integers_in,
     is_sequence,
     least_rank,
@@ -26,6 +25,7 @@ from typed_nn.rules.slices import slice_length
 from typed_nn.rules.torch.inplace import refilled
 from typed_nn.rules.torch.literals import from_data
 from typed_nn.rules.values import ANY_DEVICE, CPU, Many, Tensor, Unknown
+from typed_nn.rules.wording import count_axes
 from typed_nn.shapes.axes import Axes, Shape, show_shape, show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, INT64, INTEGER, dtype

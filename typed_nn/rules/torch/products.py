@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from typed_nn.rules.basics import (
     as_vector,
-    count_axes,
     distinct_axes,
     fixed,
     locate,
@@ -28,6 +27,7 @@ from typed_nn.rules.promotion import (
     to_floating,
 )
 from typed_nn.rules.values import Many, Tensor
+from typed_nn.rules.wording import count_axes
 from typed_nn.shapes.axes import Axes, Shape, show_shape, show_size
 from typed_nn.shapes.claims import any_of, eq, ne
 from typed_nn.shapes.dtypes import FLOATING, INTEGER

@@ -17,6 +17,7 @@ from typed_nn.rules.basics import (
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation, Why
 from typed_nn.rules.promotion import bits_of, require_family, to_complex, to_real
 from typed_nn.rules.values import Tensor
+from typed_nn.rules.wording import show_operand, show_product
 from typed_nn.shapes.axes import Axes, Shape, counts_of, numel, show_shape, show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import ANY_DTYPE, DType
@@ -60,13 +61,8 @@ def _total(factors: list[Dim]) -> Dim:
     return factors[0] if len(factors) == 1 else product(factors)
 
 
-def _enclosed(size: Dim) -> str:
-    text = show_size(size)
-    return f"({text})" if " " in text else text
-
-
 def _times(factors: list[Dim]) -> str:
-    return " * ".join(map(_enclosed if len(factors) > 1 else show_size, factors)) or "1"
+    return show_product(*factors) if len(factors) > 1 else show_size(_total(factors))
 
 
 def _worked_out(factors: list[Dim]) -> str:
@@ -121,7 +117,7 @@ def _inferred(needs: Needs, have: list[Dim], want: list[Dim], source: Tensor, wh
     if any(size is factor for factor in have):
         return size
     return needs.explain(
-        size, lambda: f"{_times(have)} // {_enclosed(_total(want))}, the -1 in a view of {source}"
+        size, lambda: f"{_times(have)} // {show_operand(_total(want))}, the -1 in a view of {source}"
     )
 
 

@@ -8,7 +8,6 @@ from typed_nn.rules.basics import (
     as_vector,
     axis,
     check_dim,
-    count_axes,
     dims_of,
     distinct_axes,
     fixed,
@@ -29,6 +28,7 @@ from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.promotion import to_accumulated
 from typed_nn.rules.torch.reshaping import flatten
 from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.rules.wording import count_axes
 from typed_nn.shapes.axes import Axes, Shape, show_shape, show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.sizes import Dim, unknown_size

@@ -7,11 +7,12 @@ from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import common_device, promote, require_dtype, same_dtype
 from typed_nn.rules.torch.nn.embedding import require_index
-from typed_nn.rules.torch.nn.layer_arguments import as_items, counted, takes, wrong_rank
+from typed_nn.rules.torch.nn.layer_arguments import as_items, takes, wrong_rank
 from typed_nn.rules.torch.nn.linear import features
 from typed_nn.rules.torch.nn.losses import reduced
 from typed_nn.rules.torch.nn.weights import MaybeTensor, applied, has_shape, same_size
 from typed_nn.rules.values import Tensor
+from typed_nn.rules.wording import counted
 from typed_nn.shapes.axes import Axes, Shape, numel, show_shape, show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import FLOATING, INT64, dtype

@@ -11,9 +11,7 @@ from typed_nn.rules.torch.nn.layer_arguments import (
     as_tuple,
     at_least,
     one_of,
-    operand,
     per_side,
-    show_tuple,
     takes,
     wrong_rank,
 )
@@ -29,6 +27,7 @@ from typed_nn.rules.torch.nn.weights import (
 )
 from typed_nn.rules.torch.nn.windows import LETTERS, Window, positions, split_image, windows
 from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.wording import show_operand, show_tuple
 from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.claims import any_of, eq
 from typed_nn.shapes.sizes import Dim, unknown_size
@@ -267,9 +266,9 @@ def _spread(needs: Needs, input: Tensor, size: Dim, window: Window, extra: Dim) 
     result = _covered(size, window) + extra
 
     def formula() -> str:
-        text = f"({show_size(size)} - 1) * {operand(window.stride)} + {operand(window.extent)}"
-        text += "" if window.padding == 0 else f" - 2 * {operand(window.padding)}"
-        return text + ("" if extra == 0 else f" + {operand(extra)}")
+        text = f"({show_size(size)} - 1) * {show_operand(window.stride)} + {show_operand(window.extent)}"
+        text += "" if window.padding == 0 else f" - 2 * {show_operand(window.padding)}"
+        return text + ("" if extra == 0 else f" + {show_operand(extra)}")
 
     needs.require(
         result >= 1,

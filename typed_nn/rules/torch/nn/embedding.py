@@ -5,9 +5,10 @@ from __future__ import annotations
 from typed_nn.rules.basics import ranked, sizes_in
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import require_dtype
-from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_size, at_least, counted, one_of, wrong_rank
+from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_size, at_least, one_of, wrong_rank
 from typed_nn.rules.torch.nn.weights import MaybeTensor, factory, has_shape, shared_device
 from typed_nn.rules.values import Tensor
+from typed_nn.rules.wording import counted
 from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.claims import all_of
 from typed_nn.shapes.dtypes import FLOATING, INT64, INTEGER, dtype

@@ -1,4 +1,4 @@
-"""Reading a layer's arguments, any of which may be unknown, and wording sizes in its faults."""
+"""Reading a layer's arguments, any of which may be unknown, and holding them and its input to what the layer takes."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typed_nn.rules.basics import is_sequence
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.values import Many, Tensor, Unknown
+from typed_nn.rules.wording import counted, either, show_tuple
 from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.sizes import Dim, Expr, Role, unknown_size
 
@@ -113,21 +114,3 @@ def takes(needs: Needs, input: Tensor, got: Dim, wanted: Dim, noun: str, role: s
 
 def wrong_rank(input: Tensor, *layouts: str, role: str = "") -> Violation:
     return Violation(Fault(f"takes {role}{either(layouts)}, but gets {input}"))
-
-
-def counted(size: Dim, noun: str) -> str:
-    return f"{show_size(size)} {noun}{'' if size == 1 else 's'}"
-
-
-def either(choices: Sequence[str]) -> str:
-    return choices[0] if len(choices) == 1 else f"{', '.join(choices[:-1])} or {choices[-1]}"
-
-
-def operand(size: Dim) -> str:
-    """A size as it stands inside a formula."""
-    text = show_size(size)
-    return f"({text})" if " " in text else text
-
-
-def show_tuple(sizes: Shape) -> str:
-    return f"({', '.join(map(show_size, sizes))})"

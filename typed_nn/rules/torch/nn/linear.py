@@ -6,9 +6,10 @@ from typed_nn.rules.basics import ranked, trailing
 from typed_nn.rules.broadcasting import same_shape, stretch_to
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import require_dtype
-from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_size, at_least, counted, takes, wrong_rank
+from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_size, at_least, takes, wrong_rank
 from typed_nn.rules.torch.nn.weights import MaybeTensor, applied, factory, has_shape, shared_device
 from typed_nn.rules.values import Tensor
+from typed_nn.rules.wording import counted
 from typed_nn.shapes.axes import Axes, Shape, rank_of, show_shape
 from typed_nn.shapes.dtypes import FLOATING
 from typed_nn.shapes.sizes import Dim

@@ -5,15 +5,7 @@ from __future__ import annotations
 from typed_nn.rules.basics import check_dim, ranked, trailing
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import INEXACT, require_dtype, to_floating
-from typed_nn.rules.torch.nn.layer_arguments import (
-    as_flag,
-    as_shape,
-    as_size,
-    at_least,
-    counted,
-    takes,
-    wrong_rank,
-)
+from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_shape, as_size, at_least, takes, wrong_rank
 from typed_nn.rules.torch.nn.weights import (
     MaybeTensor,
     factory,
@@ -25,6 +17,7 @@ from typed_nn.rules.torch.nn.weights import (
 )
 from typed_nn.rules.torch.nn.windows import split_image
 from typed_nn.rules.values import Tensor
+from typed_nn.rules.wording import counted
 from typed_nn.shapes.axes import Axes, Shape, numel, rank_of, show_shape
 from typed_nn.shapes.claims import any_of, eq
 from typed_nn.shapes.dtypes import FLOAT32, FLOATING, INT64, DType, dtype

@@ -4,16 +4,10 @@ from __future__ import annotations
 
 from typed_nn.rules.basics import trailing
 from typed_nn.rules.needs import Fault, Needs, Violation
-from typed_nn.rules.torch.nn.layer_arguments import (
-    as_items,
-    as_tuple,
-    one_of,
-    operand,
-    show_tuple,
-    wrong_rank,
-)
+from typed_nn.rules.torch.nn.layer_arguments import as_items, as_tuple, one_of, wrong_rank
 from typed_nn.rules.torch.nn.windows import LETTERS
 from typed_nn.rules.values import Tensor
+from typed_nn.rules.wording import show_operand, show_tuple
 from typed_nn.shapes.axes import Axes, show_size
 from typed_nn.shapes.sizes import Dim, unknown_size
 
@@ -72,7 +66,7 @@ def _pad_side(needs: Needs, input: Tensor, size: Dim, before: Dim, after: Dim, m
     padded = needs.simplify(size + before + after)
 
     def formula() -> str:
-        return f"{operand(before)} + {operand(size)} + {operand(after)}"
+        return f"{show_operand(before)} + {show_operand(size)} + {show_operand(after)}"
 
     needs.require(
         padded >= 0,

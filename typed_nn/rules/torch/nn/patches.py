@@ -5,13 +5,13 @@ from __future__ import annotations
 from typed_nn.rules.basics import trailing
 from typed_nn.rules.needs import Fault, Needs
 from typed_nn.rules.promotion import INEXACT, require_dtype
-from typed_nn.rules.torch.nn.layer_arguments import operand, per_side, show_tuple, wrong_rank
+from typed_nn.rules.torch.nn.layer_arguments import per_side, wrong_rank
 from typed_nn.rules.torch.nn.weights import share
 from typed_nn.rules.torch.nn.windows import positions, split_image, windows
 from typed_nn.rules.values import Tensor
+from typed_nn.rules.wording import show_product, show_tuple
 from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.dtypes import BOOL
-from typed_nn.shapes.sizes import Dim
 
 _ELEMENTS = INEXACT.union(BOOL)
 
@@ -30,9 +30,9 @@ def unfold(
     rows, columns = positions(needs, input, height, down), positions(needs, input, width, across)
     patch = needs.explain(
         channels * down.kernel * across.kernel,
-        lambda: f"{_product(channels, down.kernel, across.kernel)}, the values in a patch of {input}",
+        lambda: f"{show_product(channels, down.kernel, across.kernel)}, the values in a patch of {input}",
     )
-    count = needs.explain(rows * columns, lambda: f"{_product(rows, columns)}, the patches of {input}")
+    count = needs.explain(rows * columns, lambda: f"{show_product(rows, columns)}, the patches of {input}")
     return input.with_shape((*batch, patch, count))
 
 
@@ -57,13 +57,9 @@ def fold(
         count,
         rows * columns,
         lambda: Fault(
-            f"takes {_product(rows, columns)} = {show_size(rows * columns)} patches "
+            f"takes {show_product(rows, columns)} = {show_size(rows * columns)} patches "
             f"for output_size {show_tuple(sides)}, but gets {input}",
             (count,),
         ),
     )
     return input.with_shape((*batch, channels, *sides))
-
-
-def _product(*sizes: Dim) -> str:
-    return " * ".join(map(operand, sizes))

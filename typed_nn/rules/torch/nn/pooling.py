@@ -5,19 +5,11 @@ from __future__ import annotations
 from typed_nn.rules.basics import trailing
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.promotion import INEXACT, require_dtype, to_floating
-from typed_nn.rules.torch.nn.layer_arguments import (
-    as_flag,
-    as_items,
-    as_size,
-    as_tuple,
-    at_least,
-    counted,
-    operand,
-    per_side,
-)
+from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_items, as_size, as_tuple, at_least, per_side
 from typed_nn.rules.torch.nn.weights import has_shape, shared_device
 from typed_nn.rules.torch.nn.windows import Window, positions, side_names, split_image, windows
 from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.wording import counted, show_operand
 from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.claims import eq
 from typed_nn.shapes.dtypes import FLOATING, INT64, INTEGER
@@ -172,9 +164,9 @@ def require_fit(needs: Needs, size: Dim, window: Window) -> None:
 
 def _misfit(size: Dim, window: Window, left_over: Dim) -> Fault:
     dropped = left_over - window.padding
-    formula = f"({window.show_room(size)}) % {operand(window.stride)}"
+    formula = f"({window.show_room(size)}) % {show_operand(window.stride)}"
     if window.padding != 0:
-        formula += f" - {operand(window.padding)}"
+        formula += f" - {show_operand(window.padding)}"
     loss = f"{counted(dropped, _UNITS[window.side])} {'is' if dropped == 1 else 'are'} dropped"
     note = "exact=False allows it"
     if isinstance(dropped, int):

@@ -7,20 +7,11 @@ import math
 from typed_nn.rules.basics import open_at, ranked, trailing, unknown_sizes
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.promotion import common_device, require_dtype, same_dtype
-from typed_nn.rules.torch.nn.layer_arguments import (
-    as_items,
-    as_tuple,
-    at_least,
-    counted,
-    one_of,
-    operand,
-    show_tuple,
-    takes,
-    wrong_rank,
-)
+from typed_nn.rules.torch.nn.layer_arguments import as_items, as_tuple, at_least, one_of, takes, wrong_rank
 from typed_nn.rules.torch.nn.weights import has_shape, same_size, share
 from typed_nn.rules.torch.nn.windows import LETTERS, side_names
 from typed_nn.rules.values import Tensor, Unknown
+from typed_nn.rules.wording import counted, show_operand, show_tuple
 from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.dtypes import FLOATING, dtype
 from typed_nn.shapes.sizes import Dim, Expr, unknown_size
@@ -149,7 +140,7 @@ def _count_sides(input: Tensor, request: object, mode: object) -> int | None:
 
 def _scaled(needs: Needs, input: Tensor, side: str, size: Dim, factor: object) -> Dim:
     if isinstance(factor, int | Expr):
-        scaled, shown = size * factor, operand(factor)
+        scaled, shown = size * factor, show_operand(factor)
     elif not isinstance(factor, float) or not math.isfinite(factor):
         return unknown_size()
     elif isinstance(size, int):
@@ -162,7 +153,7 @@ def _scaled(needs: Needs, input: Tensor, side: str, size: Dim, factor: object) -
     needs.require(
         scaled >= 1,
         lambda: Fault(
-            f"leaves no {side} of {input}: {operand(size)} * {shown} gives {show_size(scaled)}", (size,)
+            f"leaves no {side} of {input}: {show_operand(size)} * {shown} gives {show_size(scaled)}", (size,)
         ),
     )
-    return needs.explain(scaled, lambda: f"{operand(size)} * {shown}, from the {side} of {input}")
+    return needs.explain(scaled, lambda: f"{show_operand(size)} * {shown}, from the {side} of {input}")

@@ -10,9 +10,10 @@ from functools import reduce
 from typed_nn.rules.basics import open_at, reach, size_at
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Violation
-from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_items, as_size, counted, wrong_rank
+from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_items, as_size, wrong_rank
 from typed_nn.rules.torch.nn.weights import same_size
 from typed_nn.rules.values import CPU, Many, Tensor
+from typed_nn.rules.wording import counted
 from typed_nn.shapes.axes import Axes, Shape, show_size
 from typed_nn.shapes.dtypes import INT64
 from typed_nn.shapes.sizes import Dim, is_known, maximum, unknown_size

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from typed_nn.rules.basics import trailing
 from typed_nn.rules.needs import Fault, Needs
-from typed_nn.rules.torch.nn.layer_arguments import at_least, operand, per_side, wrong_rank
+from typed_nn.rules.torch.nn.layer_arguments import at_least, per_side, wrong_rank
 from typed_nn.rules.values import Tensor
+from typed_nn.rules.wording import show_operand
 from typed_nn.shapes.axes import Shape, show_size
 from typed_nn.shapes.sizes import Dim
 
@@ -30,8 +31,8 @@ class Window(NamedTuple):
 
     def show_room(self, size: Dim) -> str:
         """How far the window can move, as a formula: "28 + 2 * 2 - 5"."""
-        padding = "" if self.padding == 0 else f" + 2 * {operand(self.padding)}"
-        return f"{show_size(size)}{padding} - {operand(self.extent)}"
+        padding = "" if self.padding == 0 else f" + 2 * {show_operand(self.padding)}"
+        return f"{show_size(size)}{padding} - {show_operand(self.extent)}"
 
 
 def side_names(rank: int) -> tuple[str, ...]:
@@ -69,10 +70,10 @@ def positions(needs: Needs, input: Tensor, size: Dim, window: Window, overhang: 
         return size
 
     def how() -> str:
-        extra = "" if overhang == 0 else f" + {operand(overhang)}"
+        extra = "" if overhang == 0 else f" + {show_operand(overhang)}"
         formula = f"{window.show_room(size)}{extra}"
         if window.stride != 1:
-            formula = f"({formula}) // {operand(window.stride)}"
+            formula = f"({formula}) // {show_operand(window.stride)}"
         return f"{formula} + 1, from the {window.side} of {input}"
 
     return needs.explain(count, how)
@@ -84,5 +85,5 @@ def _too_small(input: Tensor, size: Dim, window: Window) -> Fault:
         kernel += f", dilated to {show_size(window.extent)},"
     side = f"{window.side} {show_size(size)}"
     if window.padding != 0:
-        side += f" + 2 * {operand(window.padding)} = {show_size(size + 2 * window.padding)}"
+        side += f" + 2 * {show_operand(window.padding)} = {show_size(size + 2 * window.padding)}"
     return Fault(f"has {kernel} that is larger than {side} of {input}", (window.kernel, size))
