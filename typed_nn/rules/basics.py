@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TypeGuard
 
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
-from typed_nn.rules.values import Device, Tensor
+from typed_nn.rules.values import Device, Many, Tensor
 from typed_nn.rules.wording import count_axes
 from typed_nn.shapes.axes import Axes, Shape
 from typed_nn.shapes.dtypes import DType
@@ -112,7 +112,7 @@ def fixed(tensor: Tensor) -> tuple[Dim, ...]:
 
 def sizes_in(shape: Shape) -> tuple[Dim, ...]:
     """The sizes of a shape, without its open run."""
-    return tuple(size for size in shape if not isinstance(size, Axes))
+    return tuple([size for size in shape if not isinstance(size, Axes)])
 
 
 def spelled_out(shape: Shape, rank: int) -> tuple[Dim, ...]:
@@ -166,6 +166,14 @@ def integers_in(operand: object) -> tuple[Dim, ...]:
 
 def is_sequence(value: object) -> TypeGuard[Sequence[object]]:
     return isinstance(value, tuple | list | range) and not isinstance(value, DType | Device)
+
+
+def count_items(items: Sequence[object]) -> Dim:
+    """The length of a sequence, in which a `Many` or an open run stands for several items."""
+    return sum(
+        item.count if isinstance(item, Many) else unknown_size() if isinstance(item, Axes) else 1
+        for item in items
+    )
 
 
 def dims_of(dim: int | Sequence[int]) -> tuple[int, ...]:

@@ -8,10 +8,11 @@ the arguments does not matter: in `"n+1"` and `"n"`, the second binds `n` and th
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from typed_nn.rules.broadcasting import broadcast_shapes, same_shape, stretch_to
+from typed_nn.rules.labelling import line_up
 from typed_nn.rules.needs import Fault, Needs, Violation, Why
 from typed_nn.rules.values import ANY_DEVICE, CPU, Tensor
 from typed_nn.shapes.axes import Axes, Shape, show_shape, show_size
@@ -189,30 +190,17 @@ def _split(shape: Shape) -> tuple[tuple[Dim, ...], Axes | None, tuple[Dim, ...]]
     return sizes[:place], axes, sizes[place:]
 
 
-def _align(item: _Item) -> tuple[list[tuple[AxisPattern, Dim]], Variadic | None, Shape]:
+def _align(item: _Item) -> tuple[Iterable[tuple[AxisPattern, Dim]], Variadic | None, Shape]:
     """Each single axis of the pattern with its size, then the variadic one with its run of sizes."""
-    axes, shape = item.pattern.axes, item.value.shape
-    head, open_run, tail = _split(shape)
-    for place, variadic in enumerate(axes):  # noqa: B007
-        if type(variadic) is Variadic:
+    singles, variadic, place = item.pattern.axes, None, None
+    for position, axis in enumerate(singles):
+        if type(axis) is Variadic:
+            singles, variadic, place = singles[:position] + singles[position + 1 :], axis, position
             break
-    else:
-        missing = len(axes) - len(head) - len(tail)
-        if missing < 0 or (missing and open_run is None):
-            raise Violation(item.fault())
-        sizes = (*head, *(unknown_size() for _ in range(missing)), *tail) if open_run else head
-        return list(zip(axes, sizes, strict=True)), None, ()
-    before, after = axes[:place], axes[place + 1 :]
-    if open_run is None:
-        if len(head) < len(before) + len(after):
-            raise Violation(item.fault())
-        tail = head
-    exact = len(head) >= len(before) and len(tail) >= len(after)
-    run = shape[len(before) : len(shape) - len(after)] if exact else (Axes(),)
-    head = (*head, *(unknown_size() for _ in before[len(head) :]))
-    tail = (*(unknown_size() for _ in after[len(tail) :]), *tail)
-    pairs = [*zip(before, head, strict=False), *zip(after, tail[len(tail) - len(after) :], strict=True)]
-    return pairs, variadic, run
+    lined_up = line_up(item.value.shape, len(singles), place)
+    if lined_up is None:
+        raise Violation(item.fault())
+    return zip(singles, lined_up.sizes, strict=True), variadic, lined_up.ellipsis
 
 
 def _check_place_of_run(item: _Item, variadic: Variadic, bound: Shape) -> None:

@@ -25,7 +25,7 @@ INEXACT = FLOATING.union(COMPLEX)
 REAL = INTEGRAL.union(FLOATING)
 NUMERIC = INTEGER.union(INEXACT)
 
-_NUMBER = int | float | complex | Expr | UnknownFloat
+PYTHON_NUMBER = int | float | complex | Expr | UnknownFloat
 _COMPLEX_OF = {
     "float16": "complex32",
     "bfloat16": "complex64",
@@ -142,7 +142,7 @@ def promote(needs: Needs, *operands: object) -> DType:
                 tiers[0].append(operand.dtype)
             else:
                 (doubtful if operand.shape else tiers[1]).append(operand.dtype)
-        elif isinstance(operand, _NUMBER):
+        elif isinstance(operand, PYTHON_NUMBER):
             tiers[2].append(number_dtype(needs, operand, library))
         elif operand is not None:
             doubtful.append(ANY_DTYPE)
@@ -258,7 +258,7 @@ def common_device(needs: Needs, *tensors: object) -> Device:
     in_doubt = False
     for tensor in tensors:
         if not isinstance(tensor, Tensor):
-            in_doubt = in_doubt or not (tensor is None or isinstance(tensor, _NUMBER))
+            in_doubt = in_doubt or not (tensor is None or isinstance(tensor, PYTHON_NUMBER))
         elif tensor.library == "numpy" or (tensor.device == CPU and not least_rank(tensor.shape)):
             continue
         elif tensor.device.kind is None:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from typed_nn.rules.basics import MOST_AXES, is_sequence, single_run, sizes_in
+from typed_nn.rules.basics import MOST_AXES, count_items, is_sequence, single_run, sizes_in
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Undecided, Why
 from typed_nn.rules.promotion import number_dtype, promote_types
@@ -87,10 +87,7 @@ def as_array(needs: Needs, value: object) -> Tensor:
 
 def _from_items(needs: Needs, items: Sequence[object]) -> Tensor:
     rows = [_row(needs, item) for item in items]
-    count: Dim = sum(
-        item.count if isinstance(item, Many) else unknown_size() if isinstance(item, Axes) else 1
-        for item in items
-    )
+    count = count_items(items)
     shape = rows[0].shape
     for row in rows[1:]:
         shape = same_shape(needs, row.shape, shape, _unlike_rows(rows[0], row))
@@ -103,7 +100,7 @@ def _row(needs: Needs, item: object) -> Tensor:
         return new_array((), INT64)
     if isinstance(item, Many):
         row = as_array(needs, item.item)
-        return row.with_shape(row.shape)
+        return row.with_shape(row.shape)  # Without its elements, since it stands for several rows.
     return as_array(needs, item)
 
 

@@ -207,7 +207,7 @@ def _population(needs: Needs, input: object) -> Tensor:
 
 def permutation(needs: Needs, input: object) -> Tensor:
     pool = _population(needs, input)
-    return pool.with_shape(pool.shape)
+    return pool.with_shape(pool.shape)  # Without its elements, whose order is lost.
 
 
 def choice(

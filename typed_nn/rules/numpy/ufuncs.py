@@ -22,6 +22,7 @@ from typed_nn.rules.numpy.arrays import (
 from typed_nn.rules.promotion import (
     INEXACT,
     INTEGRAL,
+    PYTHON_NUMBER,
     can_cast,
     dtype_fault,
     promote,
@@ -33,8 +34,6 @@ from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, FLOAT64, DType, dtype
 from typed_nn.shapes.sizes import Expr, maximum, minimum
 
 Kind = Literal["same", "arithmetic", "floating", "quotient", "bool", "real"]
-
-_PYTHON_NUMBER = int | float | complex | Expr | UnknownFloat
 
 
 def _power(base: Any, exponent: Any) -> object:
@@ -95,7 +94,7 @@ def common_dtype(needs: Needs, operands: Sequence[object], arrays: Sequence[Tens
     """Python's numbers adapt to the arrays. So do numpy's scalars, but only before numpy 2."""
     if any(array.dtype == ANY_DTYPE for array in arrays):
         return ANY_DTYPE
-    weak = [isinstance(operand, _PYTHON_NUMBER) for operand in operands]
+    weak = [isinstance(operand, PYTHON_NUMBER) for operand in operands]
     if all(weak):
         return promote(needs, *arrays)
     result = promote(
@@ -125,7 +124,7 @@ def _is_understood(operand: object) -> bool:
     """Anything else may take the operation over, as a data frame or a torch tensor does."""
     if isinstance(operand, Tensor):
         return operand.library == "numpy"
-    return isinstance(operand, _PYTHON_NUMBER) or is_sequence(operand)
+    return isinstance(operand, PYTHON_NUMBER) or is_sequence(operand)
 
 
 def apply(
@@ -219,7 +218,7 @@ def clip(
     steps = [("maximum", a_min), ("maximum", min), ("minimum", a_max), ("minimum", max)]
     steps = [(fold, bound) for fold, bound in steps if bound is not None]
     bounds = [bound for _, bound in steps]
-    if all(isinstance(operand, _PYTHON_NUMBER) for operand in (input, *bounds)):
+    if all(isinstance(operand, PYTHON_NUMBER) for operand in (input, *bounds)):
         result = apply(needs, (input,), "same", "pos")
         for fold, bound in steps:
             result = apply(needs, (result, bound), "same", fold)

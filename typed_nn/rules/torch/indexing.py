@@ -279,8 +279,6 @@ def getitem(needs: Needs, input: Tensor, index: object) -> Tensor:
 
 def setitem(needs: Needs, input: Tensor, index: object, value: object) -> Tensor:
     target, items = _indexed(needs, input, index)
-    if input.library == "numpy" and is_sequence(value):
-        value = from_data(needs, value, "numpy")
     if isinstance(value, Tensor):
         _check_assigned(needs, input, target, value)
         scatters = any(item.kind in (_Kind.POSITIONS, _Kind.MASK) and item.width for item in items)

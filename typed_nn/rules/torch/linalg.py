@@ -217,24 +217,17 @@ def tensorinv(needs: Needs, input: Tensor, ind: int) -> Tensor:
 def tensorsolve(needs: Needs, input: Tensor, other: Tensor, dims: Sequence[int] | None) -> Tensor:
     sizes, cut = fixed(input), len(fixed(other))
     moved = distinct_axes(needs, input, dims or ())
-    ordered = [size for position, size in enumerate(sizes) if position not in moved] + [
-        sizes[i] for i in moved
-    ]
+    kept = [position for position in range(len(sizes)) if position not in moved]
+    ordered = [sizes[position] for position in (*kept, *moved)]
     _require_square_halves(needs, input, ordered, cut)
     return _solution(needs, tuple(ordered[cut:]), input, other)
-
-
-def _norm_over(
-    needs: Needs, input: Tensor, dims: Sequence[int] | None, keepdim: bool, dtype: DType | None
-) -> Tensor:
-    source = inexact(needs, input if dtype is None else input.with_dtype(dtype))
-    return real(source, reduced_shape(needs, input, dims, keepdim))
 
 
 def vector_norm(
     needs: Needs, input: Tensor, dim: int | Sequence[int] | None, keepdim: bool, dtype: DType | None = None
 ) -> Tensor:
-    return _norm_over(needs, input, (dim,) if isinstance(dim, int) else dim, keepdim, dtype)
+    source = inexact(needs, input if dtype is None else input.with_dtype(dtype))
+    return real(source, reduced_shape(needs, input, dim, keepdim))
 
 
 def matrix_norm(
@@ -243,7 +236,7 @@ def matrix_norm(
     trailing(input, 2)
     if len(dim) != 2:
         raise Violation(Fault(f"takes two axes for a matrix norm, but gets {tuple(dim)}"))
-    return _norm_over(needs, input, dim, keepdim, dtype)
+    return vector_norm(needs, input, dim, keepdim, dtype)
 
 
 def norm(
@@ -263,4 +256,4 @@ def norm(
         )
     if isinstance(ord, str):
         return matrix_norm(needs, input, dims or (-2, -1), keepdim, dtype)
-    return _norm_over(needs, input, dims, keepdim, dtype)
+    return vector_norm(needs, input, dims, keepdim, dtype)

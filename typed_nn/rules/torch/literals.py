@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from typed_nn.rules.basics import is_sequence, least_rank, single_run
+from typed_nn.rules.basics import count_items, is_sequence, least_rank, single_run
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.promotion import default_floating, number_dtype, promote_types
@@ -12,7 +12,7 @@ from typed_nn.rules.values import CPU, Library, Many, Tensor, Unknown, UnknownFl
 from typed_nn.shapes.axes import Axes, Shape, show_shape
 from typed_nn.shapes.claims import Cond
 from typed_nn.shapes.dtypes import ANY_DTYPE, BOOL, INT64, DType
-from typed_nn.shapes.sizes import Dim, Expr, unknown_size
+from typed_nn.shapes.sizes import Dim, Expr
 
 MOST_ELEMENTS_KEPT = 32
 
@@ -56,10 +56,7 @@ def _row(needs: Needs, item: object, library: Library) -> Tensor:
 
 def _from_rows(needs: Needs, items: Sequence[object], library: Library) -> Tensor:
     rows = [_row(needs, item, library) for item in items]
-    count: Dim = sum(
-        item.count if isinstance(item, Many) else unknown_size() if isinstance(item, Axes) else 1
-        for item in items
-    )
+    count = count_items(items)
     shape, dtype = rows[0].shape, rows[0].dtype
     for row in rows[1:]:
         if row.shape != shape and not (library == "torch" and 0 in shape):

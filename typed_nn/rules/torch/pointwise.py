@@ -19,7 +19,7 @@ from typed_nn.rules.promotion import (
     same_dtype,
     to_complex,
 )
-from typed_nn.rules.values import Fields, Tensor, Unknown, UnknownFloat, undetermined
+from typed_nn.rules.values import Fields, Tensor, Unknown, is_anything, undetermined
 from typed_nn.shapes.axes import Shape
 from typed_nn.shapes.dtypes import BOOL, INT64, dtype
 from typed_nn.shapes.sizes import Dim, Expr
@@ -36,8 +36,9 @@ _ON_SIZES: dict[str, Callable[[Dim, Dim], Dim]] = {
 def operand_shape(operand: object) -> Shape:
     if isinstance(operand, Tensor):
         return operand.shape
-    is_anything = isinstance(operand, Unknown) and not isinstance(operand, UnknownFloat)
-    return (operand.axes(may_be_number=True),) if isinstance(operand, Unknown) and is_anything else ()
+    return (
+        (operand.axes(may_be_number=True),) if isinstance(operand, Unknown) and is_anything(operand) else ()
+    )
 
 
 def combine(needs: Needs, operands: Sequence[object], gives: str = "same", takes: str = "any") -> Tensor:

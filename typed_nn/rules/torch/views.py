@@ -49,6 +49,7 @@ def squeeze(needs: Needs, input: Tensor, dim: int | Sequence[int] | None = None)
         positions = distinct_axes(needs, source, dims_of(dim))
     shape: list[Dim | Axes] = []
     for position, size in enumerate(source.shape if input.shape else ()):
+        # None where it is open whether the axis goes.
         dropped = position in positions and (None if isinstance(size, Axes) else needs.decide(eq(size, 1)))
         # Beside an axis that is plainly 1, it is that one which is meant to go.
         if (

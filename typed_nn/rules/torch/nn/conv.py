@@ -12,6 +12,7 @@ from typed_nn.rules.torch.nn.layer_arguments import (
     at_least,
     one_of,
     per_side,
+    refuse_negative,
     takes,
     wrong_rank,
 )
@@ -49,7 +50,7 @@ def convolve(
     padding_mode: object = "zeros",
     in_channels: Dim | None = None,
 ) -> Tensor:
-    """`in_channels` is a layer's own word for its weight's channels times its groups."""
+    """A layer passes its `in_channels`, so that a finding can say where that size was set."""
     batch, channels, sides = split_image(input, rank)
     filters, per_group, *kernel = _weight_sizes(weight, rank, "out_channels, in_channels / groups")
     share(needs, filters, groups, "out_channels", "groups")
@@ -179,7 +180,7 @@ def construct(
     parts = as_size(groups, "groups")
     kernel = as_tuple(kernel_size, rank, "kernel_size")
     strides = as_tuple(stride, rank, "stride")
-    at_least(needs, 0, "channels", *(size for size in (inputs, outputs) if isinstance(size, int)))
+    refuse_negative(needs, "channels", inputs, outputs)
     at_least(needs, 1, "kernel_size", *kernel)
     at_least(needs, 1, "stride", *strides)
     one_of(padding_mode, "padding_mode", ("zeros",) if transposed is True else _PADDING_MODES)

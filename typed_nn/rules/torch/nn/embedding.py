@@ -5,9 +5,15 @@ from __future__ import annotations
 from typed_nn.rules.basics import ranked, sizes_in
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import require_dtype
-from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_size, at_least, one_of, wrong_rank
+from typed_nn.rules.torch.nn.layer_arguments import (
+    as_flag,
+    as_size,
+    one_of,
+    refuse_negative,
+    wrong_rank,
+)
 from typed_nn.rules.torch.nn.weights import MaybeTensor, factory, has_shape, shared_device
-from typed_nn.rules.values import Tensor
+from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.rules.wording import counted
 from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.claims import all_of
@@ -93,13 +99,15 @@ def construct(
 ) -> tuple[Dim, Dim, object, Tensor]:
     """An embedding's `num_embeddings`, `embedding_dim`, `padding_idx` and `weight`."""
     rows, width = as_size(num_embeddings, "num_embeddings"), as_size(embedding_dim, "embedding_dim")
-    at_least(needs, 0, "each size", *(size for size in (rows, width) if isinstance(size, int)))
+    refuse_negative(needs, "each size", rows, width)
     _check_padding_row(needs, padding_idx, rows)
     if isinstance(padding_idx, int) and padding_idx < 0:
         padding_idx += rows
     has_shape(needs, given, (rows, width), "a weight")
-    if given is not None:
-        device, dtype = (given.device, given.dtype) if isinstance(given, Tensor) else (given, given)
+    if isinstance(given, Tensor):
+        device, dtype = given.device, given.dtype
+    elif given is not None:
+        device = dtype = Unknown()
     return rows, width, padding_idx, factory(needs, device, dtype).parameter((rows, width))
 
 

@@ -1,4 +1,4 @@
-"""Reading a layer's arguments, any of which may be unknown, and holding them and its input to what the layer takes."""
+"""Reading a layer's arguments, any of which may be unknown, and refusing what the layer does not take."""
 
 from __future__ import annotations
 
@@ -88,6 +88,11 @@ def at_least(needs: Needs, least: int, name: str, *sizes: Dim) -> None:
     for size in sizes:
         if not isinstance(size, int) or size < least:
             _require_at_least(needs, least, name, size)
+
+
+def refuse_negative(needs: Needs, name: str, *sizes: Dim | Axes) -> None:
+    """Only plain numbers are judged, so that each symbolic size does not become a requirement."""
+    at_least(needs, 0, name, *(size for size in sizes if isinstance(size, int)))
 
 
 def _require_at_least(needs: Needs, least: int, name: str, size: Dim) -> None:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from typed_nn.rules.basics import ranked, trailing
+from typed_nn.rules.basics import ranked, sizes_in, trailing
 from typed_nn.rules.broadcasting import same_shape, stretch_to
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import require_dtype
-from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_size, at_least, takes, wrong_rank
+from typed_nn.rules.torch.nn.layer_arguments import (
+    as_flag,
+    as_size,
+    refuse_negative,
+    takes,
+    wrong_rank,
+)
 from typed_nn.rules.torch.nn.weights import MaybeTensor, applied, factory, has_shape, shared_device
 from typed_nn.rules.values import Tensor
 from typed_nn.rules.wording import counted
@@ -74,14 +80,14 @@ def construct(
 ) -> tuple[Dim, Dim, Tensor, MaybeTensor]:
     """A linear layer's `in_features`, `out_features`, `weight` and `bias`."""
     inputs, outputs = as_size(in_features, "in_features"), as_size(out_features, "out_features")
-    at_least(needs, 0, "features", *(size for size in (inputs, outputs) if isinstance(size, int)))
+    refuse_negative(needs, "features", inputs, outputs)
     make = factory(needs, device, dtype)
     return inputs, outputs, make.parameter((outputs, inputs)), make.optional((outputs,), as_flag(bias))
 
 
 def _check_bias(needs: Needs, bias: Tensor, shape: Shape) -> None:
     def misfit() -> Fault:
-        clashing = tuple(size for size in (*bias.shape[-1:], *shape[-1:]) if not isinstance(size, Axes))
+        clashing = sizes_in(bias.shape[-1:] + shape[-1:])
         return Fault(f"cannot add a bias {bias} to its result Tensor{show_shape(shape)}", clashing)
 
     stretch_to(needs, bias.shape, shape, misfit)

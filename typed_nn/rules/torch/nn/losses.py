@@ -60,7 +60,7 @@ def regression(
 ) -> Tensor:
     """A loss that broadcasts its input against its target. It has the input's dtype unless it `promotes`."""
     name = reduction_name(needs, size_average, reduce, reduction)
-    both = _compared(needs, input, target)
+    both = combined(needs, input, target)
     has_shape(needs, weight, input.shape, "a weight")
     dtype = both.dtype if promotes else input.dtype
     if promotes and input.rank != target.rank:
@@ -82,7 +82,7 @@ def divergence(
     require_dtype(needs, input, FLOATING, "floating log-probabilities")
     require_dtype(needs, target, FLOATING, "a floating target")
     name = reduction_name(needs, size_average, reduce, "sum" if reduction == "batchmean" else reduction)
-    return reduced(needs, _compared(needs, input, target), name)
+    return reduced(needs, combined(needs, input, target), name)
 
 
 def soft_margin(
@@ -137,7 +137,7 @@ def multilabel_soft_margin(
     reduce: object = None,
 ) -> Tensor:
     name = reduction_name(needs, size_average, reduce, reduction)
-    losses = _compared(needs, input, target)
+    losses = combined(needs, input, target)
     if isinstance(weight, Tensor):
         losses = combined(needs, losses, weight)
     same = input.rank is not None and losses.rank == input.rank
@@ -147,7 +147,7 @@ def multilabel_soft_margin(
 def gaussian_nll(
     needs: Needs, input: Tensor, target: Tensor, var: object, reduction: object = "mean"
 ) -> Tensor:
-    losses = _compared(needs, input, target)
+    losses = combined(needs, input, target)
     if isinstance(var, Tensor) and input.rank is not None and var.rank is not None:
         if var.rank == input.rank - 1:
             has_shape(needs, var, input.shape[:-1], "one variance for each row, as")
@@ -219,8 +219,3 @@ def triplet_margin(
 def _real(needs: Needs, dtype: DType) -> DType:
     """Whether integers stay integers depends on the loss and on its reduction."""
     return to_real(dtype) if dtype.must_be(INEXACT) else to_real(dtype).union(to_floating(needs, dtype))
-
-
-def _compared(needs: Needs, input: Tensor, target: Tensor) -> Tensor:
-    shape = broadcast_shapes(needs, [input.shape, target.shape])
-    return Tensor(shape, promote(needs, input, target), common_device(needs, input, target))

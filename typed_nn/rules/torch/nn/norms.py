@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from typed_nn.rules.basics import check_dim, ranked, trailing
+from typed_nn.rules.basics import check_dim, ranked, sizes_in, trailing
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import INEXACT, require_dtype, to_floating
-from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_shape, as_size, at_least, takes, wrong_rank
+from typed_nn.rules.torch.nn.layer_arguments import (
+    as_flag,
+    as_shape,
+    as_size,
+    refuse_negative,
+    takes,
+    wrong_rank,
+)
 from typed_nn.rules.torch.nn.weights import (
     MaybeTensor,
     factory,
@@ -131,8 +138,8 @@ def native_batch_norm(
 ) -> tuple[Tensor, Tensor, Tensor]:
     """With the batch's statistics, whose size in evaluation depends on the backend."""
     result = per_channel(needs, input, running_mean, running_var, weight, bias)
-    counted_up = as_flag(training) and result.rank is not None
-    return _with_statistics(result, result.shape[1:2] if counted_up else (unknown_size(),))
+    has_statistics = as_flag(training) and result.rank is not None
+    return _with_statistics(result, result.shape[1:2] if has_statistics else (unknown_size(),))
 
 
 def native_group_norm(
@@ -217,10 +224,9 @@ def _affine(
 ) -> tuple[MaybeTensor, MaybeTensor]:
     make, scaled, shifted = factory(needs, device, dtype), as_flag(affine), as_flag(bias)
     if scaled:
-        at_least(needs, 0, "each size", *(size for size in shape if isinstance(size, int)))
-    return make.optional(shape, scaled), make.optional(
-        shape, False if shifted is False else scaled and shifted
-    )
+        refuse_negative(needs, "each size", *shape)
+    has_bias = False if shifted is False else scaled and shifted
+    return make.optional(shape, scaled), make.optional(shape, has_bias)
 
 
 def _vector_size(needs: Needs, vectors: tuple[MaybeTensor, ...]) -> Dim | None:
@@ -269,7 +275,7 @@ def _with_open_channels(needs: Needs, input: Tensor, wanted: Dim | None, ranks: 
 def _ending_in(needs: Needs, input: Tensor, ending: Shape, weight: MaybeTensor, bias: MaybeTensor) -> Shape:
     if not ending:
         raise Violation(Fault("needs at least one size in normalized_shape"))
-    wanted = tuple(size for size in ending if not isinstance(size, Axes))
+    wanted = sizes_in(ending)
     if len(wanted) < len(ending):
         return input.shape
     has_shape(needs, weight, wanted, "a weight")

@@ -5,7 +5,15 @@ from __future__ import annotations
 from typed_nn.rules.basics import trailing
 from typed_nn.rules.needs import Fault, Needs, Undecided, Violation
 from typed_nn.rules.promotion import INEXACT, require_dtype, to_floating
-from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_items, as_size, as_tuple, at_least, per_side
+from typed_nn.rules.torch.nn.layer_arguments import (
+    as_flag,
+    as_items,
+    as_size,
+    as_tuple,
+    at_least,
+    per_side,
+    refuse_negative,
+)
 from typed_nn.rules.torch.nn.weights import has_shape, shared_device
 from typed_nn.rules.torch.nn.windows import Window, positions, side_names, split_image, windows
 from typed_nn.rules.values import Tensor, Unknown
@@ -240,7 +248,7 @@ def _adapt(needs: Needs, input: Tensor, asked: list[Dim | None]) -> Tensor:
     batch, channels, sides = split_image(input, len(asked))
     _not_empty(input, *sides)
     sizes = [side if size is None else size for side, size in zip(sides, asked, strict=True)]
-    at_least(needs, 0, "output_size", *(size for size in sizes if isinstance(size, int)))
+    refuse_negative(needs, "output_size", *sizes)
     return input.with_shape((*batch, channels, *sizes))
 
 

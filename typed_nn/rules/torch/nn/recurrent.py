@@ -109,9 +109,8 @@ def _layout(input: Tensor, batch_first: bool | None) -> tuple[Shape, Shape]:
     if input.rank == 2:
         return input.shape[:1], ()
     if least_rank(input.shape) < 3:
-        return input.shape[:-1] if isinstance(input.shape[0], Axes) and len(input.shape) > 1 else (Axes(),), (
-            Axes(),
-        )
+        has_known_end = isinstance(input.shape[0], Axes) and len(input.shape) > 1
+        return (input.shape[:-1] if has_known_end else (Axes(),)), (Axes(),)
     sizes = ranked(input, 3)
     return sizes[:2], (unknown_size() if batch_first is None else sizes[0 if batch_first else 1],)
 

@@ -1,4 +1,4 @@
-"""Making a layer's parameters, and holding its input to their dtype and device."""
+"""Making a layer's parameters, and holding its arguments to their sizes, dtype and device."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from typed_nn.rules.broadcasting import same_shape
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import INEXACT, common_device
-from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_shape, at_least
+from typed_nn.rules.torch.nn.layer_arguments import as_flag, as_shape, at_least, refuse_negative
 from typed_nn.rules.values import ANY_DEVICE, Device, Tensor, Unknown, undetermined
 from typed_nn.shapes.axes import Shape, show_shape, show_size
 from typed_nn.shapes.claims import eq
@@ -51,7 +51,7 @@ def parameter(
     needs: Needs, shape: object, device: object = None, dtype: object = None, wanted: object = True
 ) -> MaybeTensor:
     sizes = as_shape(shape, "a parameter's size")
-    at_least(needs, 0, "each size", *(size for size in sizes if isinstance(size, int)))
+    refuse_negative(needs, "each size", *sizes)
     return factory(needs, device, dtype).optional(sizes, as_flag(wanted))
 
 
