@@ -80,7 +80,11 @@ def reduce(
     keepdim: bool = False,
     dtype: object = None,
     fold: str | None = None,
+    where: object = True,
 ) -> Result:
+    """`fold` names the step that gives the value of a small array's result."""
+    if where is not True:
+        fold = None
     if dim is None and not keepdim:
         if type(input) is Unknown:
             return needs.part(input, ("numpy", fold)) if fold == "prod" else Unknown(input.reason)

@@ -115,7 +115,8 @@ def flip(needs: Needs, m: object, dim: int | Sequence[int] | None = None) -> Ten
     source = as_array(needs, m)
     for each in () if dim is None else dims_of(dim):
         check_dim(needs, source, each)
-    return new_array(source.shape, source.dtype, source.content and source.content[::-1])
+    step = 1 if dim == () else -1
+    return new_array(source.shape, source.dtype, source.content and source.content[::step])
 
 
 def triangle(needs: Needs, m: object) -> Tensor:

@@ -37,13 +37,14 @@ _LEGACY_TYPES = {
     "BoolTensor": "bool",
 }
 _UNKNOWN_TO_NUMPY = named("bfloat16").union(named("complex32"))
-_HOLDS_INDICES = frozenset(("int64", "int32", "float32", "float64"))
+# The others wrap or round a large index, so that a `peak` does not hold in them.
+HOLDS_INDICES = DType(frozenset(("int64", "int32", "float32", "float64")))
 
 
 def to(needs: Needs, input: Tensor, device: Device | None = None, dtype: DType | None = None) -> Tensor:
     """Also `clone`, `detach` and the like, since it keeps what is known of the elements."""
     dtype = dtype or input.dtype
-    peak = input.peak if dtype == input.dtype or dtype.names <= _HOLDS_INDICES else None
+    peak = input.peak if dtype == input.dtype or dtype.must_be(HOLDS_INDICES) else None
     content = converted(input.content, dtype)
     return Tensor(input.shape, dtype, device or input.device, input.library, content=content, peak=peak)
 

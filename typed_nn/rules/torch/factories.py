@@ -7,7 +7,7 @@ import math
 from typed_nn.rules.basics import integers_in, is_sequence, single_run
 from typed_nn.rules.needs import Fault, Needs, Violation
 from typed_nn.rules.promotion import INEXACT, dtype_fault, named, number_dtype, require_family, to_complex
-from typed_nn.rules.torch.conversion import to
+from typed_nn.rules.torch.conversion import HOLDS_INDICES, to
 from typed_nn.rules.torch.literals import MOST_ELEMENTS_KEPT, from_data
 from typed_nn.rules.values import ANY_DEVICE, CPU, Device, Drawn, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes, Shape, show_shape
@@ -129,7 +129,8 @@ def arange(
         length = unknown_size()
     first, stride = _whole(start), _whole(step)
     peak = None
-    if first is not None and isinstance(stride, int) and stride > 0 and length != 0 and is_known(length):
+    has_peak = length != 0 and is_known(length) and dtype.may_be(HOLDS_INDICES)
+    if has_peak and first is not None and isinstance(stride, int) and stride > 0:
         peak = first + (length - 1) * stride
     return Tensor((length,), dtype, device or needs.default_device, peak=peak)
 
