@@ -16,7 +16,6 @@ from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import type_values
 from typed_nn.checker.values.joining import any_item, is_size
 from typed_nn.checker.values.objects import MISSING, Choice, Collection, Dict, Instance, Origin, Value
-from typed_nn.checker.values.tuples import Size, is_tuple, make_tuple
 from typed_nn.checker.values.unknowns import Member, Ratio, size_of
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import Many, Tensor, Unknown, UnknownFloat
@@ -70,6 +69,10 @@ def binary(run: Run, kind: type, left: Value, right: Value, *, in_place: bool = 
         return flow.each(run, left, lambda one: binary(run, kind, one, right, in_place=in_place))
     if type(right) is Choice:
         return flow.each(run, right, lambda one: binary(run, kind, left, one, in_place=in_place))
+    if kind is ast.BitOr and isinstance(left, Dict) and (in_place or not isinstance(right, Instance)):
+        merged = left if in_place else mappings.copy(run, left)
+        mappings.update(run, merged, right)
+        return merged
     name = _OPERATORS[kind][0]
     if isinstance(left, Instance) or isinstance(right, Instance):
         return _on_instances(run, name, left, right, in_place)
@@ -81,20 +84,20 @@ def binary(run: Run, kind: type, left: Value, right: Value, *, in_place: bool = 
         return type_values.union(left, right)
     if isinstance(left, Cond | bool) and isinstance(right, Cond | bool) and kind in (ast.BitAnd, ast.BitOr):
         return (all_of if kind is ast.BitAnd else any_of)(left, right)
-    if isinstance(left, str) or isinstance(right, str):
+    if isinstance(left, str) or (isinstance(right, str) and not sequences.is_sequence(left)):
         return _on_strings(kind, left, right)
     if sequences.is_sequence(left) or sequences.is_sequence(right):
         return _on_sequences(run, kind, left, right, in_place)
-    if isinstance(left, Dict) and kind is ast.BitOr:
-        merged = left if in_place else mappings.copy(run, left)
-        mappings.update(run, merged, right)
-        return merged
     if isinstance(left, Collection) and not in_place and (members := _on_sets(kind, left, right)) is not None:
-        return run.new_list(members, "set")
+        return sequences.new_set(run, members, is_frozen=sequences.CLASS in left.store)
     if in_place and isinstance(left, Collection):
         havoc.reachable(run, left)
         return left
     return _on_unknowns(run, kind, left, right)
+
+
+def _not_followed(run: Run) -> Unknown:
+    return run.unknown(Cause.NOT_FOLLOWED, "an operator that is not followed")
 
 
 def _on_sets(kind: type, left: Collection, right: Value) -> tuple[Value, ...] | None:
@@ -108,6 +111,7 @@ def _on_sets(kind: type, left: Collection, right: Value) -> tuple[Value, ...] | 
 
 
 def _traced(run: Run, kind: type, left: Value, right: Value, result: Value) -> Value:
+    """A size that arithmetic gives remembers where that happened, and from what."""
     frame = run.frame
     if not is_size(result) or frame.module.stub:
         return result
@@ -179,7 +183,7 @@ def _on_unknowns(run: Run, kind: type, left: Value, right: Value) -> Value:
     """An unknown may be a tensor or a list, so it stays unknown. Should it be a size, the formula is kept."""
     unknown = next((operand for operand in (left, right) if isinstance(operand, Unknown)), None)
     if unknown is None:
-        return run.unknown(Cause.NOT_FOLLOWED, "an operator that is not followed")
+        return _not_followed(run)
     if not (isinstance(left, _Operand) and isinstance(right, _Operand)):
         return Unknown(unknown.reason)
     sign = _SIGNS.get(kind, kind.__name__)
@@ -215,7 +219,7 @@ def _on_instances(run: Run, name: str, left: Value, right: Value, in_place: bool
             return calls.call_method(run, receiver, method, operand)
     if in_place and isinstance(left, Collection) and name == "add":
         return _on_sequences(run, ast.Add, left, right, in_place)
-    return run.unknown(Cause.NOT_FOLLOWED, "an operator that is not followed")
+    return _not_followed(run)
 
 
 def _on_strings(kind: type, first: Value, second: Value) -> Value:
@@ -236,8 +240,8 @@ def _on_strings(kind: type, first: Value, second: Value) -> Value:
 
 
 def _on_sequences(run: Run, kind: type, left: Value, right: Value, in_place: bool) -> Value:
-    model, other = (left, right) if sequences.is_sequence(left) else (right, left)
     extends = in_place and isinstance(left, Collection)
+    model, other = (left, right) if extends or sequences.is_sequence(left) else (right, left)
     if kind is ast.Add and (extends or sequences.is_sequence(other) or type(other) is Unknown):
         items = sequences.items_of(run, left) + sequences.consume(run, right)
     elif kind is ast.Mult and (isinstance(other, int | Expr) or type(other) in (Unknown, Member)):
@@ -245,21 +249,20 @@ def _on_sequences(run: Run, kind: type, left: Value, right: Value, in_place: boo
         items = _repeated(run, sequences.items_of(run, model), count)
     else:
         havoc.reachable(run, left if extends else None)
-        return run.unknown(Cause.NOT_FOLLOWED, "an operator that is not followed")
+        return _not_followed(run)
     items = sequences.bounded(items)
-    if isinstance(left, Collection) and (in_place or sequences.MOST_KEPT in left.store):
-        target = left if in_place else sequences.copy(run, left)
+    if isinstance(model, Collection) and (extends or sequences.MOST_KEPT in model.store):
+        target = model if extends else sequences.copy(run, model)
         sequences.refill(run, target, items)
         return target
-    if isinstance(model, Collection):
-        return run.new_list(items)
-    result = make_tuple(items)
-    return Size(result) if isinstance(model, Size) and is_tuple(result) else result
+    return sequences.rebuilt(run, model, items)
 
 
 def _repeated(run: Run, items: tuple[Value, ...], count: Dim) -> tuple[Value, ...]:
-    if not items or (isinstance(count, int) and count * len(items) <= limits.SEQUENCE_LENGTH):
-        return items * count if items and isinstance(count, int) else ()
+    if not items:
+        return ()
+    if isinstance(count, int) and count * len(items) <= limits.SEQUENCE_LENGTH:
+        return items * count
     return (Many(any_item(items), sequences.length(items) * run.judge.simplify(maximum(count, 0))),)
 
 

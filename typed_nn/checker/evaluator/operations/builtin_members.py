@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from types import UnionType
+from types import GetSetDescriptorType, MemberDescriptorType, UnionType
 
 from typed_nn.checker.evaluator.calls import calls, havoc
 from typed_nn.checker.evaluator.operations import classes
@@ -21,7 +21,7 @@ from typed_nn.checker.values.objects import (
     OpenTuple,
     Value,
 )
-from typed_nn.checker.values.tuples import is_tuple
+from typed_nn.checker.values.tuples import Record, is_tuple
 from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Device, Unknown, UnknownFloat
 from typed_nn.shapes.dtypes import DType
@@ -37,18 +37,19 @@ _KIND_NAMES: tuple[tuple[type | UnionType, str], ...] = (
     (slice, "slice"),
     (Instance, "object"),
 )
+_DATA_ATTRIBUTES = (GetSetDescriptorType, MemberDescriptorType)  # Such as `range.stop`; the rest are methods.
+_CLASSES = {"str": str, "tuple": tuple, "number": int}
 
 
 def _kind_name(owner: Value) -> str:
+    """What the value's methods are registered under. Several classes share one: a deque's are a list's."""
     if isinstance(owner, Collection):
         return "set" if owner.kind == "set" else "list"
     if is_size(owner):
         return "number"
-    return (
-        "tuple"
-        if is_tuple(owner)
-        else next((name for kind, name in _KIND_NAMES if isinstance(owner, kind)), "")
-    )
+    if is_tuple(owner):
+        return "tuple"
+    return next((name for kind, name in _KIND_NAMES if isinstance(owner, kind)), "")
 
 
 def has_member(owner: Value, name: str) -> bool:
@@ -60,20 +61,22 @@ def member(run: Run, owner: Value, name: str) -> Value:
     if isinstance(owner, type):
         return owner.__name__ if name == "__name__" else _unbound(owner, name)
     kind = _kind_name(owner)
+    is_container = isinstance(owner, Collection | Dict)
+    cls = classes.class_of(run, owner) if is_container else _CLASSES.get(kind)
+    is_lacking = isinstance(cls, type) and not hasattr(cls, name)
+    if is_lacking and is_container:  # A tuple may be a `Size`, and a number one of numpy's.
+        return MISSING
+    if isinstance(owner, Record) and f"namedtuple.{name}" in KNOWN:
+        kind = "namedtuple"
     if getter := GETTERS.get(f"{kind}.{name}"):
         return getter(run, owner)
     if found := KNOWN.get(f"{kind}.{name}"):
         return Bound(found, owner)
-    is_container = isinstance(owner, Collection | Dict)
-    model = (
-        classes.class_of(run, owner)
-        if is_container
-        else {"str": str, "tuple": tuple, "number": int}.get(kind)
-    )
-    if owner is None or kind == "object" or (isinstance(model, type) and not hasattr(model, name)):
+    if is_lacking or owner is None or kind == "object":
         return MISSING
-    lost = run.unknown(Cause.NO_RULE, f"no rule for `{name}`")
-    return Bound(Native(name, _changes_receiver, raw=True), owner) if is_container else lost
+    if is_container and not (isinstance(cls, type) and isinstance(getattr(cls, name), _DATA_ATTRIBUTES)):
+        return Bound(Native(name, _changes_receiver, raw=True), owner)
+    return run.unknown(Cause.NO_RULE, f"no rule for `{name}`")
 
 
 def _unbound(cls: type, name: str) -> Value:

@@ -59,10 +59,11 @@ _ABSTRACT: dict[str, tuple[tuple[type, ...], str | None]] = {
     "List": ((list,), None),
     "Tuple": ((tuple,), None),
     "Dict": ((dict,), None),
-    "Number": ((int, float), None),
+    "Number": ((int, float, complex), None),
     "Real": ((int, float), None),
     "Integral": ((int,), None),
     "FunctionType": ((types.FunctionType,), None),
+    "NoneType": ((types.NoneType,), None),
 }
 
 
@@ -124,7 +125,9 @@ def is_instance(run: Run, value: Value, wanted: Value) -> Test:
         return wanted is object or (wanted is str and value == ACCELERATOR and undecided(run))
     cls = tensor_class(run, value) if isinstance(value, Tensor) else class_of(run, value)
     if isinstance(value, Collection) and isinstance(cls, Unknown) and isinstance(wanted, type | Class):
-        return wanted is object
+        # Which built-in made an iterator is not kept.
+        may_be = isinstance(wanted, type) and issubclass(wanted, abc.Iterator)
+        return wanted is object or (may_be and undecided(run))
     return is_subclass(run, cls, types.NoneType if wanted is None else wanted)
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import math
 import operator
+from collections import deque
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 from typed_nn.checker.evaluator.calls import calls, tensor_calls
@@ -54,9 +55,9 @@ def compare(run: Run, relation: ast.cmpop, left: Value, right: Value) -> Value:
             lambda a: flow.map_choice(flow.resolve(run, right), lambda b: compare(run, relation, a, b)),
         )
     if kind is ast.Is:
-        return identical(run, left, right)
+        return _identical(run, left, right)
     if kind is ast.IsNot:
-        return truth.negation(identical(run, left, right))
+        return truth.negation(_identical(run, left, right))
     if kind in (ast.In, ast.NotIn):
         found = truth.of(run, contains(run, right, left))
         return found if kind is ast.In else truth.negation(found)
@@ -70,12 +71,19 @@ def compare(run: Run, relation: ast.cmpop, left: Value, right: Value) -> Value:
         left, right = sizes
     size_tests.note_comparison(run, left, right)
     if kind in (ast.Eq, ast.NotEq):
+        if left is right and isinstance(left, Unknown) and _is_test_for_nan(run.frame.node):
+            return Unknown(left.reason)
         result = equal(run, left, right)
         return result if kind is ast.Eq else truth.negation(truth.of(run, result))
     return _ordered(run, kind, left, right)
 
 
-def identical(run: Run, left: Value, right: Value) -> flow.Test:
+def _is_test_for_nan(node: ast.AST | None) -> bool:
+    """An unknown is equal to itself. But code that spells out `y == y` looks for NaN, often in a tensor."""
+    return isinstance(node, ast.Compare) and ast.dump(node.left) == ast.dump(node.comparators[0])
+
+
+def _identical(run: Run, left: Value, right: Value) -> flow.Test:
     if left is right:
         return True
     for unknown, other in ((left, right), (right, left)):
@@ -92,14 +100,14 @@ def identical(run: Run, left: Value, right: Value) -> flow.Test:
         if isinstance(unknown, Cond) and isinstance(other, bool):
             return unknown if other else truth.negation(unknown)
     if type(left) is type(right) and isinstance(left, DType | Device):
-        return _equal_tags(left, right)
+        return _equal_dtypes_or_devices(left, right)
     if is_size(left) and is_size(right):
         return eq(left, right)
     # Whether an operator gave back its own argument is not tracked.
     return Unknown(_UNDECIDED) if type(left) is type(right) is Tensor else same(left, right)
 
 
-def _equal_tags(left: Value, right: Value) -> flow.Test:
+def _equal_dtypes_or_devices(left: Value, right: Value) -> flow.Test:
     if isinstance(left, Device) and isinstance(right, Device):
         if left.kind is None or right.kind is None or left.joined(right).kind not in (None, "cpu"):
             return Unknown(_UNDECIDED)
@@ -127,13 +135,15 @@ def equal(run: Run, left: Value, right: Value) -> Value:
         if isinstance(unknown, Tensor | Cond) or (isinstance(unknown, Expr) and isinstance(other, float)):
             return Unknown(_UNDECIDED)
     if isinstance(left, Instance) or isinstance(right, Instance):
-        return _equal_instances(run, *((left, right) if isinstance(left, Instance) else (right, left)))
+        return _equal_instances(run, left, right)
     if isinstance(left, DType | Device) or isinstance(right, DType | Device):
         if type(left) is type(right):
-            return _equal_tags(left, right)
+            return _equal_dtypes_or_devices(left, right)
         if "cpu" in (left, right) and ACCELERATOR in (left, right):
             return False
         return Unknown(_UNDECIDED) if isinstance(left, str | type) or isinstance(right, str | type) else False
+    if not _compare_like_lists(left, right):
+        return Unknown(_UNDECIDED)
     if sequences.is_sequence(left) and sequences.is_sequence(right):
         if isinstance(left, Collection) != isinstance(right, Collection):
             return False
@@ -146,6 +156,20 @@ def equal(run: Run, left: Value, right: Value) -> Value:
     return same(left, right) or (isinstance(left, int | float) and left == right)
 
 
+def _compare_like_lists(left: Value, right: Value) -> bool:
+    """Ranges, deques, dict views and iterators are all held as lists, but views compare as sets, say."""
+    if not (isinstance(left, Collection) and isinstance(right, Collection)):
+        return True
+    first, second = (_builtin_list_class(one) for one in (left, right))
+    return first is second and first in (list, range, deque)
+
+
+def _builtin_list_class(collection: Collection) -> type | None:
+    """A library's list, such as a config's, compares as Python's does."""
+    cls = collection.store.get(sequences.CLASS)
+    return None if collection.kind != "list" else cls if isinstance(cls, type) else list
+
+
 def _equal_items(run: Run, left: tuple[Value, ...], right: tuple[Value, ...]) -> Value:
     run.budget.spend(1 + (len(left) >> 1))
     if has_many(left) or has_many(right):
@@ -156,6 +180,7 @@ def _equal_items(run: Run, left: tuple[Value, ...], right: tuple[Value, ...]) ->
 
 
 def _gathered(tests: list[flow.Test], *, every: bool) -> Value:
+    """Whether `every` one of the tests holds, or else whether any does."""
     if not every and tests and all(isinstance(test, Among) for test in tests):
         return reduce(lambda left, right: truth.among_either(left, right) or Unknown(_UNDECIDED), tests)
     claims = [test for test in tests if isinstance(test, bool | Cond)]
@@ -163,16 +188,16 @@ def _gathered(tests: list[flow.Test], *, every: bool) -> Value:
     return claim if len(claims) == len(tests) or claim is (not every) else Unknown(_UNDECIDED)
 
 
-def _equal_instances(run: Run, instance: Instance, other: Value) -> Value:
+def _equal_instances(run: Run, left: Value, right: Value) -> Value:
+    """At least one side is an instance."""
+    sides = [(one, other) for one, other in ((left, right), (right, left)) if isinstance(one, Instance)]
+    for instance, other in sides:
+        if instance.cls.find("__eq__") is not MISSING:
+            return calls.call_method(run, instance, "__eq__", other)
+    instance, other = sides[0]
     cls = instance.cls
-    if cls.find("__eq__") is not MISSING:
-        return calls.call_method(run, instance, "__eq__", other)
     if cls.form == "enum":
-        return (
-            bool(cls.builtins)
-            and not isinstance(other, Instance)
-            and equal(run, instance.store["value"], other)
-        )
+        return bool(cls.builtins) and equal(run, instance.store["value"], other)
     by_fields = cls.form and isinstance(other, Instance)
     return Unknown(_UNDECIDED) if by_fields or cls.open or cls.builtins else False
 
@@ -182,7 +207,7 @@ def _ordered(run: Run, kind: type, left: Value, right: Value) -> Value:
     if isinstance(left, int | Expr) and isinstance(right, int | Expr):
         return relation(left, right)
     first, second = strings.constant(left), strings.constant(right)
-    if first is not MISSING and second is not MISSING:
+    if first is not MISSING and second is not MISSING and _compare_like_lists(left, right):
         try:
             return relation(first, second)
         except TypeError:
@@ -220,13 +245,10 @@ def contains(run: Run, container: Value, item: Value) -> Value:
     if isinstance(container, Instance) and OPEN in container.store:
         return Unknown(_UNDECIDED)
     size_tests.note_comparison(run, item)
-    matches = partial(_matches, run, item)
-    is_plain = isinstance(container, Collection | OpenTuple) or is_tuple(container)
-    return (
-        _gathered(list(map(matches, in_any_order(sequences.items_of(run, container)))), every=False)
-        if is_plain
-        else Unknown()
-    )
+    if not (isinstance(container, Collection | OpenTuple) or is_tuple(container)):
+        return Unknown()
+    members = in_any_order(sequences.consume(run, container))
+    return _gathered([_matches(run, item, member) for member in members], every=False)
 
 
 def _matches(run: Run, item: Value, member: Value) -> flow.Test:

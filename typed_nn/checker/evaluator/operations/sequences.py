@@ -8,7 +8,7 @@ are too many, or their number is a symbol.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeAlias, cast
+from typing import TypeAlias, TypeGuard, cast
 
 from typed_nn.checker import limits
 from typed_nn.checker.diagnostics import findings
@@ -18,7 +18,6 @@ from typed_nn.checker.evaluator.operations import mappings
 from typed_nn.checker.evaluator.syntax import exceptions
 from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.values import type_values
 from typed_nn.checker.values.joining import Joiner, all_are, any_item, fresh_like, is_size, same
 from typed_nn.checker.values.objects import (
     ITEMS,
@@ -33,6 +32,7 @@ from typed_nn.checker.values.objects import (
     Marker,
     OpenTuple,
     Suspension,
+    TypeForm,
     Value,
     leaves,
 )
@@ -56,7 +56,7 @@ from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.dtypes import ANY_DTYPE
 from typed_nn.shapes.sizes import Dim, unknown_size
 
-CLASS = Marker("CLASS")  # Of a collection that acts as a list but is none, such as a range.
+CLASS = Marker("CLASS")  # Of a collection that acts as a list or a set but is none, such as a range.
 WITH_LATE_ITEM = Marker("WITH_LATE_ITEM")  # A long range's items, with a round one near the end spelled out.
 MOST_KEPT = Marker("MOST_KEPT")  # A deque's `maxlen`.
 _READS = Marker("READS")  # Of an iterator: the lists that it goes along, each with its items at the start.
@@ -67,6 +67,10 @@ ListsRead: TypeAlias = tuple[tuple[Collection, tuple[Value, ...]], ...]
 
 def is_sequence(value: Value) -> bool:
     return is_tuple(value) or type(value) is OpenTuple or (type(value) is Collection and value.kind == "list")
+
+
+def is_iterator(value: Value) -> TypeGuard[Collection]:
+    return isinstance(value, Collection) and value.kind == "iterator"
 
 
 def length(items: tuple[Value, ...]) -> Dim:
@@ -89,7 +93,7 @@ def counted(run: Run, items: tuple[Value, ...]) -> Dim:
 
 
 def _ask_to_reach(run: Run, items: tuple[Value, ...], *bounds: int | None) -> None:
-    """The sizes between each bound and its end of a shape are read."""
+    """Indexing a shape whose rank is being inferred shows that it has enough axes for these bounds."""
     if run.judge.scenario and (axes := free_run(items)):
         before = next(place for place, one in enumerate(items) if isinstance(one, ManyAxes))
         reached = [bound or 0 for bound in bounds]
@@ -98,6 +102,7 @@ def _ask_to_reach(run: Run, items: tuple[Value, ...], *bounds: int | None) -> No
 
 
 def bounded(items: tuple[Value, ...]) -> tuple[Value, ...]:
+    """The items, as one run if they are too many to keep apart."""
     if len(items) <= limits.SEQUENCE_LENGTH:
         return items
     count = length(items)
@@ -120,6 +125,7 @@ def copy(run: Run, source: Collection) -> Collection:
 
 
 def refill(run: Run, collection: Collection, items: tuple[Value, ...]) -> None:
+    """Replace the items. A deque with a `maxlen` keeps the last ones."""
     most = collection.store.get(MOST_KEPT)
     if STALE not in collection.store:
         run.heap.write(collection, ITEMS, items if most is None else _latest(items, most))
@@ -137,8 +143,11 @@ def list_like(run: Run, cls: type, items: tuple[Value, ...]) -> Collection:
     return collection
 
 
-def new_set(run: Run, items: tuple[Value, ...]) -> Collection:
-    return run.new_list(distinct(in_any_order(items)), "set")
+def new_set(run: Run, items: tuple[Value, ...], *, is_frozen: bool = False) -> Collection:
+    made = run.new_list(distinct(in_any_order(items)), "set")
+    if is_frozen:
+        made.store[CLASS] = frozenset
+    return made
 
 
 def distinct(items: tuple[Value, ...]) -> tuple[Value, ...]:
@@ -173,7 +182,7 @@ def items_of(run: Run, value: Value) -> tuple[Value, ...]:
         return tuple(
             dict.fromkeys(m for m in value.store.values() if isinstance(m, Instance) and m.cls is value)
         )
-    if type_values.is_type(value):
+    if isinstance(value, TypeForm):
         return (value,)  # `*Batch` in a subscript.
     if type(value) is OneOf and (model := mappings.covering(run, value.dicts)):
         return mappings.keys(run, model)
@@ -336,18 +345,18 @@ def rebuilt(run: Run, model: Value, items: tuple[Value, ...]) -> Value:
     """A sequence of the same kind as `model`."""
     if isinstance(model, Collection):
         return run.new_list(items)
-    return Size(items) if isinstance(model, Size) and not has_many(items) else make_tuple(items)
+    made = make_tuple(items)
+    return Size(made) if isinstance(model, Size) and is_tuple(made) else made
 
 
 def zipped(run: Run, rows: list[tuple[Value, ...]]) -> tuple[Value, ...]:
     """An open sequence is taken to be as long as the others."""
     if any(map(has_many, rows)) and all(isinstance(length(row), int) for row in rows):
         return _zipped_runs(rows)
-    exact = [len(row) for row in rows if not has_many(row)]
-    if exact or not rows:
-        counted = [count for row in rows if isinstance(count := length(row), int)]
-        return tuple(tuple(_nth(run, row, index) for row in rows) for index in range(min(counted, default=0)))
     counts = [length(row) for row in rows]
+    if not rows or not all(map(has_many, rows)):
+        shortest = min((count for count in counts if isinstance(count, int)), default=0)
+        return tuple(tuple(_nth(run, row, index) for row in rows) for index in range(shortest))
     count = counts[0] if all(same(counts[0], other) for other in counts) else unknown_size()
     return (Many(tuple(any_item(row) for row in rows), count),)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Callable
 
 from typed_nn.checker import limits
 from typed_nn.checker.diagnostics import findings
@@ -19,6 +20,7 @@ from typed_nn.shapes.axes import show_size
 from typed_nn.shapes.sizes import Expr
 
 _HUGE_WIDTH = re.compile(r"\d{5}")
+_CONVERSIONS: dict[int, Callable[[object], str]] = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
 
 
 def unknown_text() -> Unknown:
@@ -78,15 +80,16 @@ def _part(run: Run, node: ast.expr) -> str | None:
         return str(expressions.evaluate(run, node))
     value = expressions.evaluate(run, node.value)
     spec = expressions.evaluate(run, node.format_spec) if node.format_spec else ""
-    if type(value) is Tensor and spec and node.conversion == -1 and value.rank:
+    convert = _CONVERSIONS.get(node.conversion)
+    if type(value) is Tensor and spec and not convert and value.rank:
         run.frame.node = node.value
         findings.fail(run, Violation(Fault(f"is formatted as one number, but is {value}")))
-    plain = constant(as_text(run, value) if node.conversion != ord("r") else value)
+    plain = constant(as_text(run, value) if convert in (None, str) else value)
     if plain is MISSING or not isinstance(spec, str) or not is_modest(spec):
         # Only a stub's f-strings word findings, and there a size may stand as its formula.
         return _shown(value) if run.frame.module.stub else None
     try:
-        return format(repr(plain) if node.conversion == ord("r") else plain, spec)
+        return format(convert(plain) if convert else plain, spec)
     except (ValueError, TypeError):
         return None
 

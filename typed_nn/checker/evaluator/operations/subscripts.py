@@ -104,16 +104,18 @@ def get(run: Run, owner: Value, index: Value) -> Value:
     if owner is None:
         raising.throw(run, TypeError)
     if isinstance(owner, Unknown):
-        if not isinstance(index, int | str):
-            hooks.unknown_indexed(run, owner, index)
-            return Unknown(owner.reason)
-        if isinstance(index, str) and isinstance(
-            module := run.versions.known_part(owner, _NAMESPACE), Module
-        ):
-            return attributes.get(run, module, index)
-        known = run.versions.known_part(owner, ("item", index))
-        return free_values.part(run, owner, ("item", index)) if known is MISSING else known
+        return _from_unknown(run, owner, index)
     return run.unknown(Cause.NOT_FOLLOWED, "a subscript that is not followed")
+
+
+def _from_unknown(run: Run, owner: Unknown, index: Value) -> Value:
+    if not isinstance(index, int | str):
+        hooks.unknown_indexed(run, owner, index)
+        return Unknown(owner.reason)
+    if isinstance(index, str) and isinstance(module := run.versions.known_part(owner, _NAMESPACE), Module):
+        return attributes.get(run, module, index)
+    known = run.versions.known_part(owner, ("item", index))
+    return free_values.part(run, owner, ("item", index)) if known is MISSING else known
 
 
 def _still_drawn(run: Run, whole: Tensor, index: Value, part: Value) -> Value:
@@ -180,7 +182,7 @@ def put(run: Run, owner: Value, index: Value, value: Value) -> None:
     elif isinstance(owner, Tensor):
         if value is not MISSING:
             tensor_calls.call_method(run, owner, "__setitem__", [index, value], {})
-            _forget_whole(run)
+            _havoc_outer_tensor(run)
     elif isinstance(owner, Dict):
         mappings.put(run, owner, index, value)
     elif isinstance(owner, Collection):
@@ -195,7 +197,7 @@ def put(run: Run, owner: Value, index: Value, value: Value) -> None:
         havoc.reachable(run, owner)
 
 
-def _forget_whole(run: Run) -> None:
+def _havoc_outer_tensor(run: Run) -> None:
     """`x[i][j] = v` changes the elements of x."""
     target = run.frame.node
     whole = target.value if isinstance(target, ast.Subscript) else None
@@ -208,18 +210,18 @@ def _with_item(run: Run, items: tuple[Value, ...], index: Value, value: Value) -
     added = () if value is MISSING else sequences.consume(run, value) if is_slice else (value,)
     parts = (index.start, index.stop, index.step) if isinstance(index, slice) else (index,)
     if not has_many(items) and all(part is None or isinstance(part, int) for part in parts):
+        if not isinstance(index, int | slice):
+            raising.throw(run, TypeError)
         changed = list(items)
         try:
-            if not isinstance(index, int | slice):
-                raise TypeError
             if value is MISSING:
                 del changed[index]
             elif isinstance(index, slice):
                 changed[index] = added
             else:
                 changed[index] = value
-        except (IndexError, ValueError, TypeError):
-            raising.throw(run, IndexError)
+        except (IndexError, ValueError) as error:
+            raising.throw(run, type(error))
         return tuple(changed)
     if is_slice or value is MISSING:
         return (Many(any_item(items + added), unknown_size()),) if items or added else ()

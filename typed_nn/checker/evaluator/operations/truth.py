@@ -58,7 +58,7 @@ def of(run: Run, value: Value) -> Test:
     if isinstance(value, Choice):
         return flow.as_test(flow.resolve(run, flow.map_choice(value, partial(of, run))))
     if isinstance(value, Collection | OpenTuple):
-        return getattr(value, "kind", "") == "iterator" or of(run, sequences.length(value.items) > 0)
+        return sequences.is_iterator(value) or of(run, sequences.length(value.items) > 0)
     if isinstance(value, Dict):
         return of(run, sequences.length(mappings.keys(run, value)) > 0)
     if isinstance(value, Instance):
@@ -132,6 +132,7 @@ def among_either(left: Value, right: Value) -> Among | None:
 
 
 def combine(run: Run, first: Test, rest: Callable[[], Value], conjunction: bool) -> Value:
+    """`first and rest()`, or the same with `or`, where `first` is open. Two claims stay one claim."""
     seen: list[Value] = []
 
     def go_on() -> Value:

@@ -39,11 +39,9 @@ _ALPHABETS = ("ascii_letters", "ascii_lowercase", "ascii_uppercase", "digits", "
 
 
 @native("builtins.len")
-def length(run: Run, value: Value) -> Value:
+def _len(run: Run, value: Value) -> Value:
     if isinstance(value, Tensor):
-        return (
-            calls.call_method(run, value, "size", 0) if value.library == "torch" else _first_size(run, value)
-        )
+        return _first_size(run, value)
     if isinstance(value, Instance):
         found = calls.call_method(run, value, "__len__")
         return found if is_size(found) else unknown_size()
@@ -51,14 +49,14 @@ def length(run: Run, value: Value) -> Value:
         return run.versions.part(value, "len").size
     if isinstance(value, Collection):
         return sequences.length(value.items)
-    return (
-        len(value)
-        if isinstance(value, str | bytes)
-        else sequences.counted(run, sequences.items_of(run, value))
-    )
+    if isinstance(value, str | bytes):
+        return len(value)
+    return sequences.counted(run, sequences.items_of(run, value))
 
 
 def _first_size(run: Run, array: Tensor) -> Value:
+    if array.library == "torch":
+        return calls.call_method(run, array, "size", 0)
     size = sequences.item_at(run, sequences.items_of(run, tensor_calls.attribute(run, array, "shape")), 0)
     return unknown_size() if size is MISSING else size
 
@@ -121,6 +119,10 @@ def new_dict(run: Run, args: list[Value], kwargs: Keywords) -> Dict:
 
 
 def _string_method(name: str, run: Run, args: list[Value], kwargs: Keywords) -> Value:
+    if name == "join":
+        args = [
+            run.new_list(sequences.consume(run, one)) if sequences.is_iterator(one) else one for one in args
+        ]
     text, *rest = [strings.constant(strings.as_text(run, value)) for value in args]
     keywords = {key: strings.constant(value) for key, value in by_name(kwargs).items()}
     if (

@@ -1,4 +1,4 @@
-"""The methods of lists, tuples, sets and dicts."""
+"""Lists, deques, tuples, sets and dicts. A deque is held as a list, so its methods are registered there."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.evaluator.operations import comparisons, mappings, sequences, strings, subscripts, truth
-from typed_nn.checker.evaluator.registry import constructor, native
+from typed_nn.checker.evaluator.registry import constructor, native, reading
 from typed_nn.checker.library.python.builtin_functions import new_dict
 from typed_nn.checker.state import raising
 from typed_nn.checker.state.run import Run
@@ -30,13 +30,17 @@ def _tuple(run: Run, iterable: Value = ()) -> Value:
 
 
 @constructor(set)
-@constructor(frozenset)
 def _set(run: Run, iterable: Value = ()) -> Value:
     return sequences.new_set(run, sequences.consume(run, iterable))
 
 
+@constructor(frozenset)
+def _frozenset(run: Run, iterable: Value = ()) -> Value:
+    return sequences.new_set(run, sequences.consume(run, iterable), is_frozen=True)
+
+
 @native("list.append")
-def append(run: Run, target: Collection, item: Value) -> None:
+def _append(run: Run, target: Collection, item: Value) -> None:
     sequences.extend(run, target, (item,))
 
 
@@ -46,7 +50,7 @@ def _extend(run: Run, target: Collection, iterable: Value) -> None:
 
 
 @native("list.insert")
-def insert(run: Run, target: Collection, index: Value, item: Value) -> None:
+def _insert(run: Run, target: Collection, index: Value, item: Value) -> None:
     if index == 0:
         sequences.refill(run, target, sequences.bounded((item, *target.items)))
     else:
@@ -54,7 +58,7 @@ def insert(run: Run, target: Collection, index: Value, item: Value) -> None:
 
 
 @native("list.pop")
-def pop(run: Run, target: Collection, index: Value = -1) -> Value:
+def _pop(run: Run, target: Collection, index: Value = -1) -> Value:
     item, items = subscripts.get(run, target, index), target.items
     if isinstance(index, int) and index in (0, -1) and items and not isinstance(items[index], Many):
         run.heap.write(target, ITEMS, items[1:] if index == 0 else items[:-1])
@@ -66,13 +70,18 @@ def pop(run: Run, target: Collection, index: Value = -1) -> Value:
 @native("list.appendleft")
 def _append_left(run: Run, target: Collection, item: Value) -> None:
     _reverse(run, target)
-    append(run, target, item)
+    _append(run, target, item)
     _reverse(run, target)
 
 
 @native("list.popleft")
 def _pop_left(run: Run, target: Collection) -> Value:
-    return pop(run, target, 0)
+    return _pop(run, target, 0)
+
+
+@reading("list.maxlen")
+def _maxlen(run: Run, queue: Collection) -> Value:
+    return queue.store.get(sequences.MOST_KEPT)
 
 
 @native("list.__getitem__", "tuple.__getitem__", "dict.__getitem__")
@@ -117,7 +126,7 @@ def _copy(run: Run, source: Collection) -> Value:
 
 @native("builtins.sorted")
 def _sorted(run: Run, iterable: Value, *, key: Value = None, reverse: Value = False) -> Collection:
-    items = in_any_order(sequences.items_of(run, iterable))
+    items = in_any_order(sequences.consume(run, iterable))
     if (in_order := ordered(run, items, key, reverse)) is not None:
         return run.new_list(in_order)
     return run.new_list(items if len(items) < 2 else (Many(any_item(items), sequences.length(items)),))
@@ -145,7 +154,7 @@ def _sort(run: Run, target: Collection, *, key: Value = None, reverse: Value = F
 
 @native("set.add")
 def _add(run: Run, target: Collection, item: Value) -> None:
-    run.heap.write(target, ITEMS, sequences.bounded(sequences.distinct((*target.items, item))))
+    _add_all(run, target, (item,))
 
 
 @native("set.remove")
@@ -165,7 +174,7 @@ def _discard(run: Run, target: Collection, item: Value) -> None:
 
 @native("set.update")
 def _add_all(run: Run, target: Collection, iterable: Value) -> None:
-    added = iterable.items if isinstance(iterable, Collection) else sequences.consume(run, iterable)
+    added = in_any_order(sequences.consume(run, iterable))
     run.heap.write(target, ITEMS, sequences.bounded(sequences.distinct((*target.items, *added))))
 
 

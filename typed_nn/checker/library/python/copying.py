@@ -28,8 +28,12 @@ from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Many, Tensor, Unknown
 
 
-def _has_own_way(value: Value, method: str) -> bool:
+def _has_method(value: Value, method: str) -> bool:
     return isinstance(value, Instance) and value.cls.find(method) is not MISSING
+
+
+def _unknown_copy(run: Run) -> Unknown:
+    return run.unknown(Cause.NOT_FOLLOWED, "a copy that is not followed")
 
 
 @native("copy.copy")
@@ -37,8 +41,8 @@ def shallow_copy(run: Run, value: Value) -> Value:
     method = value.cls.find("__copy__") if isinstance(value, Instance) else None
     if isinstance(method, Function) and method.module.stub:
         return calls.call(run, method, [value], {})
-    if _has_own_way(value, "__copy__"):
-        return run.unknown(Cause.NOT_FOLLOWED, "a copy that is not followed")
+    if _has_method(value, "__copy__"):
+        return _unknown_copy(run)
     if isinstance(value, Instance) and value.cls.form != "enum":
         duplicate = Instance(run.heap, value.cls)
         duplicate.store.update(value.store)
@@ -81,12 +85,8 @@ def duplicated(
             assert_never(value)
         if id(value) not in copies:
             run.budget.spend()
-            own_way = any(_has_own_way(value, method) for method in own_ways)
-            duplicate = copies[id(value)] = (
-                run.unknown(Cause.NOT_FOLLOWED, "a copy that is not followed")
-                if own_way
-                else shallow_copy(run, value)
-            )
+            copies_itself = any(_has_method(value, method) for method in own_ways)
+            duplicate = copies[id(value)] = _unknown_copy(run) if copies_itself else shallow_copy(run, value)
             if change and isinstance(duplicate, Tensor):
                 copies[id(value)] = change(duplicate)
             if isinstance(duplicate, Obj) and duplicate is not value:

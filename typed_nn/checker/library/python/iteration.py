@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from functools import partial
 
 from typed_nn.checker import limits
@@ -53,6 +54,7 @@ def _range(run: Run, first: Value, stop: Value = None, step: Value = 1) -> Value
     index = window_start(count, stop, step) if is_window else unknown_size(axis=bool(is_natural))
     made = sequences.list_like(run, range, (Many(index, count),))
     if isinstance(start, int) and isinstance(stop, int) and step == 1 and start < stop:
+        # Loops often wait for `step % 1000 == 0`, so one such step is kept as a number.
         roundest = (stop - 1) // 1000 * 1000 or (stop - 1) // 100 * 100
         if roundest > start:
             some = unknown_size(axis=start >= 0)
@@ -66,8 +68,21 @@ def _zip(run: Run, args: list[Value], kwargs: Keywords) -> Collection:
     if has_many(args):
         return _iterator(run, sequences.columns(run, tuple(args)))
     lists = sequences.lists_read(*args)
-    rows = [sequences.consume(run, iterable) for iterable in args]
-    return sequences.in_step_with(_iterator(run, sequences.zipped(run, rows)), lists)
+    return sequences.in_step_with(_iterator(run, sequences.zipped(run, _dealt_out(run, args))), lists)
+
+
+def _dealt_out(run: Run, iterables: list[Value]) -> list[tuple[Value, ...]]:
+    """The items of each. An iterator that stands in several places serves them in turn: `zip(it, it)`."""
+    rows = [sequences.consume(run, iterable) for iterable in iterables]
+    places: dict[Collection, list[int]] = defaultdict(list)
+    for place, iterable in enumerate(iterables):
+        if sequences.is_iterator(iterable):
+            places[iterable].append(place)
+    for shared in (one for one in places.values() if len(one) > 1):
+        items = rows[shared[0]]
+        for turn, place in enumerate(shared):
+            rows[place] = sequences.slice_items(run, items, slice(turn, None, len(shared)))
+    return rows
 
 
 @constructor(enumerate)
@@ -93,6 +108,8 @@ def _enumerate(run: Run, iterable: Value, start: Value = 0) -> Value:
 
 @constructor(reversed)
 def _reversed(run: Run, sequence: Value) -> Value:
+    if isinstance(sequence, Instance) and sequence.cls.find("__reversed__") is not MISSING:
+        return calls.call_method(run, sequence, "__reversed__")
     return _iterator(
         run, sequences.slice_items(run, sequences.items_of(run, sequence), slice(None, None, -1))
     )
@@ -102,8 +119,7 @@ def _reversed(run: Run, sequence: Value) -> Value:
 def _iter(run: Run, iterable: Value) -> Value:
     if iterable is None or is_size(iterable) or isinstance(iterable, float):
         raising.throw(run, TypeError)
-    is_iterator = isinstance(iterable, Collection) and iterable.kind == "iterator"
-    return iterable if is_iterator else _iterator(run, sequences.items_of(run, iterable))
+    return iterable if sequences.is_iterator(iterable) else _iterator(run, sequences.items_of(run, iterable))
 
 
 @native("builtins.next")
@@ -154,14 +170,14 @@ def _filter(run: Run, function: Value, iterable: Value) -> Value:
 
 
 def _quantified(run: Run, iterable: Value, conjunction: bool) -> Value:
+    """`all` for a conjunction, else `any`."""
+
     def test(item: Value) -> flow.Test:
         if not isinstance(item, Many):
             return truth.of(run, item)
-        return (
-            conjunction
-            if truth.of(run, item.item) is conjunction
-            else run.unknown(Cause.RUN_TIME, "a sequence of unknown length")
-        )
+        if truth.of(run, item.item) is conjunction:
+            return conjunction
+        return run.unknown(Cause.RUN_TIME, "a sequence of unknown length")
 
     tests = [test(item) for item in sequences.consume(run, iterable)]
     undecided = [one for one in tests if one is not conjunction]

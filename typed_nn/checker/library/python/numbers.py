@@ -1,4 +1,4 @@
-"""Numbers: `int`, `float`, `min`, `max`, `sum`, `round` and `math`."""
+"""Numbers: `int`, `float`, `min`, `max`, `sum`, `round`, `math` and `random`."""
 
 from __future__ import annotations
 
@@ -45,6 +45,7 @@ def _scalar(run: Run, value: Value) -> Value:
 def _whole(
     exact: Callable[[Any], int], symbolic: Callable[[Dim, Dim], Dim] | None, run: Run, value: Value
 ) -> Value:
+    """A number made whole: by `exact` if it is a constant, by `symbolic` if it is a quotient of sizes."""
     value = _scalar(run, value)
     if is_size(value):
         return value
@@ -60,20 +61,16 @@ def _whole(
 
 
 @constructor(int)
+@native("math.trunc")
 def _int(run: Run, value: Value = 0) -> Value:
-    # Sizes are not negative, so cutting off is rounding down.
-    may_be_negative = isinstance(value, Ratio) and run.judge.decide(value.numerator * value.denominator <= 0)
-    return _whole(int, None if may_be_negative else lambda a, b: a // b, run, value)
+    # Cutting off is rounding down, unless the quotient is known to be negative.
+    is_negative = isinstance(value, Ratio) and run.judge.decide(value.numerator * value.denominator <= 0)
+    return _whole(int, None if is_negative else lambda a, b: a // b, run, value)
 
 
 @native("math.floor")
 def _floor(run: Run, value: Value) -> Value:
     return _whole(math.floor, lambda a, b: a // b, run, value)
-
-
-@native("math.trunc")
-def _trunc(run: Run, value: Value) -> Value:
-    return _int(run, value)
 
 
 @native("math.ceil")
@@ -114,13 +111,9 @@ def _abs(run: Run, value: Value) -> Value:
         return calls.call_method(run, value, "__abs__")
     if isinstance(value, Expr):
         return run.judge.simplify(maximum(value, -value))
-    return (
-        abs(value)
-        if isinstance(value, int | float)
-        else UnknownFloat()
-        if isinstance(value, UnknownFloat)
-        else Unknown()
-    )
+    if isinstance(value, int | float):
+        return abs(value)
+    return UnknownFloat() if isinstance(value, UnknownFloat) else Unknown()
 
 
 @native("builtins.pow")
@@ -193,11 +186,9 @@ def product(run: Run, iterable: Value, start: Value = 1) -> Value:
 def _math(name: str, run: Run, args: list[Value], kwargs: Keywords) -> Value:
     numbers = [strings.constant(_scalar(run, value)) for value in args]
     if not kwargs and all(number is not MISSING for number in numbers):
-        try:
+        with suppress(ArithmeticError, TypeError, ValueError):
             result: float = getattr(math, name)(*numbers)
             return result
-        except (ArithmeticError, TypeError, ValueError):
-            pass
     if name in _FLOAT_FUNCTIONS:
         return UnknownFloat()
     return unknown_size() if name in ("gcd", "lcm", "isqrt") else Unknown()
@@ -234,11 +225,9 @@ def _randint(run: Run, a: Value, b: Value) -> Value:
 
 @native("random.randrange")
 def _randrange(run: Run, start: Value, stop: Value = None, step: Value = 1) -> Value:
-    return (
-        _some_integer(run, 0, start)
-        if stop is None
-        else _some_integer(run, start if step == 1 else None, stop)
-    )
+    if stop is None:
+        return _some_integer(run, 0, start)
+    return _some_integer(run, start if step == 1 else None, stop)
 
 
 @native("random.sample", "random.choices")

@@ -6,24 +6,29 @@ from functools import partial
 
 from typed_nn.checker.evaluator.annotations import declarations
 from typed_nn.checker.evaluator.calls import calls, records
-from typed_nn.checker.evaluator.operations import sequences, strings
+from typed_nn.checker.evaluator.operations import classes, mappings, sequences, strings
 from typed_nn.checker.evaluator.registry import native
+from typed_nn.checker.library.python import copying
+from typed_nn.checker.state import flow
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.joining import all_are
 from typed_nn.checker.values.objects import (
     MISSING,
     OPEN,
+    Choice,
     Class,
+    Collection,
     Dict,
     Field,
     Instance,
     Keywords,
     Native,
     Value,
+    keyed,
 )
-from typed_nn.checker.values.tuples import Record, has_many, tuple_like
+from typed_nn.checker.values.tuples import Record, has_many, is_tuple, tuple_like
 from typed_nn.rules.reasons import Cause
-from typed_nn.rules.values import Unknown
+from typed_nn.rules.values import Many, Unknown
 
 
 @native("enum.auto")
@@ -47,22 +52,16 @@ def _namedtuple(run: Run, typename: Value, field_names: Value, *, defaults: Valu
     return cls
 
 
-@native("tuple._replace")
-def _replace_in_tuple(run: Run, record: Value, **changes: Value) -> Value:
-    if not isinstance(record, Record):
-        return Unknown()
+@native("namedtuple._replace")
+def _replace_in_tuple(run: Run, record: Record, **changes: Value) -> Value:
     return tuple_like(
         record, [changes.get(name, item) for name, item in zip(record.names, record, strict=True)]
     )
 
 
-@native("tuple._asdict")
-def _tuple_as_dict(run: Run, record: Value) -> Value:
-    return (
-        Dict(run.heap, dict(zip(record.names, record, strict=True)))
-        if isinstance(record, Record)
-        else Unknown()
-    )
+@native("namedtuple._asdict")
+def _tuple_as_dict(run: Run, record: Record) -> Value:
+    return Dict(run.heap, dict(zip(record.names, record, strict=True)))
 
 
 @native("dataclasses.field")
@@ -119,6 +118,10 @@ def _dataclass(run: Run, cls: Value = None, **options: Value) -> Value:
     return cls
 
 
+def _unknown_dataclass(run: Run) -> Unknown:
+    return run.unknown(Cause.NOT_FOLLOWED, "a dataclass that is not known")
+
+
 def _field_values(instance: Value) -> dict[Value, Value] | None:
     if not isinstance(instance, Instance) or instance.cls.form != "dataclass":
         return None
@@ -130,24 +133,17 @@ def _field_values(instance: Value) -> dict[Value, Value] | None:
 def _replace(run: Run, instance: Value, **changes: Value) -> Value:
     values = _field_values(instance)
     if values is None or not isinstance(instance, Instance):
-        return run.unknown(Cause.NOT_FOLLOWED, "a dataclass that is not known")
-    return calls.call(
-        run,
-        instance.cls,
-        [],
-        {
-            name: changes.get(name, values.get(name))
-            for name in records.constructor_fields(instance.cls)
-            if name in values or name in changes
-        },
-    )
+        return _unknown_dataclass(run)
+    values |= keyed(changes)
+    names = records.constructor_fields(instance.cls)
+    return calls.call(run, instance.cls, [], {name: values[name] for name in names if name in values})
 
 
 @native("dataclasses.is_dataclass")
 def _is_dataclass(run: Run, value: Value) -> Value:
     cls = value.cls if isinstance(value, Instance) else value
     if isinstance(cls, Unknown) or (isinstance(cls, Class) and cls.open):
-        return run.unknown(Cause.NOT_FOLLOWED, "a class that is not known")
+        return classes.undecided(run)
     return isinstance(cls, Class) and cls.form == "dataclass"
 
 
@@ -155,26 +151,35 @@ def _is_dataclass(run: Run, value: Value) -> Value:
 def _fields(run: Run, value: Value) -> Value:
     cls = value.cls if isinstance(value, Instance) else value
     if not isinstance(cls, Class) or cls.form != "dataclass" or cls.open:
-        return run.unknown(Cause.NOT_FOLLOWED, "a dataclass that is not known")
+        return _unknown_dataclass(run)
     described = Class(run.heap, "Field", cls.module, cls.module, {}, cls.node)
     found = []
     for name, field in records.fields_of(cls).items():
         if not field.only_in_init:
             found.append(Instance(run.heap, described))
-            found[-1].store.update(
-                {
-                    "name": name,
-                    "init": field.in_init,
-                    OPEN: run.unknown(Cause.NOT_FOLLOWED, "a field's setting"),
-                }
-            )
+            others = run.unknown(Cause.NOT_FOLLOWED, "a field's setting")
+            found[-1].store.update({"name": name, "init": field.in_init, OPEN: others})
     return tuple(found)
 
 
 @native("dataclasses.asdict")
 def _asdict(run: Run, instance: Value) -> Value:
-    values = _field_values(instance)
-    if values is None:
-        return run.unknown(Cause.NOT_FOLLOWED, "a dataclass that is not known")
-    nested = {name: _asdict(run, value) for name, value in values.items() if _field_values(value) is not None}
-    return Dict(run.heap, values | nested)
+    return _unknown_dataclass(run) if _field_values(instance) is None else _with_dicts(run, instance)
+
+
+def _with_dicts(run: Run, value: Value) -> Value:
+    """A deep copy in which each dataclass is a dict, also inside lists, tuples and dicts."""
+    run.budget.spend()
+    inner = partial(_with_dicts, run)
+    if isinstance(value, Choice):
+        return flow.map_choice(value, inner)
+    if type(value) is Many:
+        return Many(inner(value.item), value.count)
+    if is_tuple(value):
+        return tuple_like(value, list(map(inner, value)))
+    if isinstance(value, Collection) and value.kind == "list" and sequences.CLASS not in value.store:
+        return run.new_list(tuple(map(inner, value.items)))
+    entries = mappings.entries(value) if isinstance(value, Dict) else _field_values(value)
+    if entries is None:
+        return copying.deep_copy(run, value)
+    return Dict(run.heap, {key: inner(item) for key, item in entries.items()})

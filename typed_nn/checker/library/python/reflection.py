@@ -32,6 +32,10 @@ from typed_nn.rules.reasons import Cause
 from typed_nn.rules.values import Tensor, Unknown
 
 
+def _unknown_attribute(run: Run) -> Unknown:
+    return run.unknown(Cause.RUN_TIME, "an attribute whose name is not known")
+
+
 def _probe(run: Run, owner: Value, name: str) -> Value:
     """An attribute, or MISSING where it is lacking or the object's own `__getattr__` raises."""
     has_fallback = (
@@ -53,7 +57,7 @@ def _probe(run: Run, owner: Value, name: str) -> Value:
 def _getattr(run: Run, owner: Value, name: Value, default: Value = MISSING) -> Value:
     name = flow.collapse(run, name)
     if not isinstance(name, str):
-        return run.unknown(Cause.RUN_TIME, "an attribute whose name is not known")
+        return _unknown_attribute(run)
     if default is MISSING:
         return attributes.get(run, owner, name)
     value = _probe(run, owner, name)
@@ -65,7 +69,7 @@ def _getattr(run: Run, owner: Value, name: Value, default: Value = MISSING) -> V
 @native("builtins.hasattr")
 def _hasattr(run: Run, owner: Value, name: Value) -> Value:
     if not isinstance(name, str):
-        return run.unknown(Cause.RUN_TIME, "an attribute whose name is not known")
+        return _unknown_attribute(run)
     if isinstance(owner, Instance) and name in owner.store and isinstance(owner.store[name], Unknown):
         return True
 
@@ -77,7 +81,7 @@ def _hasattr(run: Run, owner: Value, name: Value) -> Value:
 
 
 @native("builtins.setattr")
-def set_attribute(run: Run, owner: Value, name: Value, value: Value) -> None:
+def _setattr(run: Run, owner: Value, name: Value, value: Value) -> None:
     name = flow.collapse(run, name)
     if isinstance(name, str):
         attributes.put(run, owner, name, value)
@@ -90,7 +94,7 @@ def set_attribute(run: Run, owner: Value, name: Value, value: Value) -> None:
 
 @native("builtins.delattr")
 def _delattr(run: Run, owner: Value, name: Value) -> None:
-    set_attribute(run, owner, name, MISSING)
+    _setattr(run, owner, name, MISSING)
 
 
 @native("object.__setattr__")
@@ -104,7 +108,7 @@ def _set_plainly(run: Run, owner: Value, name: Value, value: Value) -> None:
 @native("object.__getattribute__", "object.__getattr__")
 def _get_plainly(run: Run, owner: Value, name: Value) -> Value:
     if not isinstance(owner, Instance) or not isinstance(name, str):
-        return run.unknown(Cause.RUN_TIME, "an attribute whose name is not known")
+        return _unknown_attribute(run)
     is_fallback = run.frame.function and run.frame.function.code.name == "__getattr__"
     value = owner.store.get(name, MISSING) if is_fallback else attributes.plain_attribute(run, owner, name)
     if value is MISSING and raising.handler_for(run, AttributeError):
@@ -137,15 +141,14 @@ def _globals(run: Run) -> Value:
 
 @native("builtins.locals")
 def _locals(run: Run) -> Value:
-    variables = {name: value for name, value in run.frame.scope.store.items() if isinstance(name, str)}
-    if run.frame.function is None or run.frame.scope.parent is not run.frame.function.scope:
-        return (
-            Dict(run.heap, {}, run.frame.scope)
-            if run.frame.function is None
-            else run.unknown(Cause.NOT_FOLLOWED, "variables")
-        )
-    if run.frame.function.method_of and run.frame.function.code.has_class_cell:
-        variables["__class__"] = run.frame.function.method_of
+    function, scope = run.frame.function, run.frame.scope
+    if function is None:
+        return Dict(run.heap, {}, scope)
+    if scope.parent is not function.scope:  # As in a comprehension.
+        return run.unknown(Cause.NOT_FOLLOWED, "variables")
+    variables = {name: value for name, value in scope.store.items() if isinstance(name, str)}
+    if function.method_of and function.code.has_class_cell:
+        variables["__class__"] = function.method_of
     return Dict(run.heap, keyed(variables))
 
 
@@ -190,11 +193,7 @@ def _callable(run: Run, value: Value) -> Value:
 @constructor(type)
 def _type(run: Run, value: Value) -> Value:
     is_vague = isinstance(value, Tensor) and value.rank is None
-    return (
-        run.unknown(Cause.NOT_FOLLOWED, "a class that is not known")
-        if is_vague
-        else classes.class_of(run, value)
-    )
+    return classes.undecided(run) if is_vague else classes.class_of(run, value)
 
 
 @constructor(super)
