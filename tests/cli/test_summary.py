@@ -137,3 +137,29 @@ def test_a_large_model_is_cut_to_a_page_unless_a_depth_is_given():
     model = made_up(*(LayerRow(name, "Stage", "Tensor[2]", 435, leaves) for name in "ab"))
     assert not outline(model, "", [], None).root.children[0].children
     assert len(outline(model, "", [], 2).root.children[0].children) == 30
+
+
+SUSPECT = """\
+from torch import nn
+
+class Twice(nn.Module):
+    def forward(self, x):
+        return x.softmax(-1).softmax(-1){comment}
+"""
+
+
+def test_suspect_code_still_runs_so_its_inputs_fit(project):
+    project.write("twice.py", SUSPECT.format(comment=""))
+    ran = project.run("summary", "twice.py:Twice()", "--input", "2,4")
+    assert ran.status == 1
+    assert {"Inputs fit yes", "= this is in Twice.forward (twice.py:5)"} <= set(words(ran.out))
+    content = project.run("summary", "twice.py:Twice()", "--input", "2,4", "--format", "json").json
+    assert content["output"] == [2, 4]
+    assert {note["path"] for note in content["findings"][0]["notes"]} == {"twice.py:Twice()"}
+
+
+def test_a_comment_on_suspect_code_counts(project):
+    project.write("twice.py", SUSPECT.format(comment="  # type: ignore[shape-suspect]"))
+    ran = project.run("summary", "twice.py:Twice()", "--input", "2,4")
+    assert ran.status == 0
+    assert "Inputs fit yes" in words(ran.out)

@@ -28,11 +28,9 @@ class Row(NamedTuple):
     def parameters_text(self) -> str:
         if self.parameters is None:
             return "?"
-        return (
-            f"{self.times} x {self.parameters:,}"
-            if self.times > 1 and self.parameters
-            else _or_blank(self.parameters)
-        )
+        if not self.parameters:
+            return ""
+        return f"{self.times} x {self.parameters:,}" if self.times > 1 else f"{self.parameters:,}"
 
 
 class Outline(NamedTuple):
@@ -65,7 +63,7 @@ def outline(
 
 
 def _sizes_that_fit(summary: ModelSummary, inputs: Sequence[tuple[str, str | None]]) -> str:
-    if summary.findings:
+    if any(finding.code != "shape-suspect" for finding in summary.findings):
         return "no"
     followed = summary.output is not None and None not in summary.output
     if not (followed or summary.root.children or summary.requirements):
@@ -78,6 +76,7 @@ def _sizes_that_fit(summary: ModelSummary, inputs: Sequence[tuple[str, str | Non
 
 
 def _cut(run: Sequence[LayerRow], depth: int) -> Row:
+    """One row for a run of like layers, with `depth` levels below it."""
     first = run[0]
     children: list[Row] = []
     for _, group in groupby(first.children if depth else (), key=_without_own_name):
@@ -112,7 +111,3 @@ def _levels(row: LayerRow) -> int:
 
 def _size(row: Row) -> int:
     return 1 + sum(map(_size, row.children))
-
-
-def _or_blank(number: int) -> str:
-    return f"{number:,}" if number else ""

@@ -25,6 +25,7 @@ from typed_nn.checker.state.path import PathEnded
 from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values import display
+from typed_nn.checker.values.joining import all_are
 from typed_nn.checker.values.objects import (
     CONTENTS,
     Collection,
@@ -40,8 +41,8 @@ from typed_nn.shapes.axes import Axes, numel
 from typed_nn.shapes.sizes import is_known
 
 
-class Trace:
-    """The calls of layers, as a tree."""
+class _Trace:
+    """The calls of layers, as a tree. `open` holds each call under way, with the rows of its inner calls."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -54,14 +55,10 @@ class Trace:
         layer, children = self.open.pop()
         assert layer
         parent, siblings = self.open[-1]
-        names = (
-            (name for name, inner in module_tree.named_modules(self.run, parent) if inner is layer)
-            if parent
-            else ()
-        )
-        name = next((name for name in names if isinstance(name, str)), "") if parent else ""
+        named = module_tree.named_modules(self.run, parent) if parent else ()
+        name = next((name for name, inner in named if inner is layer and isinstance(name, str)), "")
         kind, shown = display.show(layer) or layer.cls.name, display.show(_as_tuple(output)) or "?"
-        siblings.append(LayerRow(name, kind, shown, parameter_count(self.run, layer), tuple(children)))
+        siblings.append(LayerRow(name, kind, shown, _parameter_count(self.run, layer), tuple(children)))
 
 
 def _as_tuple(output: Value) -> Value:
@@ -70,15 +67,11 @@ def _as_tuple(output: Value) -> Value:
     return tuple(mappings.entries(held).values()) if isinstance(held, Dict) else output
 
 
-def parameter_count(run: Run, layer: Instance) -> int | None:
+def _parameter_count(run: Run, layer: Instance) -> int | None:
     if not module_tree.is_complete(run, layer):
         return None
     counts = [numel(tensor.shape) for _, tensor in module_tree.named_tensors(run, layer, "parameter")]
-    return (
-        sum(count for count in counts if isinstance(count, int))
-        if all(isinstance(c, int) for c in counts)
-        else None
-    )
+    return sum(counts) if all_are(counts, int) else None
 
 
 def summarize(
@@ -123,15 +116,18 @@ def _summarize(
 ) -> ModelSummary:
     model = model_calls.build(run, module, expression)
     tensors = model_calls.inputs(run, inputs)
-    trace = run.state(nn_module.Tracing).tracer = Trace(run)
+    trace = run.state(nn_module.Tracing).tracer = _Trace(run)
     run.frame.node = expression
     run.judge.requirements.clear()
     result = calls.call(run, model, tensors, {})
-    total = parameter_count(run, model)
+    total = _parameter_count(run, model)
     rows = trace.open[0][1] or [LayerRow("", model.cls.name, "?", total)]
     found = verdicts.decide(run.diagnostics.candidates, lambda function: ())
     required = witnesses.tidy(run.judge.requirements)
-    return ModelSummary(rows[-1], None if found else _sizes(run, result), total, required, tuple(found))
+    runs_through = all(finding.code == "shape-suspect" for finding in found)
+    return ModelSummary(
+        rows[-1], _sizes(run, result) if runs_through else None, total, required, tuple(found)
+    )
 
 
 def _sizes(run: Run, value: Value) -> tuple[int | str | None, ...] | None:

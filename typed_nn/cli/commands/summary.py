@@ -15,6 +15,7 @@ from typed_nn.cli.outcome import Message, describe
 from typed_nn.cli.outline import Outline, outline
 from typed_nn.workspace.checking import Checker, settings_for
 from typed_nn.workspace.documents import Documents, Place
+from typed_nn.workspace.echoes import is_deliberate
 from typed_nn.workspace.ignores import Ignores
 
 _JSON_VERSION = 1
@@ -31,6 +32,7 @@ def run(options: Namespace) -> int:
         _placed(describe(finding, documents), options.target)
         for finding in summary.findings
         if not Ignores(documents[finding.span.path].text, settings).cover(finding.span, finding.code)
+        and not is_deliberate(finding, documents, settings)
     ]
     page = outline(summary, options.target, options.inputs, options.depth)
     if options.svg:
@@ -44,9 +46,10 @@ def run(options: Namespace) -> int:
     return FINDINGS if findings else CLEAN
 
 
-def _placed(finding: Message, target: str) -> Message:
+def _placed(message: Message, target: str) -> Message:
     """The call that the command line describes stands in no file."""
-    return finding if finding.place.source else finding._replace(place=Place(target))
+    place = message.place if message.place.source else Place(target)
+    return message._replace(place=place, notes=tuple(_placed(note, target) for note in message.notes))
 
 
 def _summary_object(summary: ModelSummary, findings: Sequence[Message]) -> dict[str, object]:
