@@ -12,7 +12,7 @@ _MOST_TO_WAIT_FOR = 8
 
 
 class Helper:
-    """It only fills the store. A report that is not there in time is made where it is needed."""
+    """A forked process that only fills the store. A report that is not there in time is made when needed."""
 
     def __init__(self) -> None:
         self._awaited: int | None = None
@@ -21,11 +21,11 @@ class Helper:
         # Forking is safe only while there is one thread.
         if not hasattr(os, "fork") or threading.active_count() > 1 or os.cpu_count() == 1:
             return
-        mypy = os.getpid()
+        parent = os.getpid()
         with suppress(OSError):
             if (helper := os.fork()) == 0:
                 try:
-                    _help(paths, store_report, mypy)
+                    _help(paths, store_report, parent)
                 finally:
                     os._exit(0)
             self._awaited = helper if len(paths) <= _MOST_TO_WAIT_FOR else None
@@ -38,13 +38,13 @@ class Helper:
                 os.waitpid(helper, 0)
 
 
-def _help(paths: Sequence[str], store_report: Callable[[str], object], mypy: int) -> None:
+def _help(paths: Sequence[str], store_report: Callable[[str], object], parent: int) -> None:
     # Whoever reads mypy's output would otherwise wait for this process too.
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     # A collection would copy each page of mypy's trees.
     gc.freeze()
     for path in paths:
-        if os.getppid() != mypy:
+        if os.getppid() != parent:
             return
         store_report(path)

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from typed_nn.checker.report import Report, Span
+from typed_nn.workspace.documents import Document
 
 
 def in_characters(report: Report, text: str) -> Report:
     if text.isascii():
         return report
-    lines = dict(enumerate(text.split("\n"), 1))
-
-    def column(line: int, offset: int) -> int:
-        return len(lines.get(line, "").encode()[:offset].decode(errors="ignore"))
+    before = Document(text).before
 
     def moved(span: Span) -> Span:
-        start, end = column(span.line, span.column), column(span.end_line, span.end_column)
+        start, end = len(before(span.line, span.column)), len(before(span.end_line, span.end_column))
         return span._replace(column=start, end_column=end)
 
     findings = [

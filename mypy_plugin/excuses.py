@@ -75,6 +75,7 @@ class Excuses:
         return Excuses(self._tree, self._ignores_for_buffers())
 
     def cover(self, info: ErrorInfo) -> bool:
+        """Whether the message is to be dropped."""
         code = info.code
         if code == errorcodes.NO_ANY_RETURN:
             return stems_from_torch(returned_type(info.line, info.column)) and not self._is_ignored(info)

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import os
-
 from mypy.errorcodes import MISC, ErrorCode
 from mypy.errors import ErrorInfo
 
 from typed_nn.checker.report import CODES, Finding, Report, Span
 from typed_nn.settings import Settings
+from typed_nn.workspace.documents import display_path
 
 from .internals import Log
 
 _REVEAL_NOTES = ("Revealed type is", "'reveal_type' always outputs 'Any'")
 
 
-def error_codes(*, strict: bool = False, disable: tuple[str, ...] = ()) -> dict[str, ErrorCode]:
+def _error_codes(*, strict: bool = False, disable: tuple[str, ...] = ()) -> dict[str, ErrorCode]:
     """The settings choose the codes that are on by default, and mypy's own options overrule them."""
     codes: dict[str, ErrorCode] = {}
     for name, description in CODES.items():
@@ -26,35 +25,36 @@ def error_codes(*, strict: bool = False, disable: tuple[str, ...] = ()) -> dict[
 
 
 # Making a code registers it, which must be done before mypy reads `--disable-error-code`.
-error_codes()
+_error_codes()
 
 
 class Writer:
     def __init__(self, log: Log, settings: Settings) -> None:
         self._log = log
-        self._codes = error_codes(strict=settings.strict, disable=settings.disable)
+        self._codes = _error_codes(strict=settings.strict, disable=settings.disable)
         self.is_writing = False
 
     def write(self, report: Report) -> ErrorInfo | None:
-        """Give one of the messages that were not ignored, if there is any."""
+        """Return one message that was not ignored, by which to tell later whether the report still stands."""
         self.is_writing = True
+        first_line = Span(report.path, 1, 0, 1, 0)
         said = [self._write_finding(finding) for finding in report.findings]
         for span, text in report.reveals:
             said.append(self._log.say("note", span, f'Revealed type is "{text}"', MISC))
         for span, text in report.notices:
-            said.append(self._log.say("note", *_within(Span(report.path, 1, 0, 1, 0), span, text), MISC))
+            said.append(self._log.say("note", *_within(first_line, span, text), MISC))
         for span, text, internal in report.failures:
             lead = "Internal error in typed-nn" if internal else "Shapes were not checked"
-            here, text = _within(Span(report.path, 1, 0, 1, 0), span, text)
+            here, text = _within(first_line, span, text)
             said.append(self._log.say("error", here, f"{lead}: {text}", MISC))
         self.is_writing = False
         return next(filter(None, said), None)
 
     def _write_finding(self, finding: Finding) -> ErrorInfo | None:
         error = self._log.say("error", finding.span, finding.text, self._codes[finding.code])
-        for note in finding.notes if error else ():
-            assert error is not None
-            self._log.add_note(error, *_within(finding.span, note.span, note.text))
+        if error:
+            for note in finding.notes:
+                self._log.add_note(error, *_within(finding.span, note.span, note.text))
         return error
 
 
@@ -74,4 +74,4 @@ def _within(home: Span, span: Span, text: str) -> tuple[Span, str]:
     """Mypy files each message under the module being checked, so another file is named in the text."""
     if span.path == home.path:
         return span, text
-    return home, f"{span.path.removeprefix(os.path.join(os.getcwd(), ''))}:{span.line}: {text}"
+    return home, f"{display_path(span.path)}:{span.line}: {text}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,7 @@ from typed_nn.checker.report import Report, without_echoes
 from typed_nn.checker.source.parsing import read_source
 from typed_nn.installation import PACKAGE
 from typed_nn.settings import Settings
-from typed_nn.stamps import Stamps, digest
+from typed_nn.stamps import Stamps, digest, disk_state, inputs_of
 from typed_nn.workspace.documents import Documents
 from typed_nn.workspace.echoes import is_deliberate
 
@@ -43,7 +43,7 @@ class Reports:
         self._shadows = {os.path.abspath(path): shadow for path, shadow in options.shadow_file or ()}
         self._counts_characters = options.native_parser
         self._is_daemon = options.fine_grained_incremental
-        self._keeps = options.cache_dir != os.devnull and not self._is_daemon
+        self._has_cache = options.cache_dir != os.devnull and not self._is_daemon
         self._cache_folder = Path(options.cache_dir, "typed_nn")
         self._known: dict[str, Report] = {}
         self._versions: dict[str, tuple[int, int] | None] = {}
@@ -51,9 +51,10 @@ class Reports:
 
     @cached_property
     def store(self) -> Store | None:
-        return Store(self._cache_folder, self._stamps) if self._keeps else None
+        return Store(self._cache_folder, self._stamps) if self._has_cache else None
 
     def is_own(self, path: str) -> bool:
+        """Whether it is source of the user's that is to be checked."""
         if path.endswith(".pyi") or path.startswith(self._libraries):
             return False
         return os.path.isfile(path) and not self._settings.excludes(path)
@@ -67,7 +68,8 @@ class Reports:
         findings = without_echoes(
             report.findings, lambda other: self._get(other).findings if self.is_own(other) else ()
         )
-        findings = [one for one in findings if not is_deliberate(one, Documents(), self._settings)]
+        documents = Documents()
+        findings = [one for one in findings if not is_deliberate(one, documents, self._settings)]
         report = report._replace(findings=tuple(findings))
         text = self._text(path) if self._counts_characters and (findings or report.reveals) else None
         return in_characters(report, text) if text else report
@@ -94,7 +96,9 @@ class Reports:
             del self._versions[path]
             self._project.update(path, self._shadow_text(path))
         self._known = {
-            path: report for path, report in self._known.items() if changed.isdisjoint(_inputs(path, report))
+            path: report
+            for path, report in self._known.items()
+            if changed.isdisjoint(inputs_of(path, report))
         }
 
     @cached_property
@@ -132,20 +136,13 @@ class Reports:
                     self.store.save(path, report)
             self._known[path] = report
             if self._is_daemon:
-                unseen = (each for each in _inputs(path, report) if each not in self._versions)
+                unseen = (each for each in inputs_of(path, report) if each not in self._versions)
                 self._versions.update({each: self._version(each) for each in unseen})
         return self._known[path]
 
     def _version(self, path: str) -> tuple[int, int] | None:
-        with suppress(OSError):
-            status = os.stat(self._shadows.get(path, path))
-            return status.st_mtime_ns, status.st_size
-        return None
+        return disk_state(self._shadows.get(path, path))
 
     def _is_of_disk(self, path: str, report: Report) -> bool:
         """A stamp is taken of the files on disk, so it says nothing of a shadow file."""
-        return self._shadows.keys().isdisjoint(_inputs(path, report))
-
-
-def _inputs(path: str, report: Report) -> Iterable[str]:
-    return path, *report.reads, *report.absent
+        return self._shadows.keys().isdisjoint(inputs_of(path, report))

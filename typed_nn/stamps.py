@@ -1,4 +1,4 @@
-"""Turn a report into plain data that can be stored, and back for as long as it holds."""
+"""Tell whether a report still holds, and turn it into plain data that can be stored, and back."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Stamps:
 
     def pack(self, path: str, report: Report) -> Entry | None:
         # A failure may be the machine's: a permission, or a lack of memory.
-        if report.failures or not all(map(self._is_settled, (path, *report.reads, *report.absent))):
+        if report.failures or not all(map(self._is_settled, inputs_of(path, report))):
             return None
         results = json.dumps(
             [
@@ -100,6 +100,20 @@ class Stamps:
             except OSError:
                 self._settled[path] = True
         return self._settled[path]
+
+
+def inputs_of(path: str, report: Report) -> tuple[str, ...]:
+    """The paths whose change may change a file's report."""
+    return path, *report.reads, *report.absent
+
+
+def disk_state(path: str) -> tuple[int, int] | None:
+    """What a long-lived process compares to notice that a file was saved. None if there is none."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def digest(parts: Iterable[str]) -> str:
@@ -151,8 +165,8 @@ def _report_from(path: str, reads: tuple[str, ...], absent: tuple[str, ...], res
 
 def _tally_from(path: str, checked: Any, gaps: Any) -> FileTally:
     found = (
-        Gap(Span(*span), text, remedy, alone, flags, tuple(at))
-        for span, text, remedy, alone, flags, at in gaps
+        Gap(Span(*span), text, remedy, lacks_caller, flags, tuple(sites))
+        for span, text, remedy, lacks_caller, flags, sites in gaps
     )
     return FileTally(path, tuple(checked), tuple(found))
 

@@ -36,7 +36,7 @@ def repository(project):
 
 
 def found(project, *paths):
-    files, failures = find_files(paths or ["."], load_settings(project.root))
+    files, failures, _ = find_files(paths or ["."], load_settings(project.root))
     assert not failures
     return [os.path.relpath(file) for file in files]
 
@@ -199,7 +199,7 @@ def test_paths_that_lead_nowhere_are_failures(project):
     project.write("empty/notes.txt")
     os.symlink("gone.py", "pkg/link.py")
     os.mkfifo("pipe.py")
-    files, failures = find_files(["pkg", "missing.py", "empty", "pipe.py"], load_settings(project.root))
+    files, failures, _ = find_files(["pkg", "missing.py", "empty", "pipe.py"], load_settings(project.root))
     assert files == [str(project.root / "pkg/a.py")]
     assert [(os.path.relpath(failure.span.path), failure.text[:18]) for failure in failures] == [
         ("pkg/link.py", "a broken link, or "),

@@ -9,14 +9,10 @@ from typed_nn.checker.commands import parse_input
 from typed_nn.installation import product_version
 from typed_nn.settings import known_code
 
-FORMATS = ("text", "pretty", "json", "github", "sarif")
+_FORMATS = ("text", "pretty", "json", "github", "sarif")
 
 
 def parse_arguments(argv: Sequence[str]) -> Namespace:
-    return build_parser().parse_args(argv)
-
-
-def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="typed-nn",
         description="Check the tensor shapes of PyTorch code without running it.",
@@ -32,13 +28,13 @@ def build_parser() -> ArgumentParser:
         ("lsp", "Serve findings, hover and inlay hints to an editor.", _add_lsp),
     ):
         add_arguments(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
-    return parser
+    return parser.parse_args(argv)
 
 
 def _add_check(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", default=["."], metavar="PATH", help="default: the current folder")
-    add("--format", choices=FORMATS, help="default: pretty on a terminal, text in a pipe")
+    add("--format", choices=_FORMATS, help="default: pretty on a terminal, text in a pipe")
     _add_run(parser)
     add("--strict", action=BooleanOptionalAction, help="report annotated results that could not be proved")
     add("--disable", action="append", default=[], type=_code, metavar="CODE", help="drop this error code")

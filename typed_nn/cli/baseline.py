@@ -55,9 +55,7 @@ def apply_baseline(file: Path, outcome: Outcome, checked: Iterable[str]) -> Outc
     )
 
 
-def write_baseline(
-    file: Path, outcome: Outcome, checked: Iterable[str], *, is_whole_project: bool = False
-) -> int:
+def write_baseline(file: Path, outcome: Outcome, checked: Iterable[str], *, is_whole_project: bool) -> int:
     """Record the findings, keep those of files that this run did not check, and return their number.
 
     A merge by lines can garble the entries that would be kept, so only a run over all resolves conflicts.

@@ -20,8 +20,7 @@ _VERSION = 1
 class Cache:
     """One JSON file of entries, whose paths are numbers in a shared table. It is replaced in one step.
 
-    Ignore comments, `strict`, `disable` and the baseline are applied to a report afterwards, so a change to
-    the last three costs nothing.
+    `strict`, `disable` and the baseline are applied to a report afterwards, so changing them costs nothing.
     """
 
     def __init__(self, root: Path, stamps: Stamps) -> None:

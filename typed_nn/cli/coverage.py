@@ -70,7 +70,11 @@ def _of_file(report: Report, by_others: list[FileTally], wanted_run: str | None)
 
 
 def _causes(tally: FileTally) -> dict[str, Gap]:
-    return {site: bare for gap in tally.gaps for bare in [gap._replace(sites=())] for site in gap.sites}
+    """Each site's gap. That drops its `sites`, so that one cause is equal in every tally."""
+    causes: dict[str, Gap] = {}
+    for gap in tally.gaps:
+        causes |= dict.fromkeys(gap.sites, gap._replace(sites=()))
+    return causes
 
 
 def ranked(files: Iterable[FileCoverage]) -> tuple[Advice, ...]:

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from rich.cells import cell_len
 
 from typed_nn.cli.outline import Outline, Row
+from typed_nn.cli.terminal import is_partly_unknown
 
 _FONT = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 _FONT_SIZE = 13
@@ -93,11 +94,12 @@ class _Diagram:
         kind = ElementTree.SubElement(label, "tspan")
         kind.text = _kind(row)
         _set(kind, fill=_INK, font_weight="bold" if row.children else "normal")
-        count = _FAINT if row.children else _INK
-        self._write(row.parameters_text, self._counts_end, top, count, text_anchor="end")
+        colour = _FAINT if row.children else _INK
+        self._write(row.parameters_text, self._counts_end, top, colour, text_anchor="end")
         if not row.children:
-            unknown = "?" in row.output or "..." in row.output
-            self._write(row.output, self._shapes_at, top, _UNKNOWN if unknown else _SHAPE)
+            self._write(
+                row.output, self._shapes_at, top, _UNKNOWN if is_partly_unknown(row.output) else _SHAPE
+            )
             if _weight(row):
                 length = max(_BAR * _weight(row) / self._largest, 1.5)
                 self._add("rect", x=self._counts_end + _INSET, y=top + 7, width=length, height=12, fill=edge)

@@ -22,15 +22,14 @@ _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 _MOST_PATHS_IN_A_NOTICE = 10
 
 
-def find_files(
-    paths: Sequence[str], settings: Settings, tell: Callable[[Note], None] = lambda notice: None
-) -> tuple[list[str], list[Failure]]:
+def find_files(paths: Sequence[str], settings: Settings) -> tuple[list[str], list[Failure], list[Note]]:
     """Absolute paths, sorted, each file once. What is named outright is checked even if it is ignored."""
     by_real_path: dict[str, str] = {}
     failures: list[Failure] = []
+    notices: list[Note] = []
     for path in map(os.path.abspath, paths):
         if os.path.isdir(path):
-            found = _Search(path, settings, failures, tell).files()
+            found = _Search(path, settings, failures, notices).files()
             if not found:
                 reason = "holds no Python file or notebook that is not excluded or ignored by git"
                 failures.append(Failure(whole_file(path), f"this folder {reason}"))
@@ -42,20 +41,18 @@ def find_files(
             failures.append(Failure(whole_file(path), reason))
         for file in found:
             by_real_path.setdefault(os.path.realpath(file), file)
-    return sorted(by_real_path.values()), failures
+    return sorted(by_real_path.values()), failures, notices
 
 
 class _Search:
-    """Through one folder of the command line. A top is a folder in which git is asked."""
+    """The search of one folder named on the command line. Git is asked in each of the `_tops`."""
 
-    def __init__(
-        self, top: str, settings: Settings, failures: list[Failure], tell: Callable[[Note], None]
-    ) -> None:
+    def __init__(self, top: str, settings: Settings, failures: list[Failure], notices: list[Note]) -> None:
         excluded = [compile_patterns(settings.root, settings.exclude, "exclude")] if settings.exclude else []
         self._excluded = _sparing(top, excluded)
         self._root = settings.root
         self._failures = failures
-        self._tell = tell
+        self._notices = notices
         self._tops = deque([top])
         self._visited: set[str] = set()
 
@@ -73,7 +70,8 @@ class _Search:
             listing = list_files(top)
         except GitError as error:
             return self._without_git(top, error)
-        self._failures += (Failure(whole_file(top), f"git {text}") for text in listing.unreadable)
+        for text in listing.unreadable:
+            self._fail(top, f"git {text}")
         return list(self._walk(top, lambda folder: self._listed(folder, listing.names)))
 
     def _listed(self, folder: str, names: dict[str, set[str]]) -> Iterator[str]:
@@ -107,7 +105,8 @@ class _Search:
             named = ", ".join(sorted(skipped)[:_MOST_PATHS_IN_A_NOTICE])
             if len(skipped) > _MOST_PATHS_IN_A_NOTICE:
                 named += f" and {len(skipped) - _MOST_PATHS_IN_A_NOTICE:,} more"
-            self._tell(Note(whole_file(top), f"{why}, so all that .gitignore covers is skipped: {named}"))
+            text = f"{why}, so all that .gitignore covers is skipped: {named}"
+            self._notices.append(Note(whole_file(top), text))
         return found
 
     def _walk(self, top: str, entries_of: Callable[[str], Iterator[str]]) -> Iterator[str]:
@@ -137,7 +136,7 @@ class _Search:
 
 
 def _sparing(top: str, all_patterns: list[Patterns]) -> list[Patterns]:
-    """Without those that would skip the whole folder."""
+    """The patterns, less those that would skip `top` itself, which was asked for."""
     return [patterns for patterns in all_patterns if not patterns.verdict(top, True)]
 
 

@@ -32,11 +32,9 @@ def write_layer_table(page: Outline, findings: Sequence[Message], out: TextIO) -
     for shape in page.inputs:
         table.add_row(Text("input", terminal.FRAME), Text(shape, terminal.SHAPE), "")
     for guide, row in rows:
-        style = terminal.UNKNOWN if "?" in row.output or "..." in row.output else terminal.SHAPE
+        output = Text(row.output, terminal.shape_style(row.output))
         parameters = Text(row.parameters_text, terminal.FRAME if row.children else "")
-        table.add_row(
-            Text.assemble((guide, terminal.FRAME), _label(row)), Text(row.output, style), parameters
-        )
+        table.add_row(Text.assemble((guide, terminal.FRAME), _label(row)), output, parameters)
     console.print(table)
     if page.depth < page.levels:
         hint = f"{page.depth} of {page.levels} levels shown; --depth {page.levels} shows all"

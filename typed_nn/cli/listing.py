@@ -36,11 +36,10 @@ def write_listing(document: Document, report: Report, messages: Sequence[Message
     digits = len(str(len(document.lines)))
 
     def row(number: int | str, margin: str, content: Text) -> Text:
-        style = terminal.UNKNOWN if "?" in margin or "..." in margin else terminal.SHAPE
         gap = " " * (width - cell_len(margin))
         drawn = Text.assemble(
             (f"{number:>{digits}} ", terminal.FRAME),
-            (margin, style),
+            (margin, terminal.shape_style(margin)),
             (f"{gap} {bar} ", terminal.FRAME),
             content,
         )
@@ -148,6 +147,7 @@ def _losses(document: Document, observations: Sequence[Observation]) -> Iterator
 
 
 def _signpost(there: Place, here: Place) -> str:
+    """As much of a place as a reader who is `here` needs, with a colon."""
     if (there.path, there.cell) != (here.path, here.cell):
         return f"{there}: "
     return "" if there.line == here.line else f"line {there.line}: "

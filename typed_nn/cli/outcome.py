@@ -27,10 +27,6 @@ class Message(NamedTuple):
     notes: tuple[Message, ...] = ()
     function: str = ""
 
-    @property
-    def severity(self) -> str:
-        return "error" if self.code else "note"
-
 
 class Outcome(NamedTuple):
     """`silenced` files are switched off as a whole, so their operations do not count as checked."""

@@ -40,5 +40,13 @@ def prose(text: str, style: str = "") -> Text:
     return styled
 
 
+def is_partly_unknown(shape: str) -> bool:
+    return "?" in shape or "..." in shape
+
+
+def shape_style(shape: str) -> str:
+    return UNKNOWN if is_partly_unknown(shape) else SHAPE
+
+
 def glyph(console: Console, fancy: str, plain: str) -> str:
     return plain if console.options.ascii_only else fancy

@@ -10,12 +10,13 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from typed_nn.checker.report import Finding, Observation, Span, failure_text
+from typed_nn.checker.report import Finding, Observation, Span, failure_text, whole_file
 from typed_nn.lsp.session import View
 from typed_nn.workspace.documents import Documents
 
 _SOURCE = "typed-nn"
 _MOST_SHAPES_IN_A_HINT = 2
+_WARNINGS = ("shape-suspect", "shape-unknown")
 # Outside backticks, `__init__.py` would turn bold, and `<axes>` vanish as a tag.
 _CODE_SPAN_OR_MARKUP = re.compile(r"(?P<span>`[^`]*`)|[\\*_<\[&~]")
 _Severity = types.DiagnosticSeverity
@@ -59,7 +60,7 @@ class Features:
     def _in_this_file(self, span: Span, text: str) -> tuple[Span, str]:
         if span.path == self._report.path:
             return span, text
-        return Span(self._report.path, 0, 0, 0, 0), f"{self._documents.place(span)}: {text}"
+        return whole_file(self._report.path), f"{self._documents.place(span)}: {text}"
 
     def hover(self, position: types.Position) -> types.Hover | None:
         line = position.line + 1
@@ -80,7 +81,7 @@ class Features:
             span = observation.span
             if not visible.start.line < span.end_line <= visible.end.line + 1:
                 continue
-            if label := self._hint_label(observation):
+            if label := _hint_label(observation):
                 yield types.InlayHint(
                     position=self._range(span).end,
                     label=label,
@@ -93,16 +94,6 @@ class Features:
         write = _markdown if self._markup == types.MarkupKind.Markdown else _plain_text
         return types.MarkupContent(self._markup, "\n\n".join(map(write, paragraphs)))
 
-    def _hint_label(self, observation: Observation) -> str:
-        if not observation.shapes or observation.kind not in ("target", "return"):
-            return ""
-        if observation.shapes == ("Tensor[...]",):
-            return ""
-        shapes = " | ".join(observation.shapes[:_MOST_SHAPES_IN_A_HINT])
-        if len(observation.shapes) > _MOST_SHAPES_IN_A_HINT:
-            shapes += " | more"
-        return f"-> {shapes}" if observation.kind == "return" else f": {shapes}"
-
     def _diagnostic(self, finding: Finding) -> types.Diagnostic:
         related = [
             types.DiagnosticRelatedInformation(types.Location(self._uri_of(span), self._range(span)), text)
@@ -111,9 +102,7 @@ class Features:
         return types.Diagnostic(
             self._range(finding.span),
             finding.text,
-            severity=_Severity.Warning
-            if finding.code in ("shape-suspect", "shape-unknown")
-            else _Severity.Error,
+            severity=_Severity.Warning if finding.code in _WARNINGS else _Severity.Error,
             code=finding.code,
             source=_SOURCE,
             related_information=related,
@@ -141,6 +130,15 @@ def _holds(stretch: types.Range, position: types.Position) -> bool:
 def _extent(observation: Observation) -> tuple[int, int]:
     span = observation.span
     return span.end_line - span.line, span.end_column - span.column
+
+
+def _hint_label(observation: Observation) -> str:
+    if observation.kind not in ("target", "return") or observation.shapes in ((), ("Tensor[...]",)):
+        return ""
+    shapes = " | ".join(observation.shapes[:_MOST_SHAPES_IN_A_HINT])
+    if len(observation.shapes) > _MOST_SHAPES_IN_A_HINT:
+        shapes += " | more"
+    return f"-> {shapes}" if observation.kind == "return" else f": {shapes}"
 
 
 def _explanation(observation: Observation) -> Iterator[str | _Code]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from typed_nn.checker.report import Failure, Report, whole_file
 from typed_nn.checker.source.parsing import SourceError, parse_file
 from typed_nn.lsp.carrying import carry_over
 from typed_nn.settings import Settings, SettingsError, load_settings
+from typed_nn.stamps import disk_state, inputs_of
 from typed_nn.workspace.checking import Checker
 from typed_nn.workspace.documents import Document, Documents
 from typed_nn.workspace.echoes import is_echo
@@ -81,6 +81,7 @@ class Session:
         return renewed
 
     def _apply_edits(self) -> Iterator[str]:
+        """Yield each path for which the checker is to read another text now."""
         while self._edits:
             path, text = self._edits.popitem()
             before = self._buffers.pop(path, None)
@@ -98,7 +99,7 @@ class Session:
     def _changes_on_disk(self) -> Iterator[str]:
         """Not every editor watches files, and a look at the few that matter takes no time."""
         for path, before in self._on_disk.items():
-            if (now := _disk_state(path)) != before:
+            if (now := disk_state(path)) != before:
                 self._on_disk[path] = now
                 yield path
 
@@ -106,7 +107,7 @@ class Session:
         if path not in self._reports:
             return True
         earlier_settings, report = self._reports[path]
-        return settings != earlier_settings or not changed.isdisjoint((path, *report.reads, *report.absent))
+        return settings != earlier_settings or not changed.isdisjoint(inputs_of(path, report))
 
     def _check(self, path: str, settings: Settings) -> None:
         if settings not in self._checkers:
@@ -118,7 +119,7 @@ class Session:
         report = checker.check(path, observe=path in self._observed) if parses else Report(path)
         for read in (*report.reads, *report.absent, *checker.project.stub_paths):
             if read not in self._on_disk:
-                self._on_disk[read] = _disk_state(read)
+                self._on_disk[read] = disk_state(read)
         self._reports[path] = (settings, report)
 
     def _view(self, path: str, trouble: tuple[Failure, ...]) -> View:
@@ -152,11 +153,3 @@ def _settings_of(path: str) -> tuple[Settings, tuple[Failure, ...]]:
         return load_settings(Path(path)), ()
     except SettingsError as error:
         return Settings(Path(path).parent), (Failure(whole_file(path), f"{error}; the defaults are used"),)
-
-
-def _disk_state(path: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size

@@ -31,7 +31,7 @@ def _explain(run: Run) -> None:
     latest = run.diagnostics.candidates[-1]
     if not latest.calls or latest.calls[0].function is not function or function.code.name == "__init__":
         return
-    requirements = [claim for claim in _requirements(run, function, receiver) if not _pins(claim)]
+    requirements = [claim for claim in _requirements(run, function, receiver) if not _pins_a_size(claim)]
     if refusal := verdicts.refusal(latest.finding, latest.calls[0], requirements):
         run.diagnostics.candidates[-1] = latest._replace(finding=refusal, calls=())
 
@@ -49,7 +49,7 @@ def _requirements(run: Run, function: Function, receiver: Instance) -> list[Cond
     return [] if verdict.faults else verdict.requirements
 
 
-def _pins(claim: Cond) -> bool:
+def _pins_a_size(claim: Cond) -> bool:
     """A size that must be one number is better told by the layer that wants it."""
     facts = Facts().assume(claim)
     return any(low is not None and low == high for low, high in map(facts.bounds, claim.symbols))

@@ -92,7 +92,7 @@ class _Proof:
             return []
         size = general.squeezed[0]
         faults = self._try(self.first._replace(given=(eq(size, 1),))).faults
-        return [_noted(fault, f"for {size} = 1, squeeze() drops that axis too") for fault in faults[:1]]
+        return _first_with_note(faults, f"for {size} = 1, squeeze() drops that axis too")
 
     def _faults_by_passes(self, general: EntryResult) -> list[Candidate]:
         """A loop of unknown length loses a size that it changes, so it is given a length."""
@@ -123,21 +123,21 @@ class _Proof:
         faults = [
             one for one in verdict.faults if not isinstance(one.clash, frozenset) or passes not in one.clash
         ]
-        return [_noted(fault, note) for fault in faults[:1]] if verdict.breaks_promise else []
+        return _first_with_note(faults, note) if verdict.breaks_promise else []
 
     def _faults_when_new(self, general: EntryResult) -> list[Candidate]:
         """An attribute that methods assign to is unknown, but the first call finds the constructor's."""
         if not self.symbols.has_state:
             return []
         faults = self._try(self.first._replace(is_new=True)).faults
-        return [_noted(fault, "this is for a new instance") for fault in faults[:1]]
+        return _first_with_note(faults, "this is for a new instance")
 
     def _release_namesakes(self, harness: entry_points.Harness) -> None:
         """Where an optional argument takes the place of a size, an axis of that name may be either."""
         namesakes, optional = harness.constructor_names.namesakes, frozenset(self.symbols.optional)
-        if optional <= harness.variant.absent or not (
-            unused := {*namesakes.values()} - harness.sizes_in_use()
-        ):
+        if optional <= harness.variant.absent:
+            return
+        if not (unused := {*namesakes.values()} - harness.sizes_in_use()):
             return
         variant = harness.variant._replace(absent=optional)
         with (
@@ -170,6 +170,8 @@ class _Proof:
         return verdict._replace(candidates=built + verdict.candidates)
 
 
-def _noted(fault: Candidate, text: str) -> Candidate:
-    finding = fault.finding
-    return fault._replace(finding=finding._replace(notes=(*finding.notes, Note(finding.span, text))))
+def _first_with_note(faults: list[Candidate], text: str) -> list[Candidate]:
+    if not faults:
+        return []
+    finding = faults[0].finding
+    return [faults[0]._replace(finding=finding._replace(notes=(*finding.notes, Note(finding.span, text))))]

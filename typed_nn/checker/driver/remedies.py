@@ -20,7 +20,7 @@ from typed_nn.checker.state.tally import Loss
 from typed_nn.checker.values.objects import Class, Function
 from typed_nn.rules.reasons import Cause, Reason
 
-# Code without a caller meets these since it is checked for all settings at once.
+# Code without a caller loses shapes to these because it is checked for all settings at once.
 _MENDED_BY_A_CALLER = frozenset(
     {Cause.ARGUMENT, Cause.JOIN, Cause.HAVOC, Cause.LIMIT, Cause.RAISES, Cause.RUN_TIME, Cause.UNREACHED}
 )
@@ -33,12 +33,12 @@ class Remedies:
     def __init__(self, sources: Sources, plan: Plan, options: dict[str, dict[str, None]]) -> None:
         self._sources = sources
         self._root = plan.root
-        self._built = {(model.path, model.build.partition("(")[0]) for model in plan.models}
+        self._in_models_setting = {(model.path, model.build.partition("(")[0]) for model in plan.models}
         self._options = options
         self._models_entry = cache(self._spell_models_entry)
 
     def gap(self, loss: Loss, first: Span) -> Gap:
-        """`first` is the first operation that the loss's reason costs."""
+        """`first` is the first operation that is not checked for the loss's reason."""
         reason, entry = loss.reason, loss.entry
         span = span_of(reason.path, reason.node)
         if entry and reason.cause in _MENDED_BY_A_CALLER:
@@ -47,7 +47,7 @@ class Remedies:
 
     def _caller(self, entry: Class | Function) -> str:
         if isinstance(entry, Class) and entry.is_layer:
-            has_one = (entry.module.path, entry.name) in self._built
+            has_one = (entry.module.path, entry.name) in self._in_models_setting
             caller = "a caller with other settings" if has_one else "a caller"
             return f"give `{entry.name}` {caller}, in a run or with:\n{self._models_entry(entry)}"
         place = self._shown(entry.module.path)

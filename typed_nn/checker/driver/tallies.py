@@ -67,7 +67,10 @@ def with_coverage(
 def _likely_losses(
     importer: Importer, recorder: Recorder, tree: ast.Module
 ) -> Iterator[tuple[ast.AST, Loss | None]]:
-    """The operations that the syntax shows, and no run gainsays. Those that none reached get their loss."""
+    """What looks like a tensor operation, unless a run checked it or found it to be none.
+
+    One that no run reached comes with a new loss. The tally already holds the loss of any other.
+    """
     tally, module = recorder.tally, recorder.module
     with suppress(RecursionError):
         for node, scopes in likely_operations.find(importer.stubs, tree):

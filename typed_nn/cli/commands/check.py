@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from typed_nn.checker.report import Note, Report
+from typed_nn.checker.report import Report
 from typed_nn.cli.coverage import ranked
 from typed_nn.cli.discovery import find_files
 from typed_nn.cli.errors import CommandError
@@ -32,8 +32,7 @@ def run(options: Namespace) -> int:
         raise CommandError("--write-baseline and --no-baseline contradict each other")
     runs = read_runs(options.runs)
     settings = with_runs(_overridden(settings_for(options.paths), options), runs)
-    notices: list[Note] = []
-    files, failures = find_files(options.paths, settings, notices.append)
+    files, failures, notices = find_files(options.paths, settings)
     files = list(dict.fromkeys([*files, *(run.script for run in runs)]))
     checker = Checker(settings)
     if options.no_cache or not files:

@@ -10,7 +10,7 @@ from typed_nn.cli.outcome import Message, Outcome, closing_lines, explanation
 
 def write(outcome: Outcome, out: TextIO, err: TextIO) -> None:
     for message in outcome.messages:
-        print(*message_lines(message), sep="\n", file=out)
+        print(*_message_lines(message), sep="\n", file=out)
     out.flush()
     write_failures(outcome, err)
     print(*explanation(outcome), *closing_lines(outcome), sep="\n", file=out)
@@ -21,7 +21,7 @@ def write_failures(outcome: Outcome, err: TextIO) -> None:
         print(printable(f"{failure.place}: error: {failure.text}"), file=err)
 
 
-def message_lines(message: Message) -> list[str]:
-    code = f"  [{message.code}]" if message.code else ""
-    first = printable(f"{message.place}: {message.severity}: {message.text}{code}")
-    return [first, *(line for note in message.notes for line in message_lines(note))]
+def _message_lines(message: Message) -> list[str]:
+    severity, code = ("error", f"  [{message.code}]") if message.code else ("note", "")
+    first = printable(f"{message.place}: {severity}: {message.text}{code}")
+    return [first, *(line for note in message.notes for line in _message_lines(note))]

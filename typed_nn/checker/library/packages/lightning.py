@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
 from typed_nn.checker import limits
 from typed_nn.checker.evaluator.calls import calls, havoc, records
 from typed_nn.checker.evaluator.operations import attributes, mappings, sequences
@@ -9,6 +11,7 @@ from typed_nn.checker.evaluator.registry import native
 from typed_nn.checker.library.python import copying
 from typed_nn.checker.library.torch import module_tree
 from typed_nn.checker.state import flow
+from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import (
     CONTENTS,
@@ -38,24 +41,26 @@ def _constructor_arguments(run: Run, owner: Value) -> Value:
             {name: attributes.get(run, owner, name) for name in records.constructor_fields(owner.cls)}
         )
         return found
-    is_inside = False
-    for frame in reversed(run.stack):
-        code = frame.function.code if frame.function else None
-        is_own = isinstance(frame.receiver, Instance) and frame.receiver.cls.extends_stub(
-            "HyperparametersMixin"
-        )
-        if frame.module.stub or not code or code.name != "__init__" or not code.has_class_cell or not is_own:
-            if is_inside:
-                break
-            continue
-        is_inside, variables = True, frame.scope.store
-        for name in code.parameters.names[1:]:
+    stretches = groupby(reversed(run.stack), key=_is_users_constructor)
+    constructors = next((list(frames) for are_such, frames in stretches if are_such), [])
+    for frame in constructors:
+        assert frame.function
+        parameters, variables = frame.function.code.parameters, frame.scope.store
+        for name in parameters.names[1:]:
             mappings.put(run, found, name, variables.get(name, Unknown()))
-        if code.parameters.kwarg:
-            found.store.update(keyed(mappings.as_keywords(run, variables.get(code.parameters.kwarg))))
-    if not is_inside:
+        if parameters.kwarg:
+            found.store.update(keyed(mappings.as_keywords(run, variables.get(parameters.kwarg))))
+    if not constructors:
         found.store[OPEN] = run.unknown(Cause.NOT_FOLLOWED, "the arguments of a constructor")
     return found
+
+
+def _is_users_constructor(frame: Frame) -> bool:
+    """Lightning finds a constructor by the `__class__` that its use of `super()` gives it."""
+    code = frame.function.code if frame.function else None
+    if frame.module.stub or not code or code.name != "__init__" or not code.has_class_cell:
+        return False
+    return isinstance(frame.receiver, Instance) and frame.receiver.cls.extends_stub("HyperparametersMixin")
 
 
 @native("_checker.overrides")

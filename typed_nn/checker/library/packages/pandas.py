@@ -25,7 +25,7 @@ _MAKE_ARRAYS = ("array", "asarray", "ascontiguousarray", "tensor", "as_tensor")
 
 @native("_checker.is_made_an_array")
 def _is_made_an_array(run: Run) -> bool:
-    """Whether the call under way in the user's code is one that gives no table for a table."""
+    """Whether the user's call under way, such as `np.array(table)`, turns a table into a plain array."""
     node = run.user_frame().node
     return isinstance(node, ast.Call) and last_name(node.func) in _MAKE_ARRAYS
 

@@ -13,6 +13,8 @@ from typed_nn.checker.values.objects import MISSING, OPEN, Class, Dict, Field, I
 from typed_nn.checker.values.unknowns import OneOf
 from typed_nn.rules.values import Unknown
 
+_MOST_WRAPPERS = 10
+
 
 def _stored_as(config: Instance, name: Value) -> Value:
     aliases = config.cls.find("attribute_map")
@@ -89,7 +91,7 @@ def _is_installed_class(run: Run, cls: Value) -> bool:
 def _parameter_names(run: Run, routine: Value) -> Value:
     """The names of a function's parameters, seen through its decorators."""
     function = attributes.function_of(routine)
-    for _ in range(10):
+    for _ in range(_MOST_WRAPPERS):
         function = (function and attributes.function_of(function.store.get("__wrapped__"))) or function
     return tuple(function.code.parameters.names) if function else Unknown()
 
@@ -114,8 +116,6 @@ def _as_read(run: Run, item: Value) -> Value:
     """One of a batch's items, for code that only reads it."""
     if not isinstance(item, OneOf):
         return item
-    return (
-        item.objects[0]
-        if len(set(map(id, item.objects))) == 1
-        else mappings.covering(run, item.dicts) or item
-    )
+    if len(set(map(id, item.objects))) == 1:
+        return item.objects[0]
+    return mappings.covering(run, item.dicts) or item

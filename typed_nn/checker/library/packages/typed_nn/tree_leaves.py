@@ -59,7 +59,7 @@ def branches(run: Run, node: Value) -> list[Branch] | None:
     if (
         is_tuple(node)
         or isinstance(node, OpenTuple)
-        or (isinstance(node, Collection) and node.kind in ("list", "deque"))
+        or (isinstance(node, Collection) and node.kind == "list")
     ):
         found: list[Branch] = []
         for item in node.items if isinstance(node, OpenTuple | Collection) else as_items(node):

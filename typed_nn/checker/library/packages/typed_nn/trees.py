@@ -52,7 +52,7 @@ def _is_closure(value: Value) -> bool:
     return any(isinstance(one, Instance | Collection | Dict | Tensor) for one in named)
 
 
-def _done(run: Run, twin: Value) -> Value:
+def _as_result(run: Run, twin: Value) -> Value:
     """In a loop the last result stands for a new one like it, so that `net = update(net, ...)` settles."""
     if isinstance(twin, Tensor):
         return run.versions.current(twin)
@@ -68,10 +68,10 @@ def _changed(run: Run, tree: Value, change: Callable[[Tensor], Tensor]) -> tuple
     twin, outline = _copy(run, tree)
     for tensor in dict.fromkeys((*(leaf.tensor for leaf in outline.leaves), *outline.buffers())):
         run.versions.replace(tensor, change(tensor))
-    return _done(run, twin), outline
+    return _as_result(run, twin), outline
 
 
-def _check(run: Run, got: Tensor, wanted: Shape, text: str) -> Shape:
+def _require_shape(run: Run, got: Tensor, wanted: Shape, text: str) -> Shape:
     return same_shape(run.judge, got.shape, wanted, lambda: Fault(text))
 
 
@@ -127,7 +127,7 @@ def _tree_replace(run: Run, tree: Value, tensors: Value) -> Value:
             run.versions.replace(leaf.tensor, _in_place_of(run, leaf, new[position] if paired else None))
     except Violation as violation:
         return findings.fail(run, violation, "params.replace")
-    return _done(run, twin)
+    return _as_result(run, twin)
 
 
 def _in_place_of(run: Run, leaf: Leaf, new: Value) -> Tensor:
@@ -135,7 +135,7 @@ def _in_place_of(run: Run, leaf: Leaf, new: Value) -> Tensor:
         return Tensor(leaf.tensor.shape)
     new = run.versions.current(new)
     text = f"takes {leaf.tensor} for {leaf}, but gets {new}"
-    return Tensor(_check(run, new, leaf.tensor.shape, text), new.dtype, new.device)
+    return Tensor(_require_shape(run, new, leaf.tensor.shape, text), new.dtype, new.device)
 
 
 def _count(outline: Outline) -> Dim:
@@ -162,7 +162,7 @@ def _tree_from_vector(run: Run, tree: Value, vector: Value) -> Value:
     vector, wanted = flow.collapse(run, vector), Tensor((_count(Outline(run, tree)),))
     try:
         if isinstance(vector, Tensor):
-            _check(run, vector, wanted.shape, f"takes {wanted}, but gets {vector}")
+            _require_shape(run, vector, wanted.shape, f"takes {wanted}, but gets {vector}")
     except Violation as violation:
         return findings.fail(run, violation, "params.from_vector")
     return _tree_copy(run, tree)
@@ -182,7 +182,7 @@ def _aligned(run: Run, ours: Outline, other: Value, what: str) -> list[Value]:
             raise Violation(Fault(f"{opening}: {'; '.join(faults)}"))
     for path, tensor, _ in ours.leaves:
         if path in found:
-            _check(
+            _require_shape(
                 run, found[path], tensor.shape, f"{opening}: {path or 'it'} is {found[path]}, not {tensor}"
             )
     return [found[path] if path in found else Tensor(tensor.shape) for path, tensor, _ in ours.leaves]
@@ -208,7 +208,7 @@ def _tree_map(run: Run, function: Value, tree: Value, others: Value) -> Value:
             run.versions.replace(leaf.tensor, _in_place_of(run, leaf, result) if leaf.in_module else result)
     except Violation as violation:
         return findings.fail(run, violation, "params.map")
-    return _done(run, twin)
+    return _as_result(run, twin)
 
 
 @native("_checker.tree_combine")
@@ -232,7 +232,7 @@ def _tree_combine(run: Run, subject: str, operator: Value, tree: Value, other: V
     for leaf, operand in zip(outline.leaves, column, strict=True):
         result = calls.call(run, operator, [leaf.tensor, operand], {})
         run.versions.replace(leaf.tensor, leaf.tensor.with_dtype(getattr(result, "dtype", ANY_DTYPE)))
-    return _done(run, twin)
+    return _as_result(run, twin)
 
 
 @native("_checker.require_scalar")
@@ -241,7 +241,7 @@ def _require_scalar(run: Run, subject: str, value: Value, text: str) -> None:
     value = flow.collapse(run, value)
     try:
         if isinstance(value, Tensor):
-            _check(run, value, (), f"{text} {value}")
+            _require_shape(run, value, (), f"{text} {value}")
         elif branches(run, value) is not None:
             raise Violation(Fault(f"{text} {display.show(value) or 'a container'}"))
     except Violation as violation:
