@@ -53,6 +53,7 @@ RECEIVERS = {
     "Module": ["torch.nn.Linear(n, 2)", "torch.nn.Sequential(torch.nn.ReLU())"],
     "list": ["[]", "[1, x]", "[*unknown]"],
     "tuple": ["(1, 2)", "y.shape"],
+    "namedtuple": ["collections.namedtuple('Pair', 'a b')(1, x)"],
     "set": ["{1}"],
     "dict": ["{}", "{'a': x}", "{**unknown}"],
     "str": ["'a{}b'"],
