@@ -39,7 +39,7 @@ from typed_nn.checker.state.path import POSSIBLE, PathEnded
 from typed_nn.checker.state.promises import Solution
 from typed_nn.checker.state.recorder import Recorder
 from typed_nn.checker.state.run import Run
-from typed_nn.checker.state.scenario import Restart, Scenario
+from typed_nn.checker.state.scenario import Restart, Scenario, Suited
 from typed_nn.checker.state.ties import symbols_of
 from typed_nn.checker.values.objects import (
     CONTENTS,
@@ -339,9 +339,9 @@ class EntryChecker:
         self.imported: dict[Module, None] = {}
         self.budget = FileBudget()
         self.uses = IntegerUses()
-        self.built: set[tuple[ast.AST, Class]] = (
-            set()
-        )  # The models whose `forward` was checked, by their line.
+        self.suited: dict[Function, Suited] = {}
+        # The models whose `forward` was checked, by their line.
+        self.built: set[tuple[ast.AST, Class]] = set()
 
     def harness(self, cls: Class | None) -> Harness:
         """A harness for functions that promise nothing."""

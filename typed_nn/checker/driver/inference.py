@@ -16,7 +16,7 @@ from typed_nn.checker.driver.entry_points import EntryResult, Harness
 from typed_nn.checker.report import Note
 from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.path import Arms
-from typed_nn.checker.state.scenario import Lessons, Question, Rank, Scenario
+from typed_nn.checker.state.scenario import Lessons, Question, Rank, Scenario, Suited
 from typed_nn.checker.values.objects import Function
 from typed_nn.shapes.axes import show_shape
 from typed_nn.shapes.claims import Cond
@@ -86,21 +86,28 @@ def infer(harness: Harness, function: Function) -> EntryResult:
         )
 
     with recorder.searching():
-        search = _Search(attempt)
+        search = _Search(attempt, harness.checker.suited.get(function))
         suspects = search.suspects()
+    if not search.best.failing:
+        harness.checker.suited[function] = search.result
     if recorder.observing or recorder.has_reveals:
         attempt(search.replay())
     return EntryResult(search.candidates() + suspects, search.best.requirements, None, ranks=search.ranks())
 
 
 class _Search:
-    """`attempt` runs the function in a scenario."""
+    """`attempt` runs the function in a scenario. Ranks that `suited` it before are tried first."""
 
-    def __init__(self, attempt: Callable[[Scenario], Outcome]) -> None:
+    def __init__(self, attempt: Callable[[Scenario], Outcome], suited: Suited | None = None) -> None:
         self._attempt = attempt
+        self._failing: set[Arms] = set()
+        if suited:
+            outcome = attempt(Scenario(suited.ranks, suited.lessons))
+            if not (outcome.candidates or outcome.raises or outcome.scenario.questions):
+                self._lessons, self._leaves, self._guessed = suited.lessons, [outcome], suited.guessed
+                return
         self._lessons = Lessons()
-        self._leaves: list[Outcome] = []
-        self._guessed: set[str] = set()
+        self._leaves, self._guessed = [], set()
         self._runs = self._steps = 0
         # Most faults only show that a guess was wrong, so at first only the arguments in them are varied.
         self._is_hasty, self._has_skipped = True, False
@@ -161,6 +168,10 @@ class _Search:
             leaves,
             key=lambda leaf: (leaf.progress_in(()) if () in leaf.failing else 10**9, -len(leaf.failing)),
         )
+
+    @property
+    def result(self) -> Suited:
+        return Suited(self.best.scenario.ranks, self._lessons, self._guessed)
 
     def replay(self) -> Scenario:
         """The best run again, with the names and sizes that it found for the arguments."""

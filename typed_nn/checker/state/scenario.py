@@ -71,6 +71,14 @@ class Lessons:
         self.optional: set[str] = set()  # The arguments that are compared with None.
 
 
+class Suited(NamedTuple):
+    """Ranks that a function ran on without a fault. For the `guessed` arguments, others may do too."""
+
+    ranks: Mapping[str, Rank]
+    lessons: Lessons
+    guessed: set[str]
+
+
 class Scenario:
     """With `stretch` 0, what broadcasts is read in the likeliest way. Each higher one is another reading.
 
