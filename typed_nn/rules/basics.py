@@ -160,12 +160,12 @@ def is_empty(tensor: Tensor) -> bool:
 def integers_in(operand: object) -> tuple[Dim, ...]:
     """The elements of a number or a small tensor, if they are known to be integers; else none."""
     elements = (operand.content or ()) if isinstance(operand, Tensor) else (operand,)
-    integers = tuple(element for element in elements if isinstance(element, int | Expr))
+    integers = tuple(element for element in elements if isinstance(element, (int, Expr)))
     return integers if len(integers) == len(elements) else ()
 
 
 def is_sequence(value: object) -> TypeGuard[Sequence[object]]:
-    return isinstance(value, tuple | list | range) and not isinstance(value, DType | Device)
+    return isinstance(value, (tuple, list, range)) and not isinstance(value, (DType, Device))
 
 
 def count_items(items: Sequence[object]) -> Dim:

@@ -109,9 +109,9 @@ def number_dtype(needs: Needs, number: object, library: Library = "torch") -> DT
     """The dtype that a Python number takes by itself."""
     if isinstance(number, bool):
         return BOOL
-    if isinstance(number, int | Expr):
+    if isinstance(number, (int, Expr)):
         return INT64
-    if isinstance(number, float | UnknownFloat):
+    if isinstance(number, (float, UnknownFloat)):
         return default_floating(needs, library)
     return to_complex(default_floating(needs, library)) if isinstance(number, complex) else ANY_DTYPE
 

@@ -27,7 +27,7 @@ def at_least_zero(needs: Needs, size: Dim) -> Dim:
 
 
 def _bound(value: object) -> Dim | None:
-    if value is None or isinstance(value, int | Expr):
+    if value is None or isinstance(value, (int, Expr)):
         return value
     if isinstance(value, Tensor) and len(known := integers_in(value)) == 1:
         return known[0]

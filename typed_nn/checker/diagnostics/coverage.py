@@ -31,6 +31,8 @@ _CONSEQUENCES = (Cause.RUN_TIME, Cause.NOT_FOLLOWED)
 
 def note_rule(run: Run, given: Iterable[object], result: Value, is_decided: bool) -> None:
     """A rule gave a result for these operands. `is_decided` says that it left no need open."""
+    if is_decided and losses.are_plainly_whole((result, *given)):
+        return
     made = losses.flattened((result,))
     operands = losses.flattened(given)
     tensors = [one for one in operands if type(one) is Tensor]
@@ -62,6 +64,15 @@ def has_lapsed(run: Run) -> bool:
     """Whether a rule has fallen short in the user's operation that is under way."""
     frame = _own_frame(run)
     return run.recorder is not None and (frame, frame.node) in run.recorder.tally.lapses
+
+
+def is_settled(run: Run, node: ast.AST, result: Value) -> bool:
+    """Whether nothing more can be noted of an operation that has given a tensor."""
+    recorder = run.recorder
+    if type(result) is not Tensor or not recorder or recorder.observing or node not in recorder.tally.checked:
+        return False
+    recorder.tally.lapses.pop((run.frame, node), None)
+    return True
 
 
 def note_operation(run: Run, node: ast.AST, operands: Sequence[Value], result: Value, is_sure: bool) -> None:
@@ -107,7 +118,7 @@ def note_other(run: Run, node: ast.AST, operands: Sequence[Value], result: Value
 
 def note_operator(run: Run, node: ast.AST, operands: Sequence[Value], result: Value) -> None:
     """Arithmetic, a comparison or a subscript has ended."""
-    if run.recorder and not run.frame.module.installed:
+    if run.recorder and not run.frame.module.installed and not is_settled(run, node, result):
         kinds = set(map(type, operands))
         if Tensor in kinds or (Choice in kinds and any(Tensor in map(type, leaves(one)) for one in operands)):
             note_operation(run, node, operands, result, is_sure=True)
@@ -193,7 +204,7 @@ def _root(run: Run, unknown: object) -> Reason:
         return roots[_first_call(reason)]
     if reason.node and reason.text:
         return roots.get(reason, reason)
-    while isinstance(unknown, Member | Negation) and unknown not in roots:
+    while isinstance(unknown, (Member, Negation)) and unknown not in roots:
         unknown = unknown.owner if isinstance(unknown, Member) else unknown.operand
     if unknown in roots:
         return roots[unknown]

@@ -46,8 +46,18 @@ class Code:
         return node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
 
     @cached_property
+    def formula(self) -> ast.expr | None:
+        """What it returns, if that is its whole body and all its parameters are positional."""
+        parameters = self.parameters
+        is_plain = len(parameters.names) == len(parameters.positional) > 0 and not self.is_generator
+        match self.body:
+            case [ast.Return(value)] if is_plain and not (parameters.vararg or parameters.kwarg):
+                return value
+        return None
+
+    @cached_property
     def is_generator(self) -> bool:
-        return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.nodes_if_spelled("yield"))
+        return any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in self.nodes_if_spelled("yield"))
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -79,7 +89,7 @@ class Code:
 
     @cached_property
     def has_branches(self) -> bool:
-        return any(isinstance(node, ast.If | ast.IfExp) for node in self.nodes_if_spelled("if"))
+        return any(isinstance(node, (ast.If, ast.IfExp)) for node in self.nodes_if_spelled("if"))
 
     @cached_property
     def has_class_cell(self) -> bool:
@@ -148,7 +158,7 @@ def own_nodes(body: list[ast.stmt]) -> Iterator[ast.AST]:
     while pending:
         node = pending.pop()
         yield node
-        if not isinstance(node, Definition | ast.ClassDef):
+        if not isinstance(node, (Definition, ast.ClassDef)):
             pending += ast.iter_child_nodes(node)
 
 

@@ -16,7 +16,7 @@ class LoopCode:
     @cached_property
     def has_way_out(self) -> bool:
         inner = statements_in(self.node.body, into_definitions=False)
-        return any(isinstance(statement, ast.Break | ast.Return) for statement in inner)
+        return any(isinstance(statement, (ast.Break, ast.Return)) for statement in inner)
 
     @cached_property
     def waits_for_counter(self) -> bool:
@@ -41,7 +41,7 @@ class LoopCode:
 def _names_bound(target: ast.expr) -> Iterator[str]:
     if isinstance(target, ast.Name):
         yield target.id
-    for part in target.elts if isinstance(target, ast.Tuple | ast.List) else ():
+    for part in target.elts if isinstance(target, (ast.Tuple, ast.List)) else ():
         yield from _names_bound(part)
 
 

@@ -41,7 +41,7 @@ def statements_in(body: Iterable[ast.AST], *, into_definitions: bool) -> Iterato
     for statement in body:
         yield statement
         if into_definitions or not isinstance(
-            statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+            statement, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
         ):
             yield from statements_in(inner_statements(statement), into_definitions=into_definitions)
 
@@ -57,7 +57,7 @@ def _path(node: ast.expr, *, is_owner: bool = False) -> tuple[str, ...]:
 
 
 def _targets(node: ast.expr) -> Iterator[Change]:
-    if isinstance(node, ast.Tuple | ast.List):
+    if isinstance(node, (ast.Tuple, ast.List)):
         for element in node.elts:
             yield from _targets(element.value if isinstance(element, ast.Starred) else element)
     elif path := _path(node):
@@ -77,7 +77,7 @@ def changes(statements: Iterable[ast.AST]) -> Iterator[Change]:
             case ast.With(items=items):
                 for item in items:
                     yield from _targets(item.optional_vars) if item.optional_vars else ()
-        call, is_for_effect = getattr(statement, "value", None), isinstance(statement, ast.Expr | ast.Return)
+        call, is_for_effect = getattr(statement, "value", None), isinstance(statement, (ast.Expr, ast.Return))
         while isinstance(call, ast.Call):
             yield from _made_by(call, is_for_effect)
             call, is_for_effect = getattr(call.func, "value", None), False
@@ -124,7 +124,7 @@ def outer_changes(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
         every = list(changes(inner))
         own = {node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)}
         own |= {change.path[0] for change in every if change.rebinds and len(change.path) == 1}
-        own -= {name for node in inner if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+        own -= {name for node in inner if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names}
         found = function.__dict__["outer_changes"] = [one for one in every if one.path[0] not in own]
     return found
 
@@ -134,9 +134,9 @@ def changes_to_globals(tree: ast.Module, main_blocks: list[ast.If]) -> Iterator[
     top = list(statements_in(tree.body, into_definitions=False))
     bound = Counter(change.path for change in changes(tree.body) if change.rebinds)
     for statement in top:
-        if isinstance(statement, ast.For | ast.While) or statement in main_blocks:
+        if isinstance(statement, (ast.For, ast.While)) or statement in main_blocks:
             yield from changes(statements_in([statement], into_definitions=False))
-        elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        elif isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             inner = list(statements_in(statement.body, into_definitions=True))
             declared = {name for node in inner if isinstance(node, ast.Global) for name in node.names}
             yield from (Change((name,), True) for name in sorted(declared))

@@ -107,6 +107,6 @@ def dotted_name(node: ast.AST | None) -> tuple[str, ...]:
 
 def last_name(node: ast.AST | None) -> str:
     """The `c` of `a.b.c`, `a.b.c(...)` or `a.b.c[...]`. Empty for any other expression."""
-    while isinstance(node, ast.Call | ast.Subscript):
+    while isinstance(node, (ast.Call, ast.Subscript)):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""

@@ -141,7 +141,7 @@ class StubModule:
 
     def _imported(self, span: _Span) -> Iterator[str]:
         statement = self._parse(span)[0]
-        assert isinstance(statement, ast.Import | ast.ImportFrom)
+        assert isinstance(statement, (ast.Import, ast.ImportFrom))
         for alias in statement.names:
             if isinstance(statement, ast.ImportFrom) and alias.name == "*":
                 self._starred.append(self._absolute(statement))

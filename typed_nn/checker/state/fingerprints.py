@@ -198,7 +198,7 @@ class Fingerprint:
     def _other(self, value: object) -> Iterable[object]:
         if type(value) is Axes and not value.name:
             return (value.numel,)
-        if isinstance(value, Choice | Axes | Cond | Candidate):
+        if isinstance(value, (Choice, Axes, Cond, Candidate)):
             self.has_unknowns = True
             self.key.append(id(value) if isinstance(value, Candidate) else value)
             return value.values if isinstance(value, Choice) else ()

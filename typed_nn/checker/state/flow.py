@@ -37,7 +37,7 @@ Way: TypeAlias = Callable[[], Value]
 
 def as_test(value: Value) -> Test:
     """For what is made from tests alone, such as the values of a choice that is a test."""
-    assert isinstance(value, bool | Cond | Unknown | Choice)
+    assert isinstance(value, (bool, Cond, Unknown, Choice))
     return value
 
 
@@ -107,7 +107,7 @@ def _doubt_of(test: Value) -> int:
     """Data and flags may go either way. Any other unknown condition may stand for one that always holds."""
     if isinstance(test, Choice):
         return max(*(way.doubt for way in test.fork.alternatives), *map(_doubt_of, test.values))
-    if isinstance(test, Negation | Among):
+    if isinstance(test, (Negation, Among)):
         return _doubt_of(test.operand if isinstance(test, Negation) else test.subject)
     if isinstance(test, Unknown):
         return POSSIBLE if type(test) is DataDependent or (test.free and test.free.varies) else OPAQUE

@@ -116,7 +116,7 @@ class Judge(Needs):
     def simplify(self, size: Dim) -> Dim:
         return (
             size
-            if isinstance(size, int | Symbol) and not (is_known(size) and symbols_of(size))
+            if isinstance(size, (int, Symbol)) and not (is_known(size) and symbols_of(size))
             else self.path.facts.simplify(size)
         )
 

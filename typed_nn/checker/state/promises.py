@@ -159,7 +159,7 @@ class Promises:
         if is_result or is_name(got) or is_name(wanted):
             return False
         if not open_names:
-            is_formula = not all(isinstance(size, int | Symbol) for size in (got, wanted))
+            is_formula = not all(isinstance(size, (int, Symbol)) for size in (got, wanted))
             return has_argument or (is_formula and len(symbols & names.settings) > 2)
         if names_in(got) and names_in(wanted):
             return has_argument and len(open_names) == 1

@@ -128,13 +128,13 @@ def _is_as_exact(run: Run, old: Value, new: Value, depth: int = _DEPTH_COMPARED)
         return True
     if type(new) is Tensor and type(old) is Tensor:
         return _is_as_exact_tensor(run.versions.current(old), run.versions.current(new))
-    if isinstance(new, int | Expr) and isinstance(old, int | Expr):
+    if isinstance(new, (int, Expr)) and isinstance(old, (int, Expr)):
         return is_known(new) or not is_known(old)
     if type(new) is not type(old) or not depth:
         return False
     if is_tuple(new) or type(new) is OpenTuple or type(new) is Collection:
         return _are_as_exact(run, _items_in(old), _items_in(new), depth - 1)
-    if isinstance(new, Dict | Instance) and isinstance(old, Dict | Instance):
+    if isinstance(new, (Dict, Instance)) and isinstance(old, (Dict, Instance)):
         return new.store.keys() == old.store.keys() and all(
             _is_as_exact(run, value, new.store[key], depth - 1) for key, value in old.store.items()
         )
@@ -154,7 +154,7 @@ def _is_as_exact_tensor(old: Value, new: Value) -> bool:
 
 
 def _items_in(value: Value) -> tuple[Value, ...]:
-    return value.items if isinstance(value, OpenTuple | Collection) else as_items(value)
+    return value.items if isinstance(value, (OpenTuple, Collection)) else as_items(value)
 
 
 def _are_as_exact(
@@ -167,7 +167,7 @@ def _are_as_exact(
             has_lost_count = not is_known(item.count) and not any(
                 isinstance(one, Many) and not is_known(one.count) for one in old
             )
-            if has_lost_count or (item is not before and isinstance(item.item, Collection | Dict | Instance)):
+            if has_lost_count or (item is not before and isinstance(item.item, (Collection, Dict, Instance))):
                 return False
         if not _is_as_exact(run, one_of(before), one_of(item), depth):
             return False

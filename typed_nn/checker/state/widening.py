@@ -170,7 +170,7 @@ class Widening:
         if isinstance(target, Scope) and (old is MISSING or (target, key) in self.first_bound):
             self.first_bound.add((target, key))
             return new, True
-        if isinstance(new, Collection | Dict | Instance) and not any(new is one for one in leaves(old)):
+        if isinstance(new, (Collection, Dict, Instance)) and not any(new is one for one in leaves(old)):
             if (target, key) in self.renewed:  # A choice would gain one more object in each round.
                 return unknown_among([old, new], _CHANGES), type(old) in (Unknown, OneOf)
             self.renewed.add((target, key))

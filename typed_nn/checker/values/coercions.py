@@ -67,10 +67,10 @@ def _array(value: object, lenient: bool) -> object:
 def _size(value: object, lenient: bool) -> object:
     if isinstance(value, bool):
         return int(value) if lenient else MISFIT
-    if isinstance(value, int | Expr):
+    if isinstance(value, (int, Expr)):
         return value
     if lenient and isinstance(value, Tensor) and value.rank == 0 and value.dtype.may_be(INTEGER):
-        known = value.content and isinstance(value.content[0], int | Expr)
+        known = value.content and isinstance(value.content[0], (int, Expr))
         return value.content[0] if value.content and known else unknown_size(axis=False)
     return MISFIT
 
@@ -87,7 +87,7 @@ def _bool(value: object, lenient: bool) -> object:
 
 
 def _number(value: object, lenient: bool) -> object:
-    if isinstance(value, int | float | complex | Expr | UnknownFloat):
+    if isinstance(value, (int, float, complex, Expr, UnknownFloat)):
         return value
     if lenient and isinstance(value, Tensor) and _holds_one_element(value):
         return value.content[0] if value.content else Unknown(Reason(Cause.RUN_TIME, "the value of a tensor"))
@@ -105,7 +105,7 @@ def _dtype(value: object, lenient: bool) -> object:
 def _device(value: object, lenient: bool) -> object:
     if isinstance(value, str):
         return Device(value.partition(":")[0])
-    if isinstance(value, int | Expr) and not isinstance(value, bool):
+    if isinstance(value, (int, Expr)) and not isinstance(value, bool):
         return ACCELERATOR
     return value if isinstance(value, Device) else MISFIT
 
@@ -126,7 +126,7 @@ def _sequence_of(element: Coercion) -> Coercion:
         if not is_sequence(value):
             return MISFIT
         return _gather(
-            [DOUBTFUL if isinstance(item, Many | Axes) else element.apply(item, lenient) for item in value]
+            [DOUBTFUL if isinstance(item, (Many, Axes)) else element.apply(item, lenient) for item in value]
         )
 
     return Coercion(convert, is_sequence=True)
@@ -162,7 +162,7 @@ def _literal(node: ast.expr) -> Coercion:
     def convert(value: object, lenient: bool) -> object:
         if any(isinstance(value, type(choice)) and value == choice for choice in choices):
             return value
-        return DOUBTFUL if isinstance(value, Expr | Cond) else MISFIT
+        return DOUBTFUL if isinstance(value, (Expr, Cond)) else MISFIT
 
     return Coercion(convert)
 

@@ -82,7 +82,7 @@ def is_whole(value: Value, depth: int = 3) -> bool:
         return all(bool(size.name) if isinstance(size, Axes) else is_known(size) for size in value.shape)
     if isinstance(value, Many):
         return is_whole(value.item, depth)
-    if isinstance(value, Collection | Choice):
+    if isinstance(value, (Collection, Choice)):
         value = value.items if isinstance(value, Collection) else value.values
     if depth and is_tuple(value):
         return all(is_whole(item, depth - 1) for item in value[:_ITEMS_SHOWN])

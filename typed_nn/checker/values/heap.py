@@ -105,7 +105,7 @@ class Heap:
     def _let_escape(self, watch: Watch, root: Value) -> None:
         pending = [root]
         for value in pending:
-            if isinstance(value, Collection | Dict | Instance):
+            if isinstance(value, (Collection, Dict, Instance)):
                 if value not in watch.escaped and not self.predates(value, watch.since):
                     watch.escaped.add(value)
                     watch.values.update({(value, key): {id(one): one} for key, one in value.store.items()})

@@ -44,7 +44,7 @@ DIFFERS = Reason(Cause.JOIN, "it differs between paths")
 
 
 def is_size(value: object) -> TypeGuard[Dim]:
-    return isinstance(value, int | Expr) and not isinstance(value, bool)
+    return isinstance(value, (int, Expr)) and not isinstance(value, bool)
 
 
 def same(left: Value, right: Value) -> bool:
@@ -55,7 +55,7 @@ def same(left: Value, right: Value) -> bool:
         return is_size(right) and bool(left == right)
     if type(left) is not type(right):
         return False
-    if isinstance(left, str | float | bytes | DType | Device | Cond):
+    if isinstance(left, (str, float, bytes, DType, Device, Cond)):
         return bool(left == right)
     if is_tuple(left) and is_tuple(right):
         return len(left) == len(right) and all(map(same, left, right))
@@ -103,11 +103,11 @@ class Joiner:
             return made_from(self._join_tensors(values), values, self.reason)
         if self.keeps_free and (free := _one_of_free(values)):
             return free
-        if all(is_size(value) or isinstance(value, float | UnknownFloat) for value in values):
+        if all(is_size(value) or isinstance(value, (float, UnknownFloat)) for value in values):
             return Unknown(self.reason) if any(map(is_size, values)) and 0 not in values else UnknownFloat()
         if not any(value is MISSING for value in values):
             for value in values:
-                if isinstance(value, Unknown | Cond):
+                if isinstance(value, (Unknown, Cond)):
                     return unknown_among(values, reason_of(value, self.reason))
         if all_are(values, DType):
             return DType(frozenset().union(*(value.names for value in values)))
@@ -228,7 +228,7 @@ def unknown_among(values: Sequence[Value], reason: Reason) -> Unknown:
         one
         for leaf in each
         for one in (leaf.objects if type(leaf) is OneOf else (leaf,))
-        if isinstance(one, Instance | Collection | Dict)
+        if isinstance(one, (Instance, Collection, Dict))
     ]
     return OneOf((*dict.fromkeys(objects), Unknown(reason)), reason) if objects else Unknown(reason)
 

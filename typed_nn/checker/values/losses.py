@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar
 
 from typed_nn.checker.values.objects import Choice, Collection, OpenTuple
 from typed_nn.rules.reasons import Reason
-from typed_nn.rules.values import Many, Tensor
+from typed_nn.rules.values import Fields, Many, Tensor
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.sizes import Expr, Role, Symbol, Traced, is_known
 
@@ -29,13 +29,25 @@ def flattened(values: Iterable[object], depth: int = 2) -> list[object]:
     for value in values:
         if not (depth and (type(value) in _HOLDERS or isinstance(value, tuple))):
             found.append(value)
-        elif isinstance(value, tuple | list):
+        elif isinstance(value, (tuple, list)):
             found += flattened(value[:_ITEMS_SEARCHED], depth - 1)
-        elif isinstance(value, Collection | OpenTuple):
+        elif isinstance(value, (Collection, OpenTuple)):
             found += flattened(value.items[:_ITEMS_SEARCHED], depth - 1)
-        elif isinstance(value, Choice | Many):
+        elif isinstance(value, (Choice, Many)):
             found += flattened(value.values if isinstance(value, Choice) else (value.item,), depth)
     return found
+
+
+def are_plainly_whole(values: Iterable[object]) -> bool:
+    """A quick test that holds for most operands: they hold no size but plain numbers."""
+    for value in values:
+        sizes = value.shape if type(value) is Tensor else value
+        if type(sizes) is tuple:
+            if not _NUMBERS.issuperset(map(type, sizes)):
+                return False
+        elif type(value) in _HOLDERS or isinstance(value, (Fields, Expr, Axes)):
+            return False
+    return True
 
 
 def parts_of(values: Iterable[object]) -> list[Part]:

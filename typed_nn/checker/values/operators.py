@@ -213,7 +213,7 @@ def _has_axes(value: object) -> bool:
 
 
 def _each(coercion: Coercion, values: object, lenient: bool) -> object:
-    if not isinstance(values, tuple | list):
+    if not isinstance(values, (tuple, list)):
         return MISFIT
     results = [coercion.apply(value, lenient) for value in values]
     return next((result for result in results if result is MISFIT or result is DOUBTFUL), tuple(results))
@@ -257,7 +257,7 @@ class Operator:
                 raise Undecided(f"the stub of {self.name} is malformed: {error}") from error
         if not kwargs and (plain := self._overloads[0].plain_keywords(args)) is not None:
             return self._overloads[0], plain
-        run = next((position for position, value in enumerate(args) if isinstance(value, Many | Axes)), None)
+        run = next((position for position, value in enumerate(args) if isinstance(value, (Many, Axes))), None)
         # Once an earlier overload may have been the one meant, a later one must not win by a guess.
         wary = False
         for lenient in (False, True):

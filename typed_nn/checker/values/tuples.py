@@ -73,7 +73,7 @@ def has_many(items: tuple[Value, ...] | list[Value]) -> bool:
 
 def make_tuple(items: tuple[Value, ...]) -> Value:
     for item in items:
-        if isinstance(item, Many | tuple | OpenTuple):
+        if isinstance(item, (Many, tuple, OpenTuple)):
             break
     else:
         return items
@@ -121,7 +121,7 @@ def as_shape(sizes: Sequence[Value]) -> Shape:
             size.axes
             if isinstance(size, ManyAxes)
             else size
-            if isinstance(size, int | Expr)
+            if isinstance(size, (int, Expr))
             else unknown_size()
             for size in sizes
         ]

@@ -13,7 +13,7 @@ def applied(origin: Value, args: tuple[Value, ...]) -> Applied:
 
 
 def is_type(value: Value) -> bool:
-    return isinstance(value, Shaped | Applied | Variable | Class | type)
+    return isinstance(value, (Shaped, Applied, Variable, Class, type))
 
 
 def union(*members: Value) -> Applied:
@@ -46,7 +46,7 @@ def type_variables_in(values: Sequence[Value]) -> tuple[str, ...]:
     for value in values:
         if isinstance(value, Applied) and getattr(value.origin, "path", "") == "typing.Generic":
             return value.parameters
-        if isinstance(value, Variable | Shaped | Applied):
+        if isinstance(value, (Variable, Shaped, Applied)):
             names += [value.name] if isinstance(value, Variable) else value.parameters
     return tuple(dict.fromkeys(names))
 

@@ -132,7 +132,7 @@ def size_of(value: Value, *, axis: bool = True) -> Dim:
     """The value as a size: itself, the size that an unknown stands for, or a new unknown one."""
     if isinstance(value, Unknown):
         return value.size
-    return value if isinstance(value, int | Expr) and not isinstance(value, bool) else unknown_size(axis)
+    return value if isinstance(value, (int, Expr)) and not isinstance(value, bool) else unknown_size(axis)
 
 
 def reason_of(value: Value, otherwise: Reason = NO_REASON) -> Reason:

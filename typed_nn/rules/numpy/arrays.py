@@ -70,13 +70,13 @@ def as_array(needs: Needs, value: object) -> Tensor:
     """What `np.asarray` makes of it."""
     if isinstance(value, Tensor):
         return value if value.library == "numpy" else new_array(value.shape, value.dtype, value.content)
-    if isinstance(value, int | float | Expr):
+    if isinstance(value, (int, float, Expr)):
         return new_array((), number_dtype(needs, value, "numpy"), (value,))
-    if isinstance(value, Cond | UnknownFloat):
+    if isinstance(value, (Cond, UnknownFloat)):
         return new_array((), BOOL if isinstance(value, Cond) else FLOAT64)
     if isinstance(value, complex):
         return new_array((), dtype("complex128"))
-    if value is None or isinstance(value, str | bytes):
+    if value is None or isinstance(value, (str, bytes)):
         return new_array((), ANY_DTYPE)
     if isinstance(value, range):
         return new_array((len(value),), INT64 if value else ANY_DTYPE, value[: MOST_ELEMENTS + 1])
@@ -146,7 +146,7 @@ def as_shape(value: object) -> Shape:
             if isinstance(count, int) and count <= MOST_AXES
             else (Axes(),)
         )
-    if isinstance(value, int | Expr):
+    if isinstance(value, (int, Expr)):
         return (value,)
     if not is_sequence(value):
         return (Axes(),)
@@ -162,7 +162,7 @@ def _as_size(value: object) -> Dim:
         value = value.content[0]
     if isinstance(value, Unknown):
         return value.size
-    return value if isinstance(value, int | Expr) else unknown_size(axis=False)
+    return value if isinstance(value, (int, Expr)) else unknown_size(axis=False)
 
 
 def as_dtype(value: object, default: DType) -> DType:
@@ -185,7 +185,7 @@ def named_dtype(needs: Needs, dtype: object) -> DType | Unknown:
 
 def is_foreign_dtype(dtype: object) -> bool:
     """An element of such an array may be an array or a record, and so its shape is not followed."""
-    return as_dtype(dtype, FLOAT64) == ANY_DTYPE and not isinstance(dtype, Unknown | DType)
+    return as_dtype(dtype, FLOAT64) == ANY_DTYPE and not isinstance(dtype, (Unknown, DType))
 
 
 def array(needs: Needs, object: object, dtype: object = None, ndmin: int = 0) -> Tensor:

@@ -70,15 +70,19 @@ def arange(needs: Needs, start: object, stop: object, step: object, dtype: objec
     ):
         elements = range(first, first + count * stride, stride)
     result = new_array((count,), as_dtype(dtype, natural), elements)
-    if whole and stride == 1 and isinstance(last, int | Expr) and result.dtype == INT64:
+    if whole and stride == 1 and isinstance(last, (int, Expr)) and result.dtype == INT64:
         return Tensor(result.shape, INT64, result.device, "numpy", content=result.content, peak=last - 1)
     return result
 
 
 def _range_length(needs: Needs, first: object, last: object, stride: object) -> Dim:
-    if isinstance(first, int | Expr) and isinstance(last, int | Expr) and isinstance(stride, int | Expr):
+    if isinstance(first, (int, Expr)) and isinstance(last, (int, Expr)) and isinstance(stride, (int, Expr)):
         return needs.simplify(maximum(ceil_div(last - first, stride), 0))
-    if isinstance(first, int | float) and isinstance(last, int | float) and isinstance(stride, int | float):
+    if (
+        isinstance(first, (int, float))
+        and isinstance(last, (int, float))
+        and isinstance(stride, (int, float))
+    ):
         steps = (last - first) / stride
         return max(math.ceil(steps), 0) if math.isfinite(steps) else unknown_size()
     return unknown_size()
@@ -102,7 +106,7 @@ def linspace(
 
 
 def _evenly_spaced(start: object, stop: object, num: Dim, endpoint: bool) -> list[float] | None:
-    if not (isinstance(start, int | float) and isinstance(stop, int | float) and isinstance(num, int)):
+    if not (isinstance(start, (int, float)) and isinstance(stop, (int, float)) and isinstance(num, int)):
         return None
     if num > MOST_ELEMENTS or not math.isfinite(stop - start):
         return None
@@ -112,7 +116,7 @@ def _evenly_spaced(start: object, stop: object, num: Dim, endpoint: bool) -> lis
 
 
 def meshgrid(needs: Needs, xi: Sequence[object], indexing: str, sparse: bool) -> tuple[Tensor, ...]:
-    if any(isinstance(vector, Many | Axes) for vector in xi):
+    if any(isinstance(vector, (Many, Axes)) for vector in xi):
         raise Undecided("the number of vectors is not known")
     vectors = [as_array(needs, vector) for vector in xi]
     order = list(range(len(vectors)))
@@ -202,7 +206,7 @@ def _population(needs: Needs, input: object) -> Tensor:
     if pool.shape:
         return pool
     count = _number(pool)
-    return new_array((count if isinstance(count, int | Expr) else unknown_size(),), INT64)
+    return new_array((count if isinstance(count, (int, Expr)) else unknown_size(),), INT64)
 
 
 def permutation(needs: Needs, input: object) -> Tensor:

@@ -95,7 +95,7 @@ def split(needs: Needs, ary: object, indices_or_sections: object, dim: int, even
         return source.with_shape(replaced(source.shape, position, length))
 
     count = indices_or_sections
-    if isinstance(count, int | Expr):
+    if isinstance(count, (int, Expr)):
         needs.require(count > 0, lambda: Fault(f"cannot split {source} into {show_size(count)} parts"))
         if evenly:
             needs.require(
@@ -121,14 +121,14 @@ def split(needs: Needs, ary: object, indices_or_sections: object, dim: int, even
 def delete(needs: Needs, arr: object, obj: object, dim: int | None) -> Tensor:
     source = as_array(needs, arr)
     source, position = locate(needs, ravel(needs, source) if dim is None else source, dim or 0)
-    length = size_at(source, position) - 1 if isinstance(obj, int | Expr) else unknown_size()
+    length = size_at(source, position) - 1 if isinstance(obj, (int, Expr)) else unknown_size()
     return source.with_shape(replaced(source.shape, position, length))
 
 
 def insert(needs: Needs, arr: object, obj: object, values: object, dim: int | None) -> Tensor:
     source = as_array(needs, arr)
     source, position = locate(needs, ravel(needs, source) if dim is None else source, dim or 0)
-    one_more = isinstance(obj, int | Expr) and not as_array(needs, values).shape
+    one_more = isinstance(obj, (int, Expr)) and not as_array(needs, values).shape
     length = size_at(source, position) + 1 if one_more else unknown_size()
     return source.with_shape(replaced(source.shape, position, length))
 

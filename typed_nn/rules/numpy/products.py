@@ -77,7 +77,7 @@ def cross(needs: Needs, input: object, b: object) -> Tensor:
 def einsum(needs: Needs, arguments: Sequence[object]) -> Tensor:
     if len(arguments) < 2 or not isinstance(arguments[0], str):
         raise Undecided("the equation is not known")
-    if any(isinstance(operand, Many | Axes) for operand in arguments):
+    if any(isinstance(operand, (Many, Axes)) for operand in arguments):
         raise Undecided("the number of operands is not known")
     operands = [as_array(needs, operand) for operand in arguments[1:]]
     return _result(

@@ -104,7 +104,7 @@ def reduce(
 
 
 def _is_shape(value: object) -> bool:
-    return is_sequence(value) and bool(value) and all(isinstance(size, int | Expr | Axes) for size in value)
+    return is_sequence(value) and bool(value) and all(isinstance(size, (int, Expr, Axes)) for size in value)
 
 
 def quantile(needs: Needs, input: object, q: object, dim: AxisArgument, keepdim: bool) -> Tensor:

@@ -37,7 +37,7 @@ Kind = Literal["same", "arithmetic", "floating", "quotient", "bool", "real"]
 
 
 def _power(base: Any, exponent: Any) -> object:
-    if isinstance(exponent, int | float) and abs(exponent) > 64:
+    if isinstance(exponent, (int, float)) and abs(exponent) > 64:
         raise OverflowError
     return base**exponent
 
@@ -84,7 +84,7 @@ def _elements(fold: str | None, arrays: Sequence[Tensor]) -> list[Number] | None
             result = _ON_NUMBERS[fold](*(column[index % len(column)] for column in columns))
         except (ArithmeticError, TypeError, ValueError):
             return None
-        if not isinstance(result, int | float | Expr):
+        if not isinstance(result, (int, float, Expr)):
             return None
         results.append(result)
     return results

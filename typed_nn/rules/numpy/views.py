@@ -40,7 +40,7 @@ def reshape(needs: Needs, input: object, shape: object) -> Tensor:
 
 
 def reshape_method(needs: Needs, input: Tensor, shape: Sequence[object]) -> Tensor:
-    whole = len(shape) == 1 and not isinstance(shape[0], Axes | Many)
+    whole = len(shape) == 1 and not isinstance(shape[0], (Axes, Many))
     return reshape(needs, input, shape[0] if whole else tuple(shape))
 
 
@@ -162,13 +162,13 @@ def repeat(needs: Needs, input: object, repeats: object, dim: int | None) -> Ten
 
 def _widths(value: object, rank: int) -> list[Dim]:
     """The padding of each axis, on its two sides together."""
-    if isinstance(value, int | Expr):
+    if isinstance(value, (int, Expr)):
         return [_both_sides(value)] * rank
-    if not is_sequence(value) or any(isinstance(item, Many | Axes) for item in value):
+    if not is_sequence(value) or any(isinstance(item, (Many, Axes)) for item in value):
         return list(unknown_sizes(rank))
     if any(map(is_sequence, value)):
         rows = [_both_sides(item) for item in value]
-    elif any(isinstance(item, Unknown | Tensor) for item in value):
+    elif any(isinstance(item, (Unknown, Tensor)) for item in value):
         return list(unknown_sizes(rank))  # Each may be a width or a pair of them.
     else:
         rows = [_both_sides(value)]

@@ -76,7 +76,7 @@ def histc(needs: Needs, input: Tensor, bins: Dim) -> Tensor:
 def _bin_count(bins: object) -> Dim:
     if isinstance(bins, Tensor):
         return ranked(bins, 1)[0] - 1
-    if isinstance(bins, int | Expr):
+    if isinstance(bins, (int, Expr)):
         return bins
     raise Undecided("the number of bins is not known")
 

@@ -30,7 +30,7 @@ def _tensors_among(values: Sequence[object]) -> list[Tensor]:
     return [
         value if isinstance(value, Tensor) else unknown_tensor()
         for value in values
-        if not isinstance(value, int | float | Expr | UnknownFloat)
+        if not isinstance(value, (int, float, Expr, UnknownFloat))
     ]
 
 

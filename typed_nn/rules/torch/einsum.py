@@ -68,7 +68,7 @@ def read_arguments(arguments: Sequence[object]) -> tuple[Equation, list[Tensor]]
         raise Undecided("the operands are not known")
     first, *operands = arguments
     if isinstance(first, str):
-        if len(operands) == 1 and isinstance(operands[0], list | tuple):
+        if len(operands) == 1 and isinstance(operands[0], (list, tuple)):
             operands = list(operands[0])
         equation = parse_equation(first)
         if len(operands) == 1 and isinstance(operands[0], Unknown):
@@ -89,7 +89,7 @@ def as_operand(value: object) -> Tensor:
 
 
 def _sublist(labels: object) -> Term:
-    if not isinstance(labels, list | tuple) or not all(
+    if not isinstance(labels, (list, tuple)) or not all(
         label is Ellipsis or (isinstance(label, int) and 0 <= label < len(_SUBLIST_LABELS))
         for label in labels
     ):

@@ -89,7 +89,7 @@ def _whole(bound: object) -> Dim | None:
         return None
     if isinstance(bound, Tensor):
         return next(iter(integers_in(bound)), None)
-    return bound.size if isinstance(bound, Unknown) else bound if isinstance(bound, int | Expr) else None
+    return bound.size if isinstance(bound, Unknown) else bound if isinstance(bound, (int, Expr)) else None
 
 
 def range_length(needs: Needs, start: object, end: object, step: object) -> Dim:
@@ -100,7 +100,7 @@ def range_length(needs: Needs, start: object, end: object, step: object) -> Dim:
     if first is not None and last is not None and stride is not None:
         span = last if first == 0 else last - first
         return span if stride == 1 else needs.simplify(ceil_div(span, stride))
-    if isinstance(start, int | float) and isinstance(end, int | float) and isinstance(step, int | float):
+    if isinstance(start, (int, float)) and isinstance(end, (int, float)) and isinstance(step, (int, float)):
         count = (end - start) / step
         return math.ceil(count) if math.isfinite(count) else unknown_size()
     return unknown_size()
@@ -117,13 +117,13 @@ def arange(
     length = range_length(needs, start, end, step)
     if isinstance(length, int):
         length = max(length, 0)
-    numbers = [bound for bound in (start, end, step) if isinstance(bound, int | float)]
+    numbers = [bound for bound in (start, end, step) if isinstance(bound, (int, float))]
     if len(numbers) == 3 and (numbers[1] - numbers[0]) * numbers[2] < 0:
         raise Violation(Fault(f"cannot get from {start} to {end} in steps of {step}"))
     bounds = start, end, step
     if dtype is None:
-        whole = all(isinstance(bound, int | Expr) for bound in bounds)
-        floats = any(isinstance(bound, float | UnknownFloat) for bound in bounds)
+        whole = all(isinstance(bound, (int, Expr)) for bound in bounds)
+        floats = any(isinstance(bound, (float, UnknownFloat)) for bound in bounds)
         dtype = INT64 if whole else needs.default_dtype if floats else INT64.union(needs.default_dtype)
     elif dtype.may_be(INT64) and any(isinstance(bound, float) and not bound.is_integer() for bound in bounds):
         length = unknown_size()
@@ -182,10 +182,10 @@ def new_tensor(
 
 
 def _legacy(needs: Needs, size: tuple[object, ...], dtype: DType, device: Device) -> Tensor:
-    if len(size) == 1 and not isinstance(size[0], int | Expr | Axes):
+    if len(size) == 1 and not isinstance(size[0], (int, Expr, Axes)):
         (data,) = size
         # A torch.Size is read as a shape and a plain tuple as data, and both arrive as tuples.
-        if isinstance(data, tuple) and all(isinstance(each, int | Expr | Axes | Unknown) for each in data):
+        if isinstance(data, tuple) and all(isinstance(each, (int, Expr, Axes, Unknown)) for each in data):
             return Tensor((Axes(),), dtype, device)
         if isinstance(data, Tensor) and data.library == "torch":
             return Tensor(data.shape or (Axes(),), dtype.union(data.dtype), data.device)
@@ -193,7 +193,7 @@ def _legacy(needs: Needs, size: tuple[object, ...], dtype: DType, device: Device
             return tensor(needs, data, dtype, device)
         return Tensor((Axes(),), dtype, device)
     sizes = [each.size if isinstance(each, Unknown) else each for each in size]
-    shape = tuple(each if isinstance(each, int | Expr | Axes) else Axes() for each in sizes)
+    shape = tuple(each if isinstance(each, (int, Expr, Axes)) else Axes() for each in sizes)
     return empty(needs, single_run(shape) or (0,), dtype, device)
 
 

@@ -74,7 +74,7 @@ def _unpacked(input: Tensor, index: object) -> Sequence[object]:
     if isinstance(index, list) and input.library == "torch" and len(index) < 32:
         # torch reads a short list as a tuple of indices, unless it holds only numbers.
         members = [member.item if isinstance(member, Many) else member for member in index]
-        if not all(isinstance(member, int | Expr) for member in members):
+        if not all(isinstance(member, (int, Expr)) for member in members):
             if any(isinstance(member, Unknown) for member in members):
                 return (Unknown(),)
             return index
@@ -90,7 +90,7 @@ def _classify(needs: Needs, input: Tensor, value: object) -> _Item:
         return _Item(_Kind.SLICE, value, 1)
     if isinstance(value, bool):
         return _Item(_Kind.POSITIONS, Tensor((int(value),), INT64), 0)
-    if isinstance(value, int | Expr):
+    if isinstance(value, (int, Expr)):
         return _Item(_Kind.POSITION, value, 1)
     if is_sequence(value):
         value = from_data(needs, value, input.library) if value else Tensor((0,), INT64)
@@ -171,7 +171,7 @@ class _Selection:
             self.keep(1)
         elif isinstance(value, slice):
             self.keep(slice_length(needs, sizes[0], value, backwards=_may_be_array(input)))
-        elif isinstance(value, int | Expr):
+        elif isinstance(value, (int, Expr)):
             check_position(needs, value, sizes[0], input)
         elif isinstance(value, Tensor):
             self._apply_tensor(item.kind, value, sizes)

@@ -21,11 +21,11 @@ def from_data(needs: Needs, data: object, library: Library = "torch") -> Tensor:
     """On the CPU, unless `data` is itself a tensor."""
     if isinstance(data, Tensor):
         return Tensor(data.shape, data.dtype, data.device, library, content=data.content, peak=data.peak)
-    if isinstance(data, int | float | complex | Expr):
+    if isinstance(data, (int, float, complex, Expr)):
         dtype = number_dtype(needs, data, library)
         content = None if isinstance(data, complex) else converted((data,), dtype)
         return Tensor((), dtype, CPU, library, content=content)
-    if isinstance(data, Cond | UnknownFloat):
+    if isinstance(data, (Cond, UnknownFloat)):
         return Tensor((), BOOL if isinstance(data, Cond) else default_floating(needs, library), CPU, library)
     if isinstance(data, Unknown):
         return Tensor((Axes(),), ANY_DTYPE, library=library)
@@ -82,6 +82,6 @@ def converted(content: tuple[Dim | float, ...] | None, dtype: DType) -> tuple[Di
     """What is still known of the elements as `dtype`: only integers, since floats are rounded."""
     if content is None or dtype.exact not in ("int64", "int32"):
         return None
-    if not all(isinstance(element, int | Expr) for element in content):
+    if not all(isinstance(element, (int, Expr)) for element in content):
         return None
     return tuple(int(element) if isinstance(element, bool) else element for element in content)

@@ -78,7 +78,7 @@ def arithmetic(needs: Needs, input: object, other: object, sign: str, alpha: obj
         sign in "+-"
         and isinstance(input, Tensor)
         and input.peak is not None
-        and isinstance(other, int | Expr)
+        and isinstance(other, (int, Expr))
     ):
         peak = _ON_SIZES[sign](input.peak, other)
     return Tensor(result.shape, INT64, result.device, result.library, content=content, peak=peak)

@@ -226,7 +226,7 @@ def at_least(needs: Needs, tensors: tuple[object, ...], rank: int) -> object:
     if len(tensors) == 1 and isinstance(tensors[0], Tensor):
         return padded_to(tensors[0], rank)
     parts = tensors[0] if len(tensors) == 1 else tensors
-    if not isinstance(parts, tuple | list) or not all(isinstance(part, Tensor) for part in parts):
+    if not isinstance(parts, (tuple, list)) or not all(isinstance(part, Tensor) for part in parts):
         raise Undecided("the tensors are not known")
     return tuple(padded_to(part, rank) for part in parts)
 

@@ -122,14 +122,14 @@ class _Gatherer:
         elif isinstance(origin, Class):
             if isinstance(value, Instance):
                 _check_instance(self.run, what, origin, args, value, self.bindings)
-            elif isinstance(value, Dict | Record) and origin.form in ("namedtuple", "typeddict"):
+            elif isinstance(value, (Dict, Record)) and origin.form in ("namedtuple", "typeddict"):
                 self._gather_fields(what, hints.fields(self.run, origin, args), value)
         elif origin is dict and isinstance(value, Dict):
             for pair in mappings.pairs(self.run, value):
                 key, item = sequences.items_of(self.run, one_of(pair))
                 self.gather(f"{what}[{key!r}]", args[-1], item)
         elif origin in (tuple, list, "Iterator") and (
-            is_tuple(value) or isinstance(value, Collection | OpenTuple)
+            is_tuple(value) or isinstance(value, (Collection, OpenTuple))
         ):
             items = sequences.items_of(self.run, value)
             if origin is not tuple or ... in args:
@@ -226,7 +226,7 @@ def is_size_type(argument: Value) -> bool:
     if isinstance(argument, Applied) and argument.origin is tuple:
         return all(map(is_size_type, argument.args))
     is_literal = isinstance(argument, Applied) and argument.origin == "Literal"
-    if not is_literal and not isinstance(argument, int | str | Variable):
+    if not is_literal and not isinstance(argument, (int, str, Variable)):
         return False
     try:
         hints.size_patterns(argument)

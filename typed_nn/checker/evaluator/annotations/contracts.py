@@ -152,7 +152,7 @@ def _checked(run: Run, contract: Contract, wanted: Value, value: Value) -> Value
     value = flow.resolve(run, value)
     if type(value) is Choice:
         # A sum that starts at 0 is a tensor after the loop, unless there was nothing to add.
-        sums = [leaf for leaf in leaves(value) if not isinstance(leaf, int | float)]
+        sums = [leaf for leaf in leaves(value) if not isinstance(leaf, (int, float))]
         if not isinstance(wanted, Shaped) or len(sums) != 1:
             return flow.each(run, value, partial(_checked, run, contract, wanted))
         value = sums[0]

@@ -62,7 +62,7 @@ def subscript(run: Run, owner: Value, index: Value) -> Value:
 
 
 def _subscript(owner: Value, args: tuple[Value, ...]) -> Value:
-    if isinstance(owner, Shaped | Applied):
+    if isinstance(owner, (Shaped, Applied)):
         return _substituted(owner, _assigned(owner.parameters, args, owner)) if owner.parameters else owner
     if spelled := hooks.type_subscripted(owner, args):
         return spelled
@@ -98,9 +98,9 @@ def _check_layer_arguments(name: str, args: tuple[Value, ...]) -> None:
 def scale_factor(argument: Value) -> float | tuple[float, ...] | None:
     """The factor that a layer's type argument spells in numbers, whole or not."""
     if isinstance(argument, Applied) and argument.origin is tuple:
-        factors = tuple(item for item in argument.args if isinstance(item, int | float))
+        factors = tuple(item for item in argument.args if isinstance(item, (int, float)))
         return factors if len(factors) == len(argument.args) else None
-    return argument if isinstance(argument, int | float) else None
+    return argument if isinstance(argument, (int, float)) else None
 
 
 def size_patterns(argument: Value) -> tuple[AxisPattern, ...]:
@@ -124,7 +124,7 @@ def axis_pattern(argument: Value) -> AxisPattern:
         return Variadic(None)
     if isinstance(argument, int) and not isinstance(argument, bool) and argument >= 0:
         return Fixed(argument)
-    if argument is int or isinstance(argument, Unknown | Expr | Class | Applied):
+    if argument is int or isinstance(argument, (Unknown, Expr, Class, Applied)):
         return AnySize()
     shown = argument.__name__ if isinstance(argument, type) else argument
     raise PatternError(f"{shown if isinstance(shown, int | float | str | None) else 'this'} is not a size")
@@ -157,7 +157,7 @@ def _substituted(value: Value, assigned: dict[str, tuple[Value, ...]]) -> Value:
     for axis in value.pattern.axes:
         if isinstance(axis, Computed):
             used = {name: replacements[name][0] for name in axis.names if replacements.get(name)}
-            vague = any(isinstance(given, AnySize | Variadic) for given in used.values())
+            vague = any(isinstance(given, (AnySize, Variadic)) for given in used.values())
             axes.append(
                 AnySize() if vague else axis.rename({name: str(given) for name, given in used.items()})
             )

@@ -101,7 +101,7 @@ def _readings(tree: ast.Module) -> dict[str, dict[tuple[str, bool], None]]:
                 passed_over.add(called)
             case ast.Attribute(owner, key):
                 passed_over.add(owner)
-                if node not in passed_over and isinstance(owner, ast.Name | ast.Attribute):
+                if node not in passed_over and isinstance(owner, (ast.Name, ast.Attribute)):
                     found.setdefault(last_name(owner), {})[key, False] = None
             case ast.Subscript(ast.Name() | ast.Attribute() as owner, ast.Constant(str(key))):
                 found.setdefault(last_name(owner), {})[key, True] = None

@@ -32,4 +32,4 @@ def contradicts(argument: Value, setting: Value) -> bool:
         return False
     factors = factor if isinstance(factor, tuple) else (factor,) * len(settings)
     pairs = zip(factors, settings * len(factors) if len(settings) == 1 else settings, strict=False)
-    return any(isinstance(actual, int | float) and actual != wanted for wanted, actual in pairs)
+    return any(isinstance(actual, (int, float)) and actual != wanted for wanted, actual in pairs)

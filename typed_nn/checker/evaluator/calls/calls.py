@@ -6,6 +6,9 @@ passes over, or that runs out of its steps, is undone, and havocs its arguments 
 
 from __future__ import annotations
 
+import ast
+
+from typed_nn.checker import limits
 from typed_nn.checker.evaluator import registry
 from typed_nn.checker.evaluator.annotations import contracts, declarations, signatures
 from typed_nn.checker.evaluator.calls import (
@@ -18,7 +21,7 @@ from typed_nn.checker.evaluator.calls import (
     tensor_calls,
 )
 from typed_nn.checker.evaluator.operations import attributes
-from typed_nn.checker.evaluator.syntax import statements
+from typed_nn.checker.evaluator.syntax import expressions, statements
 from typed_nn.checker.limits import Policy
 from typed_nn.checker.source.function_code import Code
 from typed_nn.checker.source.parameters import Parameters
@@ -178,8 +181,13 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: Keywords) ->
         return _follow_within(run, policy, function, args, kwargs)
     if run.diagnostics.faults and (lost := _consequence(run, function, args)):
         return lost
-    if function.module.stub and function.code.does_nothing:
-        return None
+    if function.module.stub:
+        if function.code.does_nothing:
+            return None
+        if (formula := function.code.formula) and (
+            value := _formula(run, function, formula, args, kwargs)
+        ) is not MISSING:
+            return value
     variables = arguments.bind(run, function, args, kwargs)
     if variables is None:
         if len(run.stack) == 1:
@@ -204,6 +212,31 @@ def follow(run: Run, function: Function, args: list[Value], kwargs: Keywords) ->
     result = run_body(run, frame) if function.module.stub else call_memory.run_body(run, frame)
     if result is not DEAD:
         return result
+    return _always_raises(run, code)
+
+
+def _formula(run: Run, function: Function, formula: ast.expr, args: list[Value], kwargs: Keywords) -> Value:
+    """A stub's `forward` is mostly one `return`, with no join point. MISSING unless the call is plain."""
+    names = function.code.parameters.names
+    if kwargs or len(args) != len(names) or has_many(args) or len(run.stack) > limits.CALL_DEPTH:
+        return MISSING
+    frame = Frame(
+        function.module, Scope(run.heap, dict(zip(names, args, strict=True)), function.scope), function
+    )
+    frame.receiver = args[0]
+    run.budget.spend()
+    run.push(frame)
+    try:
+        return expressions.evaluate(run, formula)
+    except PathEnded:
+        pass
+    finally:
+        run.pop()
+        frame.scope.closed = not frame.scope.captured
+    return _always_raises(run, function.code)
+
+
+def _always_raises(run: Run, code: Code) -> Unknown:
     if run.path.forks:
         raise PathEnded
     run.diagnostics.raised.append(run.progress)

@@ -80,7 +80,7 @@ def call(
         if effect is Effect.ANY:
             _arguments(run, args, given, reason or result.reason)
         else:
-            reachable(run, tuple([one for one in given if isinstance(one, Function | Bound)]), result.reason)
+            reachable(run, tuple([one for one in given if isinstance(one, (Function, Bound))]), result.reason)
         return result
     reason = reason or reason_of(function, run.reason(Cause.NOT_FOLLOWED, "a call that is not followed"))
     if isinstance(function, Member):
@@ -88,7 +88,7 @@ def call(
         run.versions.havoc_parts(owner)
         for receiver in owner.objects if isinstance(owner, OneOf) else ():
             _method_of(run, receiver, function.name, reason)
-    elif isinstance(function, Function | Deferred):
+    elif isinstance(function, (Function, Deferred)):
         called(run, function.function if isinstance(function, Deferred) else function, reason)
     _arguments(run, args, given, reason)
     return Unknown(reason)
@@ -129,7 +129,7 @@ def reachable(run: Run, root: Value, reason: Reason | None = None) -> None:
         value = pending.pop()
         if type(value) in _PLAIN:
             continue
-        if isinstance(value, Obj | Bound):
+        if isinstance(value, (Obj, Bound)):
             if value in seen:
                 continue
             seen.add(value)
@@ -145,7 +145,7 @@ def _step(run: Run, value: Value, reason: Reason) -> Iterable[Value]:
         return value.objects if isinstance(value, OneOf) else ()
     elif isinstance(value, Tensor):
         run.versions.havoc_elements(value)
-    elif isinstance(value, Collection | Dict | Instance):
+    elif isinstance(value, (Collection, Dict, Instance)):
         is_constant = isinstance(value, Instance) and value.cls.is_immutable
         if is_constant:
             return ()
@@ -155,13 +155,13 @@ def _step(run: Run, value: Value, reason: Reason) -> Iterable[Value]:
         pass
     elif isinstance(value, tuple):
         return as_items(value)
-    elif isinstance(value, OpenTuple | Choice):
+    elif isinstance(value, (OpenTuple, Choice)):
         return value.items if isinstance(value, OpenTuple) else value.values
     elif isinstance(value, Many):
         return (value.item,)
-    elif isinstance(value, Bound) and isinstance(value.receiver, Collection | Dict):
+    elif isinstance(value, Bound) and isinstance(value.receiver, (Collection, Dict)):
         return _kept_unknown(run, value.receiver, reason)
-    elif isinstance(value, Bound | Function):
+    elif isinstance(value, (Bound, Function)):
         return _called_later(run, value, reason)
     else:
         assert_never(value)
@@ -178,7 +178,7 @@ def _called_later(run: Run, function: Value, reason: Reason) -> list[Value]:
     altered = []
     for owner, change in side_effects.of(function):
         altered += _kept_unknown(run, _apply(run, owner, change, reason), reason)
-        if isinstance(owner, Instance | Scope) and (
+        if isinstance(owner, (Instance, Scope)) and (
             change.rebinds or (_VOLATILE, change.path[-1]) not in owner.store
         ):
             run.heap.write(owner, (_VOLATILE, change.path[-1]), change.rebinds)
@@ -203,7 +203,7 @@ def changed_elsewhere(run: Run, root: Value | Scope, changes: Iterable[Change]) 
         reason = Reason(Cause.HAVOC, f"`{'.'.join(change.path)}` is changed elsewhere")
         for owner in side_effects.reached(root, change.path[:-1]):
             old = owner.store.get(change.path[-1]) if isinstance(owner, Obj) else None
-            if not (change.rebinds and isinstance(old, Function | Class)):
+            if not (change.rebinds and isinstance(old, (Function, Class))):
                 reachable(run, _apply(run, owner, change, reason), reason)
 
 

@@ -33,9 +33,9 @@ class _Trial(Needs):
 
 def _parts(value: object) -> Iterator[object]:
     """The sizes, runs and unknowns in an operand or a result."""
-    if isinstance(value, Tensor | Many):
+    if isinstance(value, (Tensor, Many)):
         yield from _parts(value.shape if isinstance(value, Tensor) else value.item)
-    elif isinstance(value, tuple | list):
+    elif isinstance(value, (tuple, list)):
         for item in value:
             yield from _parts(item)
     else:
@@ -56,7 +56,7 @@ def _with_run(value: object, run: Axes, sizes: Shape) -> object:
     if isinstance(value, Tensor) and run in value.shape:
         at = value.shape.index(run)
         return value.with_shape((*value.shape[:at], *sizes, *value.shape[at + 1 :]))
-    if type(value) in (tuple, list) and isinstance(value, tuple | list):
+    if type(value) in (tuple, list) and isinstance(value, (tuple, list)):
         rows = (sizes if item is run else (_with_run(item, run, sizes),) for item in value)
         return type(value)(item for row in rows for item in row)
     return value

@@ -86,14 +86,14 @@ def finish_class(run: Run, cls: Class) -> None:
         members: dict[Value, Instance] = {}
         latest = 0
         for name, value in list(cls.store.items()):
-            if isinstance(name, str) and name[0] != "_" and not isinstance(value, Function | Descriptor):
+            if isinstance(name, str) and name[0] != "_" and not isinstance(value, (Function, Descriptor)):
                 if value is AUTO:
                     value = name.lower() if str in cls.builtins else latest + 1
                 latest = value if isinstance(value, int) else latest
                 member = Instance(run.heap, cls)
                 member.store.update(name=name, value=value, _name_=name, _value_=value)
                 cls.store[name] = members.setdefault(
-                    value if isinstance(value, int | str) else member, member
+                    value if isinstance(value, (int, str)) else member, member
                 )
 
 

@@ -43,7 +43,7 @@ def _items(container: Value | Scope) -> Iterable[Value]:
     if isinstance(container, Instance):
         held = _items(container.store.get(CONTENTS))
         return [one[-1] if is_tuple(one) and one else one for one in map(one_of, held)]  # Each has a name.
-    if isinstance(container, Collection | Dict):
+    if isinstance(container, (Collection, Dict)):
         return container.items if isinstance(container, Collection) else container.holder.store.values()
     return () if isinstance(container, Scope) or not is_tuple(container) else container
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import TypeAlias, assert_never, cast
 
 from typed_nn.checker import limits
@@ -69,7 +69,7 @@ def _plain(run: Run, value: Value, depth: int = _NESTING) -> object:
         return value
     if not depth or isinstance(value, Cond):
         return run.unknown(Cause.RUN_TIME, "a condition on sizes")
-    if isinstance(value, tuple | OpenTuple):
+    if isinstance(value, (tuple, OpenTuple)):
         items = value.items if isinstance(value, OpenTuple) else as_items(value)
         return tuple([_plain(run, item, depth - 1) for item in items])
     if isinstance(value, Collection):
@@ -232,14 +232,19 @@ def _shows_a_shape(result: Value) -> bool:
     return False
 
 
+@lru_cache(maxsize=4096)
+def _about_method(library: str, name: str) -> tuple[str, bool]:
+    """Its key in the registry, and whether it works in place."""
+    return f"{library}:{name}", registry.ARRAYS[library].works_in_place(name)
+
+
 def attribute(run: Run, tensor: Tensor, name: str) -> Value:
-    key, library = f"{tensor.library}:{name}", registry.ARRAYS[tensor.library]
+    key, in_place = _about_method(tensor.library, name)
     if getter := registry.GETTERS.get(key):
         return getter(run, tensor)
     if native := registry.KNOWN.get(key):
         return Bound(native, tensor)
     cls = classes.tensor_class(run, tensor)
-    in_place = library.works_in_place(name)
     if isinstance(cls, Class) and (found := cls.find(name)) is not MISSING:
         if in_place:
             return Bound(Bound(_CHANGING, found), tensor)
@@ -247,8 +252,8 @@ def attribute(run: Run, tensor: Tensor, name: str) -> Value:
     function = imports.named(run, tensor.library, name)
     if isinstance(function, External) and in_place:
         return Bound(Bound(_IN_PLACE, attribute(run, tensor, name[:-1])), tensor)
-    if isinstance(function, External | DType):
-        return External(f"{tensor.library}.{library.class_name}.{name}")
+    if isinstance(function, (External, DType)):
+        return External(f"{tensor.library}.{registry.ARRAYS[tensor.library].class_name}.{name}")
     return Bound(function, tensor)
 
 

@@ -165,7 +165,7 @@ def static_value(run: Run, scope: Scope, node: ast.expr) -> Value:
     value = scope.store.get(first, MISSING)
     value = resolved(run, expressions.look_up(run, scope, first) if value is MISSING else value)
     for name in rest:
-        value = member(run, value, name) if isinstance(value, Module | External) else None
+        value = member(run, value, name) if isinstance(value, (Module, External)) else None
     return None if value is MISSING or type(value) is Unknown else value
 
 

@@ -53,16 +53,16 @@ _LARGEST_DENOMINATOR = 1024  # Floats such as 0.25 are exact; with 0.1, rounding
 
 
 def is_number(value: Value) -> bool:
-    return isinstance(value, int | float | Expr | UnknownFloat)
+    return isinstance(value, (int, float, Expr, UnknownFloat))
 
 
 def is_measured(value: Value) -> bool:
-    origin = origin_of(value) if isinstance(value, int | Expr) else None
+    origin = origin_of(value) if isinstance(value, (int, Expr)) else None
     return isinstance(origin, Origin) and origin.measured
 
 
 def binary(run: Run, kind: type, left: Value, right: Value, *, in_place: bool = False) -> Value:
-    if isinstance(left, int | float) and isinstance(right, int | float):
+    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
         return _traced(run, kind, left, right, _on_constants(kind, left, right))
     left, right = mappings.plain_key(flow.resolve(run, left)), mappings.plain_key(flow.resolve(run, right))
     if type(left) is Choice:
@@ -82,7 +82,7 @@ def binary(run: Run, kind: type, left: Value, right: Value, *, in_place: bool = 
         return _traced(run, kind, left, right, _on_numbers(run, kind, left, right))
     if kind is ast.BitOr and (type_values.is_type(left) or type_values.is_type(right)):
         return type_values.union(left, right)
-    if isinstance(left, Cond | bool) and isinstance(right, Cond | bool) and kind in (ast.BitAnd, ast.BitOr):
+    if isinstance(left, (Cond, bool)) and isinstance(right, (Cond, bool)) and kind in (ast.BitAnd, ast.BitOr):
         return (all_of if kind is ast.BitAnd else any_of)(left, right)
     if isinstance(left, str) or (isinstance(right, str) and not sequences.is_sequence(left)):
         return _on_strings(kind, left, right)
@@ -136,9 +136,9 @@ def _on_constants(kind: type, left: float, right: float) -> Value:
 
 
 def _on_numbers(run: Run, kind: type, left: Value, right: Value) -> Value:
-    if isinstance(left, int | float) and isinstance(right, int | float):
+    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
         return _on_constants(kind, left, right)
-    if isinstance(left, int | Expr) and isinstance(right, int | Expr) and kind is not ast.Div:
+    if isinstance(left, (int, Expr)) and isinstance(right, (int, Expr)) and kind is not ast.Div:
         left, right = (int(size) if isinstance(size, bool) else size for size in (left, right))
         return _on_sizes(run, kind, left, right)
     first, second = as_ratio(left), as_ratio(right)
@@ -173,7 +173,7 @@ def as_ratio(number: Value) -> tuple[Dim, Dim] | None:
         return number.numerator, number.denominator
     if isinstance(number, Expr):
         return number, 1
-    if isinstance(number, int | float) and math.isfinite(number):
+    if isinstance(number, (int, float)) and math.isfinite(number):
         numerator, denominator = number.as_integer_ratio()
         return (numerator, denominator) if denominator <= _LARGEST_DENOMINATOR else None
     return None
@@ -189,7 +189,7 @@ def _on_unknowns(run: Run, kind: type, left: Value, right: Value) -> Value:
     sign = _SIGNS.get(kind, kind.__name__)
     free = free_values.derived(sign, left, right)
     fractional = kind is ast.Div or any(
-        isinstance(operand, float | UnknownFloat) for operand in (left, right)
+        isinstance(operand, (float, UnknownFloat)) for operand in (left, right)
     )
     if fractional or kind not in _ON_SIZES:
         scalar = fractional and all(is_number(one) or _is_setting(size_of(one)) for one in (left, right))
@@ -244,7 +244,7 @@ def _on_sequences(run: Run, kind: type, left: Value, right: Value, in_place: boo
     model, other = (left, right) if extends or sequences.is_sequence(left) else (right, left)
     if kind is ast.Add and (extends or sequences.is_sequence(other) or type(other) is Unknown):
         items = sequences.items_of(run, left) + sequences.consume(run, right)
-    elif kind is ast.Mult and (isinstance(other, int | Expr) or type(other) in (Unknown, Member)):
+    elif kind is ast.Mult and (isinstance(other, (int, Expr)) or type(other) in (Unknown, Member)):
         count = other if isinstance(other, int) else size_of(other)
         items = _repeated(run, sequences.items_of(run, model), count)
     else:
@@ -269,10 +269,10 @@ def _repeated(run: Run, items: tuple[Value, ...], count: Dim) -> tuple[Value, ..
 def unary(run: Run, kind: type, operand: Value) -> Value:
     operand = flow.collapse(run, operand)
     name = _UNARY[kind]
-    if isinstance(operand, Tensor | Instance):
+    if isinstance(operand, (Tensor, Instance)):
         return calls.call_method(run, operand, name)
     if kind is ast.Invert:
         return binary(run, ast.Sub, -1, operand)
     if kind is ast.UAdd:
         return operand
-    return -operand if isinstance(operand, int | float) else binary(run, ast.Mult, -1, operand)
+    return -operand if isinstance(operand, (int, float)) else binary(run, ast.Mult, -1, operand)

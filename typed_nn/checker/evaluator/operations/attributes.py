@@ -53,7 +53,7 @@ def get(run: Run, owner: Value, name: str) -> Value:
         run.diagnostics.gaps += 1
         lost = _not_known(run, name)
         # The real class has more methods than we describe, and those may change the object.
-        is_described = isinstance(owner, Collection | Dict) or (
+        is_described = isinstance(owner, (Collection, Dict)) or (
             type(owner) is Instance and owner.cls.module.stub
         )
         return Member(OneOf((owner,), lost.reason), name) if is_described else lost
@@ -193,7 +193,7 @@ def _inherited(run: Run, instance: Instance, name: str) -> Value:
 
 
 def _is_behaviour(value: Value) -> bool:
-    return isinstance(value, Function | Operator | Native | Descriptor)
+    return isinstance(value, (Function, Operator, Native, Descriptor))
 
 
 def _of_class(run: Run, cls: Class, name: str) -> Value:
@@ -211,7 +211,7 @@ def _of_class(run: Run, cls: Class, name: str) -> Value:
 
 def _through_receiver(cls: Class, name: str, run: Run, args: list[Value], kwargs: Keywords) -> Value:
     """`Tensor.name(x, ...)`."""
-    if not args or isinstance(args[0], Many | Instance):
+    if not args or isinstance(args[0], (Many, Instance)):
         return havoc.call(
             run, run.unknown(Cause.NOT_FOLLOWED, f"`{cls.name}.{name}` is not followed"), args, kwargs
         )
@@ -246,7 +246,7 @@ def _of_function(run: Run, function: Function, name: str) -> Value:
 
 def function_of(value: Value) -> Function | None:
     """The function behind a method or a descriptor."""
-    while isinstance(value, Bound | Descriptor):
+    while isinstance(value, (Bound, Descriptor)):
         value = value.function
     return value if isinstance(value, Function) else None
 
@@ -263,7 +263,7 @@ def put(run: Run, owner: Value, name: str, value: Value) -> None:
             put_plainly(run, owner, name, value)
     elif type(owner) is Choice:
         flow.each(run, owner, lambda one: put(run, one, name, value))
-    elif isinstance(owner, Class | Function | Module):
+    elif isinstance(owner, (Class, Function, Module)):
         if isinstance(owner, Module) and owner is not run.frame.module:
             imports.ensure_imported(run, owner)  # Else it would run later, over what is written here.
         run.heap.write(owner, name, value)
@@ -315,9 +315,9 @@ def put_unknown(run: Run, owner: Value | Obj, value: Value) -> None:
         return
     holders = owner.mro[::-1] if isinstance(owner, Class) else (owner,)
     for key, old in {key: old for holder in holders for key, old in holder.store.items()}.items():
-        if isinstance(owner, Module) and isinstance(old, Module | Class | LazyImport | TypeForm):
+        if isinstance(owner, Module) and isinstance(old, (Module, Class, LazyImport, TypeForm)):
             continue
-        if not isinstance(key, Marker | tuple) and not _is_behaviour(old) and _may_replace(old, value):
+        if not isinstance(key, (Marker, tuple)) and not _is_behaviour(old) and _may_replace(old, value):
             run.heap.write(
                 owner, key, any_of_values([old, run.unknown(Cause.HAVOC, "it may be set under another name")])
             )

@@ -61,7 +61,7 @@ def member(run: Run, owner: Value, name: str) -> Value:
     if isinstance(owner, type):
         return owner.__name__ if name == "__name__" else _unbound(owner, name)
     kind = _kind_name(owner)
-    is_container = isinstance(owner, Collection | Dict)
+    is_container = isinstance(owner, (Collection, Dict))
     cls = classes.class_of(run, owner) if is_container else _CLASSES.get(kind)
     is_lacking = isinstance(cls, type) and not hasattr(cls, name)
     if is_lacking and is_container:  # A tuple may be a `Size`, and a number one of numpy's.

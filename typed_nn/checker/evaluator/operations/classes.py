@@ -72,7 +72,7 @@ def undecided(run: Run) -> Unknown:
 
 
 def class_of(run: Run, value: Value) -> Value:
-    if isinstance(value, Instance | Record):
+    if isinstance(value, (Instance, Record)):
         return value.cls
     if isinstance(value, Tensor):
         return hooks.class_of_tensor(run, value) or tensor_class(run, value)
@@ -82,25 +82,25 @@ def class_of(run: Run, value: Value) -> Value:
 
 
 def _builtin_class(value: Value) -> type | None:
-    if isinstance(value, DType | Device | Instance | Tensor | Collection):
+    if isinstance(value, (DType, Device, Instance, Tensor, Collection)):
         return None
-    if isinstance(value, bool | Cond):
+    if isinstance(value, (bool, Cond)):
         return bool
-    if isinstance(value, int | Expr):
+    if isinstance(value, (int, Expr)):
         return int
     if isinstance(value, Unknown):
         return float if isinstance(value, UnknownFloat) else None
-    if isinstance(value, tuple | OpenTuple):
+    if isinstance(value, (tuple, OpenTuple)):
         return tuple
     if isinstance(value, str):
         return str
-    if isinstance(value, Constant | slice):
+    if isinstance(value, (Constant, slice)):
         return type(value)
     if isinstance(value, Dict):
         return value.cls
-    if isinstance(value, Function | Bound | Module | Class | type):
+    if isinstance(value, (Function, Bound, Module, Class, type)):
         return _STANDS_FOR.get(type(value), type)
-    if not isinstance(value, Native | Operator | Descriptor | Super | TypeForm | Choice | Many | Bookkeeping):
+    if not isinstance(value, (Native, Operator, Descriptor, Super, TypeForm, Choice, Many, Bookkeeping)):
         assert_never(value)
     return None
 
@@ -121,10 +121,10 @@ def is_instance(run: Run, value: Value, wanted: Value) -> Test:
         return truth.of(run, run.versions.part(value, ("isinstance", id(wanted))))
     if isinstance(wanted, Class) and (answer := hooks.is_instance(run, value, wanted)) is not None:
         return answer
-    if isinstance(value, DType | Device) and isinstance(wanted, type | Class):
+    if isinstance(value, (DType, Device)) and isinstance(wanted, (type, Class)):
         return wanted is object or (wanted is str and value == ACCELERATOR and undecided(run))
     cls = tensor_class(run, value) if isinstance(value, Tensor) else class_of(run, value)
-    if isinstance(value, Collection) and isinstance(cls, Unknown) and isinstance(wanted, type | Class):
+    if isinstance(value, Collection) and isinstance(cls, Unknown) and isinstance(wanted, (type, Class)):
         # Which built-in made an iterator is not kept.
         may_be = isinstance(wanted, type) and issubclass(wanted, abc.Iterator)
         return wanted is object or (may_be and undecided(run))
@@ -134,7 +134,7 @@ def is_instance(run: Run, value: Value, wanted: Value) -> Test:
 def is_subclass(run: Run, cls: Value, wanted: Value) -> Test:
     if is_tuple(wanted):
         return truth.connect(run, [partial(is_subclass, run, cls, one) for one in wanted], conjunction=False)
-    if not isinstance(cls, Class | type):
+    if not isinstance(cls, (Class, type)):
         return undecided(run)
     if (answer := hooks.is_subclass(run, cls, wanted)) is not None:
         return answer

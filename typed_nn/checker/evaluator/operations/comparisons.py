@@ -63,7 +63,7 @@ def compare(run: Run, relation: ast.cmpop, left: Value, right: Value) -> Value:
         return found if kind is ast.In else truth.negation(found)
     method, mirrored, _ = _RELATIONS[kind]
     for tensor, other, name in ((left, right, method), (right, left, mirrored)):
-        if type(tensor) is Tensor and (isinstance(other, Tensor | Unknown) or arithmetic.is_number(other)):
+        if type(tensor) is Tensor and (isinstance(other, (Tensor, Unknown)) or arithmetic.is_number(other)):
             return tensor_calls.call_method(run, tensor, name, [other], {})
     left, right = mappings.plain_key(left), mappings.plain_key(right)
     sizes = free_values.as_size(left, right), free_values.as_size(right, left)
@@ -94,12 +94,12 @@ def _identical(run: Run, left: Value, right: Value) -> flow.Test:
                 return free_values.is_among(run, unknown, None)
             return (
                 run.versions.part(unknown, ("is", other))
-                if other is None or isinstance(other, bool | Obj)
+                if other is None or isinstance(other, (bool, Obj))
                 else Unknown()
             )
         if isinstance(unknown, Cond) and isinstance(other, bool):
             return unknown if other else truth.negation(unknown)
-    if type(left) is type(right) and isinstance(left, DType | Device):
+    if type(left) is type(right) and isinstance(left, (DType, Device)):
         return _equal_dtypes_or_devices(left, right)
     if is_size(left) and is_size(right):
         return eq(left, right)
@@ -117,9 +117,9 @@ def _equal_dtypes_or_devices(left: Value, right: Value) -> flow.Test:
 
 
 def equal(run: Run, left: Value, right: Value) -> Value:
-    if isinstance(left, int | Expr) and isinstance(right, int | Expr):
+    if isinstance(left, (int, Expr)) and isinstance(right, (int, Expr)):
         return eq(left, right)
-    if left is right and not isinstance(left, Tensor | DType):
+    if left is right and not isinstance(left, (Tensor, DType)):
         return True
     if type(left) is Choice or type(right) is Choice:
         return compare(run, ast.Eq(), left, right)
@@ -129,31 +129,33 @@ def equal(run: Run, left: Value, right: Value) -> Value:
         if isinstance(unknown, Unknown):
             if unknown.free and (other is None or isinstance(other, str)):
                 return free_values.is_among(run, unknown, other)
-            if other is None or isinstance(other, str | int | float | Obj):
+            if other is None or isinstance(other, (str, int, float, Obj)):
                 return run.versions.part(unknown, ("==", other))
             return Unknown(unknown.reason)
-        if isinstance(unknown, Tensor | Cond) or (isinstance(unknown, Expr) and isinstance(other, float)):
+        if isinstance(unknown, (Tensor, Cond)) or (isinstance(unknown, Expr) and isinstance(other, float)):
             return Unknown(_UNDECIDED)
     if isinstance(left, Instance) or isinstance(right, Instance):
         return _equal_instances(run, left, right)
-    if isinstance(left, DType | Device) or isinstance(right, DType | Device):
+    if isinstance(left, (DType, Device)) or isinstance(right, (DType, Device)):
         if type(left) is type(right):
             return _equal_dtypes_or_devices(left, right)
         if "cpu" in (left, right) and ACCELERATOR in (left, right):
             return False
-        return Unknown(_UNDECIDED) if isinstance(left, str | type) or isinstance(right, str | type) else False
+        return (
+            Unknown(_UNDECIDED) if isinstance(left, (str, type)) or isinstance(right, (str, type)) else False
+        )
     if not _compare_like_lists(left, right):
         return Unknown(_UNDECIDED)
     if sequences.is_sequence(left) and sequences.is_sequence(right):
         if isinstance(left, Collection) != isinstance(right, Collection):
             return False
         return _equal_items(run, sequences.items_of(run, left), sequences.items_of(run, right))
-    if isinstance(left, Dict | Collection) and isinstance(right, Dict | Collection):
+    if isinstance(left, (Dict, Collection)) and isinstance(right, (Dict, Collection)):
         first, second = strings.constant(left), strings.constant(right)
         if type(first) is not type(second):
             return Unknown(_UNDECIDED)
         return Unknown(_UNDECIDED) if first is MISSING or second is MISSING else first == second
-    return same(left, right) or (isinstance(left, int | float) and left == right)
+    return same(left, right) or (isinstance(left, (int, float)) and left == right)
 
 
 def _compare_like_lists(left: Value, right: Value) -> bool:
@@ -183,7 +185,7 @@ def _gathered(tests: list[flow.Test], *, every: bool) -> Value:
     """Whether `every` one of the tests holds, or else whether any does."""
     if not every and tests and all(isinstance(test, Among) for test in tests):
         return reduce(lambda left, right: truth.among_either(left, right) or Unknown(_UNDECIDED), tests)
-    claims = [test for test in tests if isinstance(test, bool | Cond)]
+    claims = [test for test in tests if isinstance(test, (bool, Cond))]
     claim = (all_of if every else any_of)(*claims)
     return claim if len(claims) == len(tests) or claim is (not every) else Unknown(_UNDECIDED)
 
@@ -204,7 +206,7 @@ def _equal_instances(run: Run, left: Value, right: Value) -> Value:
 
 def _ordered(run: Run, kind: type, left: Value, right: Value) -> Value:
     method, mirrored, relation = _RELATIONS[kind]
-    if isinstance(left, int | Expr) and isinstance(right, int | Expr):
+    if isinstance(left, (int, Expr)) and isinstance(right, (int, Expr)):
         return relation(left, right)
     first, second = strings.constant(left), strings.constant(right)
     if first is not MISSING and second is not MISSING and _compare_like_lists(left, right):
@@ -220,11 +222,15 @@ def _ordered(run: Run, kind: type, left: Value, right: Value) -> Value:
         if run.judge.decide(b * d > 0):
             return relation(a * d, c * b)
     for number, other, name in ((left, right, method), (right, left, mirrored)):
-        is_draw = type(number) is RandomFloat and isinstance(other, float | Unknown) and other not in (0, 1)
+        is_draw = type(number) is RandomFloat and isinstance(other, (float, Unknown)) and other not in (0, 1)
         beats_infinity = type(number) is UnknownFloat and (name, other) in _FIRST_BEST
-        if isinstance(number, Unknown) and isinstance(other, float | Unknown) and (is_draw or beats_infinity):
+        if (
+            isinstance(number, Unknown)
+            and isinstance(other, (float, Unknown))
+            and (is_draw or beats_infinity)
+        ):
             return run.versions.part(number, (name, other), lambda: DataDependent(_UNDECIDED))
-    if isinstance(left, Unknown) and isinstance(right, int | float):
+    if isinstance(left, Unknown) and isinstance(right, (int, float)):
         return run.versions.part(left, (method, right))
     return Unknown(_UNDECIDED)
 
@@ -245,7 +251,7 @@ def contains(run: Run, container: Value, item: Value) -> Value:
     if isinstance(container, Instance) and OPEN in container.store:
         return Unknown(_UNDECIDED)
     size_tests.note_comparison(run, item)
-    if not (isinstance(container, Collection | OpenTuple) or is_tuple(container)):
+    if not (isinstance(container, (Collection, OpenTuple)) or is_tuple(container)):
         return Unknown()
     members = in_any_order(sequences.consume(run, container))
     return _gathered([_matches(run, item, member) for member in members], every=False)

@@ -44,7 +44,7 @@ def is_among(run: Run, value: Unknown, constant: Hashable) -> Among:
 
 def as_size(value: Value, other: Value) -> Dim | None:
     """The size that one side of a comparison stands for. An argument counts only if it meets a size."""
-    if isinstance(value, int | Expr):
+    if isinstance(value, (int, Expr)):
         return None if isinstance(value, bool) else value
     if not isinstance(value, Unknown) or isinstance(value, UnknownFloat) or not value.free:
         return None
@@ -64,7 +64,7 @@ def _term(value: Value) -> tuple[Hashable, str] | None:
     if isinstance(value, UnknownFloat):
         return (value, _enclosed(value.free.label)) if value.free else None
     size = value.size if isinstance(value, Unknown) else value
-    if isinstance(size, float) or (isinstance(size, int | Expr) and is_known(size)):
+    if isinstance(size, float) or (isinstance(size, (int, Expr)) and is_known(size)):
         return size, _enclosed(str(size))
     return None
 

@@ -35,7 +35,7 @@ _UNKNOWN_KEYS = Reason(Cause.RUN_TIME, "a dict whose keys are not all known")
 
 def is_key(value: Value) -> bool:
     """Whether a value certainly differs from every other key."""
-    if value is None or isinstance(value, str | int | float | bytes | type | Obj | Native):
+    if value is None or isinstance(value, (str, int, float, bytes, type, Obj, Native)):
         return True
     return (is_tuple(value) and all(map(is_key, value))) or (isinstance(value, DType) and bool(value.exact))
 

@@ -163,7 +163,7 @@ def items_of(run: Run, value: Value) -> tuple[Value, ...]:
     if type(value := flow.resolve(run, value)) is Choice and all_are([*leaves(value)], Collection):
         return Joiner(value.fork).join_items([consume(run, one) for one in value.values])
     value = flow.collapse(run, value)
-    if isinstance(value, Collection | OpenTuple):
+    if isinstance(value, (Collection, OpenTuple)):
         run.budget.spend(len(value.items) >> 4)
         if not isinstance(value, Collection) or value.kind != "set" or len(value.items) < 2:
             return value.items
@@ -287,9 +287,9 @@ def _items_from_next(run: Run, iterator: Instance) -> tuple[Value, ...]:
 def _some_item(items: tuple[Value, ...], *, choosing: bool) -> Value:
     """One object stands for a whole run, so it cannot stand for a particular one unless `choosing`."""
     found = fresh_like(any_item(items))
-    if type(found) in (Unknown, OneOf) or (not choosing and isinstance(found, Instance | Collection | Dict)):
+    if type(found) in (Unknown, OneOf) or (not choosing and isinstance(found, (Instance, Collection, Dict))):
         each = (one_of(item) for item in items)
-        if objects := tuple([one for one in each if isinstance(one, Instance | Collection | Dict)]):
+        if objects := tuple([one for one in each if isinstance(one, (Instance, Collection, Dict))]):
             return OneOf(objects)
     return found
 

@@ -29,14 +29,14 @@ def unknown_text() -> Unknown:
 
 def constant(value: Value) -> object:
     """The Python value, if it is constant through and through and not huge; else MISSING."""
-    if value is None or isinstance(value, int | float | str | bytes):
+    if value is None or isinstance(value, (int, float, str, bytes)):
         return value
     room = 4 * limits.SEQUENCE_LENGTH
 
     def convert(value: Value, depth: int) -> object:
         nonlocal room
         room -= 1
-        if value is None or isinstance(value, int | float | str | bytes):
+        if value is None or isinstance(value, (int, float, str, bytes)):
             return value
         if depth and isinstance(value, Dict) and value.holder is value:
             pairs = convert(tuple(value.store.items()), depth - 1)
@@ -99,4 +99,4 @@ def _shown(value: Value) -> str:
         return f"({', '.join(map(_shown, value))})"
     if isinstance(value, Expr):
         return show_size(value)
-    return str(value) if isinstance(value, Tensor | int | float | str) else "?"
+    return str(value) if isinstance(value, (Tensor, int, float, str)) else "?"

@@ -109,7 +109,7 @@ def get(run: Run, owner: Value, index: Value) -> Value:
 
 
 def _from_unknown(run: Run, owner: Unknown, index: Value) -> Value:
-    if not isinstance(index, int | str):
+    if not isinstance(index, (int, str)):
         hooks.unknown_indexed(run, owner, index)
         return Unknown(owner.reason)
     if isinstance(index, str) and isinstance(module := run.versions.known_part(owner, _NAMESPACE), Module):
@@ -154,7 +154,7 @@ def _from_sequence(run: Run, sequence: Value, index: Value) -> Value:
     index = mappings.plain_key(index)
     if isinstance(index, slice):
         return sequences.rebuilt(run, sequence, sequences.slice_items(run, items, index))
-    if not isinstance(index, int | Tensor) and not is_size(index) and type(index) not in (Unknown, Member):
+    if not isinstance(index, (int, Tensor)) and not is_size(index) and type(index) not in (Unknown, Member):
         return run.unknown(Cause.NOT_FOLLOWED, "an index that is not followed")
     item = sequences.item_at(run, items, index)
     if len(items) == 1 and isinstance(only := items[0], Many) and isinstance(only.count, int):
@@ -210,7 +210,7 @@ def _with_item(run: Run, items: tuple[Value, ...], index: Value, value: Value) -
     added = () if value is MISSING else sequences.consume(run, value) if is_slice else (value,)
     parts = (index.start, index.stop, index.step) if isinstance(index, slice) else (index,)
     if not has_many(items) and all(part is None or isinstance(part, int) for part in parts):
-        if not isinstance(index, int | slice):
+        if not isinstance(index, (int, slice)):
             raising.throw(run, TypeError)
         changed = list(items)
         try:

@@ -57,7 +57,7 @@ def of(run: Run, value: Value) -> Test:
         return of(run, ne(value, 0))
     if isinstance(value, Choice):
         return flow.as_test(flow.resolve(run, flow.map_choice(value, partial(of, run))))
-    if isinstance(value, Collection | OpenTuple):
+    if isinstance(value, (Collection, OpenTuple)):
         return sequences.is_iterator(value) or of(run, sequences.length(value.items) > 0)
     if isinstance(value, Dict):
         return of(run, sequences.length(mappings.keys(run, value)) > 0)
@@ -90,9 +90,9 @@ def _of_instance(run: Run, instance: Instance) -> Test:
 
 
 def negation(test: Test) -> Test:
-    if isinstance(test, bool | Cond):
+    if isinstance(test, (bool, Cond)):
         return negate(test)
-    if isinstance(test, Negation | Among):
+    if isinstance(test, (Negation, Among)):
         return test.operand if isinstance(test, Negation) else test.negated()
     if isinstance(test, Unknown):
         return Negation(test)
@@ -141,7 +141,7 @@ def combine(run: Run, first: Test, rest: Callable[[], Value], conjunction: bool)
 
     arms = (go_on, lambda: not conjunction)
     joined = flow.alive(flow.branch(run, first, *(arms if conjunction else arms[::-1])))
-    if seen and isinstance(first, Cond) and isinstance(seen[0], bool | Cond):
+    if seen and isinstance(first, Cond) and isinstance(seen[0], (bool, Cond)):
         return (all_of if conjunction else any_of)(first, seen[0])
     if seen and isinstance(first, Among) and isinstance(seen[0], Among):
         if not conjunction:

@@ -44,7 +44,7 @@ def assign(run: Run, target: ast.expr, value: Value) -> None:
         coverage.note_operator(run, target, (owner,), owner)
         return
     else:
-        assert isinstance(target, ast.Tuple | ast.List)
+        assert isinstance(target, (ast.Tuple, ast.List))
         value = flow.resolve(run, value)
         if type(value) is Choice:
             flow.each(run, value, lambda alternative: assign(run, target, alternative))
@@ -185,7 +185,7 @@ def _updated(run: Run, node: ast.AugAssign, current: Value) -> Value:
 
 def execute_delete(run: Run, node: ast.Delete) -> bool:
     for target in node.targets:
-        for element in target.elts if isinstance(target, ast.Tuple | ast.List) else [target]:
-            if isinstance(element, ast.Name | ast.Attribute | ast.Subscript):
+        for element in target.elts if isinstance(target, (ast.Tuple, ast.List)) else [target]:
+            if isinstance(element, (ast.Name, ast.Attribute, ast.Subscript)):
                 assign(run, element, MISSING)
     return True

@@ -77,7 +77,7 @@ def _need_of_stub(run: Run, node: ast.Assert, test: flow.Test) -> bool:
         text = expressions.evaluate(run, node.msg) if node.msg else None
         return Fault(text if isinstance(text, str) else f"needs {ast.unparse(node.test)}")
 
-    if isinstance(test, bool | Cond):
+    if isinstance(test, (bool, Cond)):
         try:
             run.judge.require(test, why)
         except Violation as violation:

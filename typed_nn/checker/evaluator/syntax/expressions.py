@@ -142,7 +142,7 @@ def _call(run: Run, node: ast.Call) -> Value:
     result = calls.call(run, function, args, kwargs)
     if type(result) is Tensor:
         result = run.versions.current(result)
-    if run.recorder and not frame.module.installed:
+    if run.recorder and not frame.module.installed and not coverage.is_settled(run, node, result):
         _note_call(run, node, function, [*args, *kwargs.values()], result)
     return result
 
@@ -173,8 +173,8 @@ def _only_hands_over(node: ast.Call, function: Value, result: Value) -> bool:
     if isinstance(result, Collection) and result.kind == "iterator":
         return True
     if isinstance(function, Bound):
-        return isinstance(function.receiver, Collection | Dict)
-    is_built_in = isinstance(function, Native | type) and isinstance(node.func, ast.Name)
+        return isinstance(function.receiver, (Collection, Dict))
+    is_built_in = isinstance(function, (Native, type)) and isinstance(node.func, ast.Name)
     return is_built_in and hasattr(builtins, getattr(node.func, "id", ""))
 
 

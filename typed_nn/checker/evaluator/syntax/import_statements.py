@@ -35,7 +35,7 @@ def _name_of(package: Value) -> str:
 
 def _defines_anything(module: Module) -> bool:
     inner = statements_in(module.tree.body if module.tree else (), into_definitions=False)
-    return any(isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) for node in inner)
+    return any(isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)) for node in inner)
 
 
 def _run_if_own(run: Run, module: Value) -> None:
@@ -87,7 +87,7 @@ def _source(run: Run, node: ast.ImportFrom) -> Value:
 
 def execute_import_from(run: Run, node: ast.ImportFrom, *, runs: bool = True) -> bool:
     source = _source(run, node)
-    if not isinstance(source, Module | Unknown):
+    if not isinstance(source, (Module, Unknown)):
         source = run.unknown(Cause.NOT_FOLLOWED, "an import that is not followed")
     if runs:
         _run_if_own(run, source)

@@ -92,7 +92,7 @@ def _matches(run: Run, pattern: ast.pattern, subject: Value) -> Test:
 def _is_neither_container(subject: Value) -> bool:
     if isinstance(subject, Instance):
         return not (subject.cls.open or subject.cls.builtins)
-    return subject is None or isinstance(subject, int | float | str | Expr | Tensor)
+    return subject is None or isinstance(subject, (int, float, str, Expr, Tensor))
 
 
 def _matches_entries(run: Run, pattern: ast.MatchMapping, subject: Dict) -> Test:

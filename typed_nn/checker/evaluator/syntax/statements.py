@@ -73,7 +73,7 @@ def _for_annotations_only(run: Run, node: ast.If) -> bool:
             import_statements.execute_import_from(run, statement, runs=False)
         elif isinstance(statement, ast.Import):
             import_statements.execute_import(run, statement, runs=False)
-        elif isinstance(statement, ast.Assign | ast.AnnAssign):
+        elif isinstance(statement, (ast.Assign, ast.AnnAssign)):
             execute(run, [statement])
     return execute(run, node.orelse)
 

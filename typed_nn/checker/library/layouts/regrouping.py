@@ -62,7 +62,7 @@ def _taken_as(factor: Factor, size: Dim, name: Name) -> Factor:
 
 
 def _named(factor: Factor, name: Name) -> Factor:
-    is_word = isinstance(name, ast.Name | ast.Attribute | str)
+    is_word = isinstance(name, (ast.Name, ast.Attribute, str))
     return factor._replace(name=name) if is_word and factor.name is None else factor
 
 

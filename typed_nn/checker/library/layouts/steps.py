@@ -91,7 +91,7 @@ class Step:
         node = self.run.frame.node
         if isinstance(node, ast.Call) and node.args and not self.run.frame.module.stub:
             last = node.args[-1]
-            written = last.elts if isinstance(last, ast.Tuple | ast.List) else node.args
+            written = last.elts if isinstance(last, (ast.Tuple, ast.List)) else node.args
             if len(written) == count and ast.Starred not in map(type, written):
                 return written
         return [None] * count

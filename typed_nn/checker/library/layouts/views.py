@@ -143,7 +143,7 @@ def subscript(step: Step) -> None:
                 )
             kept.append(_shorter(axes[at], old, new))
             sources.append(at)
-        elif isinstance(item, int | Expr) and not isinstance(item, bool):
+        elif isinstance(item, (int, Expr)) and not isinstance(item, bool):
             order = strides.shortened(judge, order, at, sizes_in((input.shape[at],))[0], 1)
         elif type(item) is Tensor and item.dtype == INT64 and item.rank is not None:
             kept += item.layout.axes
@@ -195,7 +195,7 @@ def interleave(step: Step) -> None:
     if at is None:
         return
     old, new = sizes_in((input.shape[at], step.output.shape[at]))
-    if isinstance(count, int | Expr) and exact_quotient(new, old) == count:
+    if isinstance(count, (int, Expr)) and exact_quotient(new, old) == count:
         axis = (*factors_of(axes[at]), *factors_of(new_axis(count, "copies")))
     else:
         axis = new_axis(new)

@@ -49,7 +49,7 @@ def _len(run: Run, value: Value) -> Value:
         return run.versions.part(value, "len").size
     if isinstance(value, Collection):
         return sequences.length(value.items)
-    if isinstance(value, str | bytes):
+    if isinstance(value, (str, bytes)):
         return len(value)
     return sequences.counted(run, sequences.items_of(run, value))
 

@@ -106,7 +106,7 @@ def _remove(run: Run, target: Collection, item: Value) -> None:
 @native("list.count", "tuple.count")
 def _count(run: Run, sequence: Value, wanted: Value) -> Value:
     items, item = strings.constant(sequence), strings.constant(wanted)
-    return items.count(item) if isinstance(items, list | tuple) and item is not MISSING else unknown_size()
+    return items.count(item) if isinstance(items, (list, tuple)) and item is not MISSING else unknown_size()
 
 
 @native("list.reverse")

@@ -81,7 +81,7 @@ def duplicated(
             return Choice(value.fork, tuple(map(copied, value.values)))
         if isinstance(value, Bound):
             return Bound(value.function, copied(value.receiver))
-        if not isinstance(value, Instance | Collection | Dict | Tensor):
+        if not isinstance(value, (Instance, Collection, Dict, Tensor)):
             assert_never(value)
         if id(value) not in copies:
             run.budget.spend()

@@ -55,7 +55,7 @@ def _whole(
         size = free_values.rounded(run, exact.__name__, value)
         return run.versions.part(value, exact).size if size is None else size
     try:
-        return exact(value) if isinstance(value, int | float | str) else unknown_size(axis=False)
+        return exact(value) if isinstance(value, (int, float, str)) else unknown_size(axis=False)
     except (ValueError, OverflowError, TypeError):
         return unknown_size(axis=False)
 
@@ -87,7 +87,7 @@ def _round(run: Run, number: Value, ndigits: Value = None) -> Value:
 
 
 def _rounded_to(number: Value, digits: Value) -> Value:
-    if isinstance(number, int | float) and isinstance(digits, int) and abs(digits) < limits.INTEGER_BITS:
+    if isinstance(number, (int, float)) and isinstance(digits, int) and abs(digits) < limits.INTEGER_BITS:
         with suppress(OverflowError):
             return round(number, digits)
     return unknown_size(axis=False) if is_size(number) else UnknownFloat()
@@ -96,10 +96,10 @@ def _rounded_to(number: Value, digits: Value) -> Value:
 @constructor(float)
 def _float(run: Run, value: Value = 0.0) -> Value:
     value = _scalar(run, value)
-    if isinstance(value, Expr | UnknownFloat):
+    if isinstance(value, (Expr, UnknownFloat)):
         return Ratio(value, 1) if isinstance(value, Expr) else value
     try:
-        number = float(value) if isinstance(value, int | float | str) else math.nan
+        number = float(value) if isinstance(value, (int, float, str)) else math.nan
     except (ValueError, OverflowError):
         number = math.nan
     return UnknownFloat() if math.isnan(number) else number
@@ -107,11 +107,11 @@ def _float(run: Run, value: Value = 0.0) -> Value:
 
 @native("builtins.abs")
 def _abs(run: Run, value: Value) -> Value:
-    if isinstance(value, Tensor | Instance):
+    if isinstance(value, (Tensor, Instance)):
         return calls.call_method(run, value, "__abs__")
     if isinstance(value, Expr):
         return run.judge.simplify(maximum(value, -value))
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return abs(value)
     return UnknownFloat() if isinstance(value, UnknownFloat) else Unknown()
 
@@ -141,7 +141,7 @@ def _extreme(
         return in_order[0]
     if "key" in kwargs or has_many(items):
         return Unknown() if "default" in kwargs else sequences.item_at(run, items, Unknown())
-    if all(isinstance(item, int | float) for item in items) or all(isinstance(item, str) for item in items):
+    if all(isinstance(item, (int, float)) for item in items) or all(isinstance(item, str) for item in items):
         return exact(items)
     if are_sizes(items):
         return run.judge.simplify(reduce(symbolic, items))
@@ -161,7 +161,7 @@ def _sum(run: Run, iterable: Value, start: Value = 0) -> Value:
         if isinstance(item, Many):
             if is_size(item.item):
                 item = unknown_size(axis=False)
-            elif isinstance(item.item, Tensor | float | UnknownFloat):
+            elif isinstance(item.item, (Tensor, float, UnknownFloat)):
                 item = item.item if isinstance(item.item, Tensor) else UnknownFloat()
             else:
                 return run.unknown(Cause.RUN_TIME, "a sum of unknown length")

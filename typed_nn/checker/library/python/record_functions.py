@@ -40,7 +40,7 @@ def _auto(run: Run) -> Value:
 def _namedtuple(run: Run, typename: Value, field_names: Value, *, defaults: Value = None) -> Value:
     names = strings.constant(field_names)
     names = names.replace(",", " ").split() if isinstance(names, str) else names
-    if not (isinstance(typename, str) and isinstance(names, list | tuple) and all_are(names, str)):
+    if not (isinstance(typename, str) and isinstance(names, (list, tuple)) and all_are(names, str)):
         return run.unknown(Cause.NOT_FOLLOWED, "a named tuple whose fields are not known")
     cls = Class(run.heap, typename, run.frame.module, run.frame.module, {}, run.frame.node)
     cls.form, cls.builtins = "namedtuple", (tuple,)

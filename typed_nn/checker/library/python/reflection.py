@@ -187,7 +187,7 @@ def _callable(run: Run, value: Value) -> Value:
         return value.cls.find("__call__") is not MISSING or (value.cls.open and Unknown())
     if isinstance(value, Unknown):
         return run.versions.part(value, "callable")
-    return isinstance(value, Function | Bound | Class | Native | Operator | type)
+    return isinstance(value, (Function, Bound, Class, Native, Operator, type))
 
 
 @constructor(type)

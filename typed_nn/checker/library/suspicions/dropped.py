@@ -39,7 +39,7 @@ def _is_read_next(scope: ast.AST, statement: ast.Call, name: tuple[str, ...]) ->
     """Whether a later assignment or `return` reads the name."""
     later = (one for one in ast.walk(scope) if isinstance(one, _USING) and one.lineno > statement.lineno)
     return any(
-        isinstance(part, ast.Name | ast.Attribute) and dotted_name(part) == name
+        isinstance(part, (ast.Name, ast.Attribute)) and dotted_name(part) == name
         for one in later
         if one.value
         for part in ast.walk(one.value)

@@ -77,7 +77,7 @@ def _plan_for(rule: Callable[..., object]) -> tuple[Carrier, list[Suspicion]] | 
 def _tensors_in(result: object) -> list[Tensor]:
     if type(result) is Tensor:
         return [result]
-    if isinstance(result, tuple | list):
+    if isinstance(result, (tuple, list)):
         return [tensor for item in result for tensor in _tensors_in(item)]
     return _tensors_in(result.item) if isinstance(result, Many) else []
 

@@ -96,7 +96,7 @@ def note_mask(step: Step) -> None:
     mask = step.tensor("mask") or step.tensor("condition")
     fill = step.arguments.get("value", step.arguments.get("other"))
     if mask is None or not (
-        isinstance(fill, UnknownFloat) or (isinstance(fill, int | float) and fill <= _SHUTS_OUT)
+        isinstance(fill, UnknownFloat) or (isinstance(fill, (int, float)) and fill <= _SHUTS_OUT)
     ):
         return
     axes = step.output.layout.axes

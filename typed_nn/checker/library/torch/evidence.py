@@ -59,7 +59,7 @@ def _is_about_torch(run: Run) -> bool:
 @hooks.unknown_indexed.register
 def _indexed(run: Run, owner: Unknown, index: Value) -> None:
     parts = index if type(index) is tuple else ()
-    if any(one is None or isinstance(one, slice | EllipsisType) for one in parts) and _is_about_torch(run):
+    if any(one is None or isinstance(one, (slice, EllipsisType)) for one in parts) and _is_about_torch(run):
         free_values.ask_for_tensor(run, owner)
 
 

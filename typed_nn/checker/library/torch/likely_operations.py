@@ -65,7 +65,7 @@ def _nodes_by_kind(scope: ast.AST) -> dict[type, list[ast.AST]]:
 
 
 def _bound_by(statement: ast.AST) -> Iterator[tuple[str, str]]:
-    assert isinstance(statement, ast.Import | ast.ImportFrom)
+    assert isinstance(statement, (ast.Import, ast.ImportFrom))
     for alias in statement.names:
         top = alias.name.partition(".")[0]
         if isinstance(statement, ast.ImportFrom):
@@ -145,7 +145,7 @@ class _Scope:
     def _is_tensor(self, node: ast.AST) -> bool:
         if isinstance(node, ast.Attribute) and node.attr in _VIEWS and self._is_tensor(node.value):
             return True
-        if isinstance(node, ast.Name | ast.Attribute):
+        if isinstance(node, (ast.Name, ast.Attribute)):
             return dotted_name(node) in self.tensors
         if isinstance(node, ast.UnaryOp):
             return self._is_tensor(node.operand)
@@ -186,7 +186,7 @@ class _Scope:
 
 def _tensor_parameters(scope: ast.AST) -> Iterator[str]:
     """Those that are annotated as tensors, and those that a `forward` cannot do without."""
-    if isinstance(scope, ast.FunctionDef | ast.AsyncFunctionDef):
+    if isinstance(scope, (ast.FunctionDef, ast.AsyncFunctionDef)):
         spec = scope.args
         ordered = [*spec.posonlyargs, *spec.args]
         required = ordered[1 : len(ordered) - len(spec.defaults)] if scope.name == "forward" else []

@@ -30,7 +30,7 @@ def _share_elements(run: Run, call: hooks.Application, result: object) -> None:
     """A write to a view may change the known elements of its base, and the other way round."""
     base = call.given[0] if call.given else None
     if type(base) is Tensor and base.holds_elements and call.rule.__module__.endswith(_VIEWING_RULES):
-        for view in result if isinstance(result, tuple | list) else (result,):
+        for view in result if isinstance(result, (tuple, list)) else (result,):
             if type(view) is Tensor and view is not base:
                 view.aliases = aliases_for([base])
 

@@ -44,7 +44,7 @@ def dropout(
 
 
 def probability(needs: Needs, p: object) -> object:
-    if isinstance(p, int | float) and (p < 0 or p > 1):
+    if isinstance(p, (int, float)) and (p < 0 or p > 1):
         raise Violation(Fault(f"takes a probability between 0 and 1, but gets {p}"))
     return p
 

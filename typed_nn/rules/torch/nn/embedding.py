@@ -128,7 +128,7 @@ def _table_width(needs: Needs, input: Tensor, weight: Tensor, padding_idx: objec
 
 
 def _check_padding_row(needs: Needs, padding_idx: object, rows: Dim) -> None:
-    if isinstance(padding_idx, int | Expr) and padding_idx != 0:
+    if isinstance(padding_idx, (int, Expr)) and padding_idx != 0:
         needs.require(
             all_of(padding_idx < rows, padding_idx >= -rows),
             lambda: Fault(

@@ -13,7 +13,7 @@ from typed_nn.shapes.sizes import Dim, Expr, Role, unknown_size
 
 
 def as_size(value: object, name: str) -> Dim:
-    if isinstance(value, int | Expr):
+    if isinstance(value, (int, Expr)):
         return value
     if isinstance(value, Unknown):
         return value.size
@@ -29,31 +29,31 @@ def _is_setting(value: object) -> bool:
 
 def as_flag(value: object) -> bool | None:
     """The truth of an argument, or None where that is open."""
-    return bool(value) if value is None or isinstance(value, int | str) else None
+    return bool(value) if value is None or isinstance(value, (int, str)) else None
 
 
 def as_items(value: object) -> Sequence[object] | None:
     """The items of a tuple or list whose length is known."""
-    if not isinstance(value, tuple | list):
+    if not isinstance(value, (tuple, list)):
         return None
     for item in value:
-        if isinstance(item, Axes | Many):
+        if isinstance(item, (Axes, Many)):
             return None
     return value
 
 
 def as_shape(value: object, name: str) -> Shape:
     """An `int | tuple` argument in which a lone size means one axis."""
-    if isinstance(value, int | float | Expr) or _is_setting(value):
+    if isinstance(value, (int, float, Expr)) or _is_setting(value):
         return (as_size(value, name),)
-    if isinstance(value, tuple | list) and not any(isinstance(item, Many) for item in value):
+    if isinstance(value, (tuple, list)) and not any(isinstance(item, Many) for item in value):
         return tuple(item if isinstance(item, Axes) else as_size(item, name) for item in value)
     return (Axes(),)
 
 
 def as_tuple(value: object, rank: int, name: str) -> tuple[Dim, ...]:
     """An `int | tuple` argument as torch's constructors keep it: a sequence keeps its length."""
-    if isinstance(value, int | Expr | float) or _is_setting(value):
+    if isinstance(value, (int, Expr, float)) or _is_setting(value):
         return (as_size(value, name),) * rank
     if (items := as_items(value)) is not None:
         return tuple([item if isinstance(item, int) else as_size(item, name) for item in items])
@@ -79,7 +79,7 @@ def repeated(needs: Needs, value: object, rank: int) -> tuple[object, ...]:
         return tuple(value.part(("side", side)) for side in range(rank))
     if is_sequence(value):
         return tuple(value)
-    if value is None or isinstance(value, int | float | Expr | Unknown):
+    if value is None or isinstance(value, (int, float, Expr, Unknown)):
         return (value,) * rank
     raise Undecided("it is not known whether this is a sequence")
 

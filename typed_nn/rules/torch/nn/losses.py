@@ -204,7 +204,7 @@ def triplet_margin(
     margin: object = 1.0,
     distance_function: object = None,
 ) -> Tensor:
-    if isinstance(margin, int | float) and margin <= 0:
+    if isinstance(margin, (int, float)) and margin <= 0:
         raise Violation(Fault(f"needs a margin above 0, but gets {margin}"))
     same_rank(anchor, positive, "a positive")
     same_rank(anchor, negative, "a negative")

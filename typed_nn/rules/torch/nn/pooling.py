@@ -187,7 +187,7 @@ def _misfit(size: Dim, window: Window, left_over: Dim) -> Fault:
 def _windows(
     needs: Needs, rank: int, kernel_size: object, stride: object, padding: object, dilation: object
 ) -> list[Window]:
-    if stride is None or (isinstance(stride, tuple | list) and not stride):
+    if stride is None or (isinstance(stride, (tuple, list)) and not stride):
         stride = kernel_size
     return windows(needs, rank, kernel_size, stride, padding, dilation)
 

@@ -139,7 +139,7 @@ def _count_sides(input: Tensor, request: object, mode: object) -> int | None:
 
 
 def _scaled(needs: Needs, input: Tensor, side: str, size: Dim, factor: object) -> Dim:
-    if isinstance(factor, int | Expr):
+    if isinstance(factor, (int, Expr)):
         scaled, shown = size * factor, show_operand(factor)
     elif not isinstance(factor, float) or not math.isfinite(factor):
         return unknown_size()
