@@ -198,6 +198,10 @@ class Unknown:
             self._parts[key] = make() if make else Unknown(self.reason)
         return self._parts[key]
 
+    def readings(self) -> dict[Hashable, object]:
+        """All that has been read from it so far. Its size is under `int`."""
+        return {**(self.known or {}), **(self._parts or {}), int: self._size}
+
     def __repr__(self) -> str:
         return "?"
 

@@ -2,14 +2,14 @@
 
 A fingerprint walks all that the values lead to, and numbers each object, tensor and factor as it meets them.
 Its `key` has those numbers in place of identities. So two transformer blocks that were built alike have one
-key, and their `things` correspond one to one. Symbols are numbered too. Unknowns and definitions stand
-for themselves.
+key, and their `things` correspond one to one. Symbols and unknowns are numbered too, and the key says
+what the path assumes of each. Definitions stand for themselves.
 """
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import lru_cache, partial
 from operator import attrgetter
 from types import EllipsisType, FunctionType
@@ -25,6 +25,7 @@ from typed_nn.checker.values.objects import (
     Collection,
     Descriptor,
     Dict,
+    Fork,
     Function,
     Instance,
     LazyImport,
@@ -40,11 +41,11 @@ from typed_nn.checker.values.objects import (
 )
 from typed_nn.checker.values.operators import Operator
 from typed_nn.checker.values.tuples import ManyAxes, tuple_like
-from typed_nn.checker.values.unknowns import Deferred, Member, OneOf
+from typed_nn.checker.values.unknowns import DataDependent, Deferred, External, Member, OneOf
 from typed_nn.rules.layouts import Factor
 from typed_nn.rules.values import Device, Drawn, Fields, Many, Tensor, Unknown, UnknownFloat, next_serial
 from typed_nn.shapes.axes import Axes
-from typed_nn.shapes.claims import Cond
+from typed_nn.shapes.claims import Cond, substitute_claim
 from typed_nn.shapes.dtypes import DType
 from typed_nn.shapes.sizes import (
     Dim,
@@ -64,7 +65,7 @@ _CONSTANTS = frozenset(
     | {Module, Native, Operator, Shaped, Applied, Variable, Descriptor}
 )
 _NAMES = frozenset({object, FunctionType, partial})  # A factor's identity, and how a size came about.
-_AGE = attrgetter("atom")
+_PLAIN_UNKNOWNS = frozenset({Unknown, UnknownFloat, DataDependent, External, Member, OneOf})
 _UNCHANGING = _CONSTANTS | {Function, Traced}  # As a class's attribute. A function is looked at when it runs.
 
 
@@ -78,14 +79,15 @@ class Unsuited(Exception):
 
 
 class Fingerprint:
-    """One that `has_unknowns` may mean something else under any other assumptions."""
+    """One that `is_fixed` has met something that may mean otherwise under any other assumptions."""
 
     def __init__(self, run: Run, most: int) -> None:
         self.key: list[object] = []
         self.things: list[object] = []
         self.places: dict[int, int] = {}
         self.symbols: dict[Symbol, Dim] = {}  # In the order met, each with its stand-in.
-        self.has_unknowns = False
+        self.is_fixed = False
+        self._assumptions = run.path.assumptions
         self._versions = run.versions
         self._left = most
 
@@ -141,7 +143,8 @@ class Fingerprint:
             key += value.cls, tuple(value.store)
             return value.cls, *value.store.values()
         if isinstance(value, Expr):
-            key.append(self._numbered(value))
+            self._number(value.symbols)
+            key.append(substitute(value, self.symbols))
             return self._origin(value.origin)
         if isinstance(value, tuple) and type(value) is not Candidate:
             key += len(value), getattr(value, "names", None)
@@ -152,12 +155,11 @@ class Fingerprint:
             return self._unknown(value)
         return self._other(value)
 
-    def _numbered(self, size: Expr) -> Dim:
-        for symbol in (size.atom.symbol,) if isinstance(size, Symbol) else sorted(size.symbols, key=_AGE):
-            if symbol not in self.symbols:
-                self.has_unknowns |= type(symbol) is not Symbol  # It stands for more than a size.
-                self.symbols[symbol] = _stand_in(len(self.symbols), symbol.name, symbol.role, symbol.axis)
-        return substitute(size, self.symbols)
+    def _number(self, symbols: Set[Symbol]) -> None:
+        for symbol in sorted(symbols - self.symbols.keys(), key=attrgetter("atom")):
+            self.symbols[symbol] = _stand_in(len(self.symbols), symbol.name, symbol.role, symbol.axis)
+            if type(symbol) is not Symbol:  # It stands for more than a size.
+                self._fix(symbol)
 
     def _origin(self, origin: object) -> Iterable[object]:
         if not isinstance(origin, Origin):
@@ -189,19 +191,36 @@ class Fingerprint:
     def _unknown(self, value: Unknown) -> Iterable[object]:
         if isinstance(value, Deferred):
             raise Unsuited
-        self.has_unknowns = True
-        self.key += value, value in self._versions.read
-        if isinstance(value, OneOf):
-            return value.objects
-        return *(value.known or {}).values(), value.owner if isinstance(value, Member) else None
+        if value.free or type(value) not in _PLAIN_UNKNOWNS:
+            self._fix(value)
+        assumed, readings = self._assumptions, value.readings()
+        self.key += value.reason.cause, value in self._versions.read, tuple(readings)
+        self.key += assumed.get(value), assumed.get((value,))
+        held = [getattr(value, name, None) for name in ("path", "name", "owner", "objects")]
+        return *held, *readings.values(), self._versions.kin(value)[1]
+
+    def _fix(self, value: object) -> None:
+        """Let the value stand for itself alone."""
+        self.is_fixed = True
+        self.key.append(value)
 
     def _other(self, value: object) -> Iterable[object]:
-        if type(value) is Axes and not value.name:
+        if type(value) is Axes:
+            if value.name:
+                self._fix(value)
             return (value.numel,)
-        if isinstance(value, (Choice, Axes, Cond, Candidate)):
-            self.has_unknowns = True
-            self.key.append(id(value) if isinstance(value, Candidate) else value)
-            return value.values if isinstance(value, Choice) else ()
+        if type(value) is Choice:
+            return value.fork, value.values
+        if type(value) is Fork:
+            self.key.append(self._assumptions.get(value))
+            return (value.alternatives,)
+        if type(value) is Cond:
+            self._number(value.symbols)
+            self.key.append(substitute_claim(value, self.symbols))
+            return ()
+        if type(value) in (Candidate, frozenset):
+            self.key.append(id(value) if type(value) is Candidate else value)
+            return ()
         if isinstance(value, Bound):
             return value.function, value.receiver
         if isinstance(value, OpenTuple):
@@ -229,7 +248,6 @@ class Copier:
     def __init__(self, run: Run, source: Fingerprint, target: Fingerprint, birth: Birth) -> None:
         self._run = run
         self._places, self._things = source.places, target.things
-        self._has_unknowns = source.has_unknowns
         self._birth = birth
         self._copies: dict[int, Any] = {}
         self._alive: list[Tensor] = []  # So that their ids stay their own.
@@ -262,9 +280,7 @@ class Copier:
             return kind(*map(copy, value))
         if kind is Axes:
             return value if value.name else self._axes(value)
-        if kind in (Unknown, UnknownFloat) and not (
-            value.free or value.known or (kind is Unknown and self._has_unknowns)
-        ):
+        if kind in (Unknown, UnknownFloat) and not value.free and not value.known:
             return kind(value.reason)
         if kind is Many:
             return Many(copy(value.item), copy(value.count))
@@ -280,14 +296,11 @@ class Copier:
     def _size(self, size: Dim) -> Dim:
         origin = origin_of(size)
         for symbol in size.symbols if isinstance(size, Expr) else ():
-            # An older lost size that is no input can only be the size of an unknown that is one.
-            is_new = symbol.atom > self._birth.symbol or (
-                symbol.role is Role.UNKNOWN and not self._has_unknowns
-            )
-            if is_new and symbol not in self._symbols:
-                if symbol.role is not Role.UNKNOWN:
+            if symbol not in self._symbols:
+                if symbol.role is Role.UNKNOWN:
+                    self._symbols[symbol] = unknown_size(symbol.axis, symbol.why)
+                elif symbol.atom > self._birth.symbol:
                     raise Unsuited
-                self._symbols[symbol] = unknown_size(symbol.axis, symbol.atom.symbol.why)
         size = substitute(size, self._symbols)
         if not isinstance(origin, Origin):
             return size

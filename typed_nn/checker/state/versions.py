@@ -82,12 +82,11 @@ class Versions:
             self._originals[latest] = original
         return latest
 
-    def kin(self, tensor: Tensor) -> tuple[Tensor | None, Value]:
+    def kin(self, value: Tensor | Unknown) -> tuple[Tensor | None, Value]:
         """The tensor that it is a later version of, and the version that has replaced it."""
-        return self._originals.get(tensor), self._tensors.store.get(tensor)
-
-    def of_unknowns(self) -> list[Value]:
-        return list(self._unknowns.store.values())
+        if isinstance(value, Unknown):
+            return None, self._unknowns.store.get(value)
+        return self._originals.get(value), self._tensors.store.get(value)
 
     def _latest(self, original: Tensor) -> Tensor:
         found = self._tensors.store.get(original, original)

@@ -149,7 +149,7 @@ def _setting(run: Run, inputs: Fingerprint) -> object:
 def _assumed(run: Run, inputs: Fingerprint) -> object:
     """Other symbols can take the place of the inputs' only if all that is assumed of them carries over."""
     facts, assumptions, symbols = run.path.facts.claims, run.path.assumptions, inputs.symbols
-    if not inputs.has_unknowns and not run.judge.scenario:
+    if not inputs.is_fixed and not run.judge.scenario:
         claims = (*((fact, True) for fact in facts), *assumptions.items()) if symbols else ()
         about = [
             (one, truth)
@@ -158,7 +158,7 @@ def _assumed(run: Run, inputs: Fingerprint) -> object:
         ]
         if all(one.symbols <= symbols.keys() for one, _ in about):
             return [(substitute_claim(one, symbols), truth) for one, truth in about]
-    return facts, assumptions, run.versions.of_unknowns(), list(symbols)
+    return facts, assumptions, list(symbols)
 
 
 def _values_of(reads: list[Read]) -> list[object]:

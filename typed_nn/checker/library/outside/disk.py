@@ -160,10 +160,10 @@ def listing(run: Run, path: str) -> list[os.DirEntry[str]] | None:
 @hooks.unfollowed_call.register
 def _may_write(run: Run, args: Sequence[Value], reason: Reason) -> None:
     """Code that is not followed may write to the paths that it is given."""
-    command = asking.command_if_any(run)
-    for value in args if command else ():
-        text = paths.text_of(run, value) if isinstance(value, str | Instance) else None
-        if not command or not text or not any(map(str.isalnum, text)):
+    given = [value for value in args if isinstance(value, (str, Instance))]
+    for value in given if given and asking.command_if_any(run) else ():
+        text = paths.text_of(run, value)
+        if not text or not any(map(str.isalnum, text)):
             continue
         if isinstance(value, Instance) or "." in text or os.sep in text:
             spellings = _spellings(run, value)
