@@ -73,6 +73,7 @@ SCENARIOS = 60
 BUILT_MODELS = 20  # Of one entry point, whose `forward` is checked.
 CHEAP_RESTART = 5  # Up to so many operations, a run that learns of an argument's rank starts again at once.
 
+ORIGIN_DEPTH = 3  # How far back a size is traced to the axes that it was read off.
 ANCESTORS = 100
 SEQUENCE_LENGTH = 4096
 TRACKED_ENTRIES = 24  # In a larger dict, a key that is not known makes all values unknown at a stroke.

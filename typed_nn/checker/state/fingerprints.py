@@ -15,6 +15,7 @@ from operator import attrgetter
 from types import EllipsisType, FunctionType
 from typing import Any
 
+from typed_nn.checker import limits
 from typed_nn.checker.state.diagnostic_log import Candidate
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import (
@@ -90,6 +91,7 @@ class Fingerprint:
         self._assumptions = run.path.assumptions
         self._versions = run.versions
         self._left = most
+        self._depths: dict[int, int] = {}  # How many origins lead to each size, by its id.
 
     def add(self, roots: Iterable[object]) -> None:
         key, things, places = self.key, self.things, self.places
@@ -119,7 +121,7 @@ class Fingerprint:
     def extended(self, roots: Iterable[object]) -> Fingerprint:
         more = copy.copy(self)
         more.key, more.things, more.places = self.key.copy(), self.things.copy(), self.places.copy()
-        more.symbols = self.symbols.copy()
+        more.symbols, more._depths = self.symbols.copy(), self._depths.copy()
         more.add(roots)
         return more
 
@@ -128,7 +130,7 @@ class Fingerprint:
         key = self.key
         if type(value) is Traced:
             key.append(int(value))
-            return self._origin(value.origin)
+            return self._origin(value)
         if type(value) is Tensor:
             key.append((value.dtype, value.device, value.library, value.role, len(value.aliases)))
             return (
@@ -145,7 +147,7 @@ class Fingerprint:
         if isinstance(value, Expr):
             self._number(value.symbols)
             key.append(substitute(value, self.symbols))
-            return self._origin(value.origin)
+            return self._origin(value)
         if isinstance(value, tuple) and type(value) is not Candidate:
             key += len(value), getattr(value, "names", None)
             return *value, getattr(value, "cls", None)
@@ -161,10 +163,14 @@ class Fingerprint:
             if type(symbol) is not Symbol:  # It stands for more than a size.
                 self._fix(symbol)
 
-    def _origin(self, origin: object) -> Iterable[object]:
-        if not isinstance(origin, Origin):
+    def _origin(self, size: Dim) -> Iterable[object]:
+        """Each block reads its sizes off the one before, but only the latest links of that chain are used."""
+        origin, depth = origin_of(size), self._depths.get(id(size), 0)
+        if not isinstance(origin, Origin) or depth > limits.ORIGIN_DEPTH:
             self.key.append(None)
             return ()
+        for factor in origin.axis:
+            self._depths.setdefault(id(factor.size), depth + 1)
         is_plain = not (origin.how or origin.axis or origin.formula)
         self.key.append((origin.node, origin.measured, origin.label, is_plain))
         return () if is_plain else (origin.how, origin.axis, origin.formula)

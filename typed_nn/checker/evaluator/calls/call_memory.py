@@ -22,10 +22,12 @@ from typed_nn.checker.evaluator.calls import calls
 from typed_nn.checker.state.fingerprints import Birth, Copier, Fingerprint, Unsuited
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.join_points import DEAD
+from typed_nn.checker.state.judge import involves_unknown
 from typed_nn.checker.state.run import Read, Run
 from typed_nn.checker.values.objects import MISSING, Class, Dict, Obj, Replacements, Value
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.claims import Cond, substitute_claim
+from typed_nn.shapes.sizes import is_known
 
 _Write: TypeAlias = tuple[Obj | None, Value, Value]  # Without an object, it gives a tensor a new version.
 _Outcome: TypeAlias = tuple[Value, tuple[_Write, ...]]
@@ -149,16 +151,17 @@ def _setting(run: Run, inputs: Fingerprint) -> object:
 def _assumed(run: Run, inputs: Fingerprint) -> object:
     """Other symbols can take the place of the inputs' only if all that is assumed of them carries over."""
     facts, assumptions, symbols = run.path.facts.claims, run.path.assumptions, inputs.symbols
-    if not inputs.is_fixed and not run.judge.scenario:
-        claims = (*((fact, True) for fact in facts), *assumptions.items()) if symbols else ()
-        about = [
-            (one, truth)
-            for one, truth in claims
-            if isinstance(one, Cond) and not one.symbols.isdisjoint(symbols)
-        ]
-        if all(one.symbols <= symbols.keys() for one, _ in about):
-            return [(substitute_claim(one, symbols), truth) for one, truth in about]
-    return facts, assumptions, list(symbols)
+    claims = (*((fact, True) for fact in facts), *assumptions.items()) if symbols else ()
+    about = [
+        (one, truth) for one, truth in claims if isinstance(one, Cond) and not one.symbols.isdisjoint(symbols)
+    ]
+    is_closed = not (inputs.is_fixed or run.judge.scenario) and all(
+        one.symbols <= symbols.keys() or involves_unknown(one) for one, _ in about
+    )
+    if is_closed:
+        return [(substitute_claim(one, symbols), truth) for one, truth in about]
+    on_lost = [(substitute_claim(one, symbols), truth) for one, truth in about if involves_unknown(one)]
+    return facts, assumptions, on_lost, list(filter(is_known, symbols))
 
 
 def _values_of(reads: list[Read]) -> list[object]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 
+from typed_nn.checker import limits
 from typed_nn.checker.state.scenario import BATCH_NAMES
 from typed_nn.checker.values.display import factor_label
 from typed_nn.checker.values.objects import Origin
@@ -52,7 +53,12 @@ def parts_of(size: Dim, name: ast.expr | str | None = None, depth: int = _DEPTH)
 def _lineage(factor: Factor) -> list[object]:
     """Its identity, and those of the factors that its size was read off."""
     found = [] if factor.identity is None else [factor.identity]
-    while len(found) < _DEPTH and (origin := _origin(factor.size)) and origin.axis and len(origin.axis) == 1:
+    while (
+        len(found) <= limits.ORIGIN_DEPTH
+        and (origin := _origin(factor.size))
+        and origin.axis
+        and len(origin.axis) == 1
+    ):
         factor = origin.axis[0]
         found.append(factor.identity)
     return found
