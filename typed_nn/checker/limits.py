@@ -50,9 +50,10 @@ SHORT_DECORATOR = 12
 
 # Remembered calls.
 REMEMBERED_STEPS = 12  # A shorter call is quicker to follow than to look up.
-VALUES_PER_STEP = 60  # So is one whose arguments lead to more values than this.
+VALUES_PER_STEP = 40  # So is one whose arguments lead to more values than this.
 MISSES = 6  # After so many in a row, a function is not looked up for so many calls:
 PAUSED_CALLS = 30
+STATES_KEPT = 3  # Fingerprints of one layer, such as in training and in evaluation.
 CALLS_KEPT = 8  # Of one function on the same shapes.
 
 CALL_DEPTH = 80

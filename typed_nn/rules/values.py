@@ -202,6 +202,9 @@ class Unknown:
         """All that has been read from it so far. Its size is under `int`."""
         return {**(self.known or {}), **(self._parts or {}), int: self._size}
 
+    def count_readings(self) -> int:
+        return len(self._parts or ()) + (self._size is not None)
+
     def __repr__(self) -> str:
         return "?"
 

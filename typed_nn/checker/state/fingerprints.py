@@ -1,23 +1,23 @@
-"""Tells whether two sets of values are alike in all that code can see of them, and carries a result across.
+"""Tells whether two sets of values are alike in all that code can see of them.
 
 A fingerprint walks all that the values lead to, and numbers each object, tensor and factor as it meets them.
 Its `key` has those numbers in place of identities. So two transformer blocks that were built alike have one
-key, and their `things` correspond one to one. Symbols and unknowns are numbered too, and the key says
-what the path assumes of each. Definitions stand for themselves.
+key, and their `things` correspond one to one. Symbols and unknowns are numbered too. Definitions
+ stand for themselves.
 """
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterable, Set
 from functools import lru_cache, partial
-from operator import attrgetter
+from itertools import chain
+from operator import attrgetter, is_
 from types import EllipsisType, FunctionType
 from typing import Any
 
 from typed_nn.checker import limits
 from typed_nn.checker.state.diagnostic_log import Candidate
-from typed_nn.checker.state.run import Run
+from typed_nn.checker.state.versions import Versions
 from typed_nn.checker.values.objects import (
     Applied,
     Bound,
@@ -41,10 +41,10 @@ from typed_nn.checker.values.objects import (
     Variable,
 )
 from typed_nn.checker.values.operators import Operator
-from typed_nn.checker.values.tuples import ManyAxes, tuple_like
+from typed_nn.checker.values.tuples import ManyAxes
 from typed_nn.checker.values.unknowns import DataDependent, Deferred, External, Member, OneOf
 from typed_nn.rules.layouts import Factor
-from typed_nn.rules.values import Device, Drawn, Fields, Many, Tensor, Unknown, UnknownFloat, next_serial
+from typed_nn.rules.values import Device, Drawn, Many, Tensor, Unknown, UnknownFloat
 from typed_nn.shapes.axes import Axes
 from typed_nn.shapes.claims import Cond, substitute_claim
 from typed_nn.shapes.dtypes import DType
@@ -56,18 +56,16 @@ from typed_nn.shapes.sizes import (
     Traced,
     origin_of,
     substitute,
-    unknown_size,
-    with_origin,
 )
 
 # Compared by `==`, once their types agree.
-_CONSTANTS = frozenset(
+CONSTANTS = frozenset(
     {type(None), bool, int, float, complex, str, bytes, EllipsisType, type, Drawn, DType, Device, Marker}
     | {Module, Native, Operator, Shaped, Applied, Variable, Descriptor}
 )
-_NAMES = frozenset({object, FunctionType, partial})  # A factor's identity, and how a size came about.
+NAMES = frozenset({object, FunctionType, partial})  # A factor's identity, and how a size came about.
 _PLAIN_UNKNOWNS = frozenset({Unknown, UnknownFloat, DataDependent, External, Member, OneOf})
-_UNCHANGING = _CONSTANTS | {Function, Traced}  # As a class's attribute. A function is looked at when it runs.
+_UNCHANGING = CONSTANTS | {Function, Traced}  # As a class's attribute. A function is looked at when it runs.
 
 
 @lru_cache(maxsize=4096)
@@ -82,23 +80,29 @@ class Unsuited(Exception):
 class Fingerprint:
     """One that `is_fixed` has met something that may mean otherwise under any other assumptions."""
 
-    def __init__(self, run: Run, most: int) -> None:
+    def __init__(self, versions: Versions) -> None:
         self.key: list[object] = []
         self.things: list[object] = []
-        self.places: dict[int, int] = {}
+        self.places: dict[int, int] = {}  # Of the things, by their ids.
         self.symbols: dict[Symbol, Dim] = {}  # In the order met, each with its stand-in.
         self.is_fixed = False
-        self._assumptions = run.path.assumptions
-        self._versions = run.versions
-        self._left = most
+        self._versions = versions
         self._depths: dict[int, int] = {}  # How many origins lead to each size, by its id.
 
-    def add(self, roots: Iterable[object]) -> None:
+    def extended(self, roots: Iterable[object], most: int) -> Fingerprint:
+        """The fingerprint with more values. Raises Unsuited if they lead to more than `most`."""
+        more = Fingerprint(self._versions)
+        more.key, more.things, more.places = self.key.copy(), self.things.copy(), self.places.copy()
+        more.symbols, more.is_fixed, more._depths = self.symbols.copy(), self.is_fixed, self._depths.copy()
+        more._add(roots, most)
+        return more
+
+    def _add(self, roots: Iterable[object], most: int) -> None:
         key, things, places = self.key, self.things, self.places
         pending: list[Any] = list(roots)
         for value in pending:
             kind = type(value)
-            if kind in _CONSTANTS:
+            if kind in CONSTANTS:
                 key += kind, value
             elif (place := places.get(id(value))) is not None:
                 key.append(place)
@@ -112,18 +116,10 @@ class Fingerprint:
                 elif kind is Factor:
                     key.append(value[2:4])
                     pending += value.size, value.identity, value.suspicion, value.piece
-                elif kind not in _NAMES:
+                elif kind not in NAMES:
                     pending += self._parts(value)
-                    if len(pending) > self._left:
+                    if len(pending) > most:
                         raise Unsuited
-        self._left -= len(pending)
-
-    def extended(self, roots: Iterable[object]) -> Fingerprint:
-        more = copy.copy(self)
-        more.key, more.things, more.places = self.key.copy(), self.things.copy(), self.places.copy()
-        more.symbols, more._depths = self.symbols.copy(), self._depths.copy()
-        more.add(roots)
-        return more
 
     def _parts(self, value: object) -> Iterable[object]:
         """What the value holds. What it is besides goes into the key."""
@@ -199,9 +195,8 @@ class Fingerprint:
             raise Unsuited
         if value.free or type(value) not in _PLAIN_UNKNOWNS:
             self._fix(value)
-        assumed, readings = self._assumptions, value.readings()
+        readings = value.readings()
         self.key += value.reason.cause, value in self._versions.read, tuple(readings)
-        self.key += assumed.get(value), assumed.get((value,))
         held = [getattr(value, name, None) for name in ("path", "name", "owner", "objects")]
         return *held, *readings.values(), self._versions.kin(value)[1]
 
@@ -218,7 +213,6 @@ class Fingerprint:
         if type(value) is Choice:
             return value.fork, value.values
         if type(value) is Fork:
-            self.key.append(self._assumptions.get(value))
             return (value.alternatives,)
         if type(value) is Cond:
             self._number(value.symbols)
@@ -245,125 +239,45 @@ class Fingerprint:
         raise Unsuited
 
 
-class Copier:
-    """Copies what was made from one fingerprint's things, so that it leads to another's instead.
+class _Kept:
+    """A layer's fingerprint, and the state that it was taken in."""
 
-    Whatever else it meets was made since the copier's `birth`, and the copy gets new ones in their place.
-    """
+    def __init__(self, fingerprint: Fingerprint, versions: Versions) -> None:
+        self.fingerprint = fingerprint
+        self._versions = versions
+        self._stores = [one.store for one in fingerprint.things if isinstance(one, Obj)]
+        self._tensors = [one for one in fingerprint.things if type(one) is Tensor]
+        self._unknowns = [one for one in fingerprint.things if isinstance(one, Unknown)]
+        self._state = self._state_now()
 
-    def __init__(self, run: Run, source: Fingerprint, target: Fingerprint, birth: Birth) -> None:
-        self._run = run
-        self._places, self._things = source.places, target.things
-        self._birth = birth
-        self._copies: dict[int, Any] = {}
-        self._alive: list[Tensor] = []  # So that their ids stay their own.
-        self._symbols: dict[Symbol, Dim] = dict(zip(source.symbols, target.symbols, strict=True))
+    def _state_now(self) -> list[object]:
+        stores, versions, unknowns = self._stores, self._versions, self._unknowns
+        return [
+            *chain.from_iterable(stores),
+            *chain.from_iterable(map(dict.values, stores)),
+            *versions.replacements(self._tensors, unknowns),
+            *map(versions.read.__contains__, unknowns),
+            *map(Unknown.count_readings, unknowns),
+        ]
 
-    def copy(self, value: Any) -> Any:
-        if type(value) in _CONSTANTS:
-            return value
-        if (place := self._places.get(id(value))) is not None:
-            return self._things[place]
-        if id(value) not in self._copies:
-            self._copies[id(value)] = self._made_anew(value)
-        return self._copies[id(value)]
-
-    def _made_anew(self, value: Any) -> object:
-        kind, copy = type(value), self.copy
-        if kind is tuple:
-            return tuple(map(copy, value))
-        if kind is Factor:
-            return Factor(copy(value.size), copy(value.identity), *value[2:4], *map(copy, value[4:]))
-        if kind in _NAMES:
-            return object() if kind is object else value
-        if kind is Traced or isinstance(value, Expr):
-            return self._size(value)
-        if kind is Tensor:
-            return self._tensor(value)
-        if isinstance(value, Fields):
-            return tuple_like(value, list(map(copy, value)))
-        if isinstance(value, tuple) and kind is not Candidate:
-            return kind(*map(copy, value))
-        if kind is Axes:
-            return value if value.name else self._axes(value)
-        if kind in (Unknown, UnknownFloat) and not value.free and not value.known:
-            return kind(value.reason)
-        if kind is Many:
-            return Many(copy(value.item), copy(value.count))
-        if kind is OpenTuple:
-            return OpenTuple(copy(value.items))
-        return self._object(value)
-
-    def _axes(self, axes: Axes) -> Axes:
-        made = Axes(why=axes.why)
-        self._symbols.setdefault(axes.numel, made.numel)
-        return made
-
-    def _size(self, size: Dim) -> Dim:
-        origin = origin_of(size)
-        for symbol in size.symbols if isinstance(size, Expr) else ():
-            if symbol not in self._symbols:
-                if symbol.role is Role.UNKNOWN:
-                    self._symbols[symbol] = unknown_size(symbol.axis, symbol.why)
-                elif symbol.atom > self._birth.symbol:
-                    raise Unsuited
-        size = substitute(size, self._symbols)
-        if not isinstance(origin, Origin):
-            return size
-        how, axis, formula = map(self.copy, (origin.how, origin.axis, origin.formula))
-        return with_origin(size, origin._replace(how=how, axis=axis, formula=formula))
-
-    def _tensor(self, tensor: Tensor) -> object:
-        versions = self._run.versions
-        now = versions.current(tensor)
-        original = versions.kin(now)[0] or now
-        is_written = versions.kin(original)[1] is now and now.serial > self._birth.tensor
-        if original.serial < self._birth.tensor and not (is_written and id(original) in self._places):
-            raise Unsuited
-        if id(now) in self._copies:
-            return self._copies[id(now)]
-        self._alive.append(now)
-        shape, layout, content, peak = map(self.copy, (now.shape, now.layout, now.content, now.peak))
-        made = Tensor(
-            shape,
-            now.dtype,
-            now.device,
-            now.library,
-            role=now.role,
-            content=content,
-            peak=peak,
-            layout=layout,
-        )
-        self._copies[id(tensor)] = self._copies[id(now)] = made
-        made.aliases = tuple(map(self.copy, now.aliases))
-        return made
-
-    def _object(self, value: object) -> Obj:
-        heap = self._run.heap
-        made: Obj | None = None
-        if isinstance(value, Obj) and not heap.predates(value, self._birth.mark):
-            if type(value) is Collection:
-                made = Collection(heap, (), value.kind)
-            elif (
-                type(value) is Instance
-                and not value.cls.is_layer
-                and heap.predates(value.cls, self._birth.mark)
-            ):
-                made = Instance(heap, value.cls)
-            elif type(value) is Dict and value.holder is value and value.default_factory is None:
-                made = Dict(heap, {})
-                made.cls = value.cls
-        if made is None or not isinstance(value, Obj):
-            raise Unsuited
-        self._copies[id(value)] = made
-        made.store = {self.copy(name): self.copy(entry) for name, entry in value.store.items()}
-        return made
+    def is_current(self) -> bool:
+        now = self._state_now()
+        return len(now) == len(self._state) and all(map(is_, now, self._state))
 
 
-class Birth:
-    """A moment, to tell what was made after it."""
+class LayerPrints:
+    """A model has thousands of values, so its fingerprint is kept for as long as they stay as they are."""
 
-    def __init__(self, run: Run) -> None:
-        self.mark = run.heap.mark()
-        self.tensor = next_serial()
-        self.symbol = unknown_size().atom
+    def __init__(self) -> None:
+        self._kept: dict[Instance, list[_Kept]] = {}
+        self._keys: dict[tuple[object, ...], object] = {}
+
+    def of(self, layer: Instance, versions: Versions, most: int) -> Fingerprint:
+        earlier = self._kept.setdefault(layer, [])
+        for kept in earlier:
+            if kept.is_current():
+                return kept.fingerprint
+        fingerprint = Fingerprint(versions).extended((layer,), most)
+        fingerprint.key = [self._keys.setdefault(tuple(fingerprint.key), object())]
+        earlier[:] = [_Kept(fingerprint, versions), *earlier[: limits.STATES_KEPT - 1]]
+        return fingerprint

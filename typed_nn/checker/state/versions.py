@@ -88,6 +88,9 @@ class Versions:
             return None, self._unknowns.store.get(value)
         return self._originals.get(value), self._tensors.store.get(value)
 
+    def replacements(self, tensors: list[Tensor], unknowns: list[Unknown]) -> list[Value]:
+        return [*map(self._tensors.store.get, tensors), *map(self._unknowns.store.get, unknowns)]
+
     def _latest(self, original: Tensor) -> Tensor:
         found = self._tensors.store.get(original, original)
         return found if type(found) is Tensor else unknown_tensor(original.library)

@@ -19,12 +19,13 @@ from typing import NamedTuple, TypeAlias
 from typed_nn.checker import limits
 from typed_nn.checker.diagnostics import coverage
 from typed_nn.checker.evaluator.calls import calls
-from typed_nn.checker.state.fingerprints import Birth, Copier, Fingerprint, Unsuited
+from typed_nn.checker.state.carrying import Birth, Copier
+from typed_nn.checker.state.fingerprints import Fingerprint, LayerPrints, Unsuited
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.join_points import DEAD
 from typed_nn.checker.state.judge import involves_unknown
 from typed_nn.checker.state.run import Read, Run
-from typed_nn.checker.values.objects import MISSING, Class, Dict, Obj, Replacements, Value
+from typed_nn.checker.values.objects import MISSING, Class, Dict, Instance, Obj, Replacements, Value
 from typed_nn.rules.values import Tensor, Unknown
 from typed_nn.shapes.claims import Cond, substitute_claim
 from typed_nn.shapes.sizes import is_known
@@ -90,6 +91,11 @@ class _Site:
         self.calls: list[_Call] = []
 
     @property
+    def most(self) -> int:
+        """How many values are worth comparing."""
+        return self.steps * limits.VALUES_PER_STEP
+
+    @property
     def is_promising(self) -> bool:
         """After some misses in a row, lookups pause for a while."""
         is_pausing = self.since_recall % (limits.MISSES + limits.PAUSED_CALLS) > limits.MISSES
@@ -100,6 +106,7 @@ class CallMemory(dict[Hashable, _Site]):
     is_incidental = True
 
     def __init__(self) -> None:
+        self.layers = LayerPrints()
         self.is_on = not os.environ.get("TYPED_NN_NO_CALL_MEMORY")
 
 
@@ -124,9 +131,14 @@ def run_body(run: Run, frame: Frame) -> Value:
 
 
 def _look_up(run: Run, frame: Frame, site: _Site, arguments: list[Value]) -> Value:
-    inputs = Fingerprint(run, site.steps * limits.VALUES_PER_STEP)
+    layer = next((one for one in arguments if type(one) is Instance and one.cls.is_layer), None)
     try:
-        inputs.add((frame.function, run.importer.defaults, *arguments))
+        start = (
+            run.state(CallMemory).layers.of(layer, run.versions, site.most)
+            if layer
+            else Fingerprint(run.versions)
+        )
+        inputs = start.extended((frame.function, run.importer.defaults, *arguments), site.most)
         recalled = _recall(run, site, inputs)
     except Unsuited:
         return calls.run_body(run, frame)
@@ -158,10 +170,14 @@ def _assumed(run: Run, inputs: Fingerprint) -> object:
     is_closed = not (inputs.is_fixed or run.judge.scenario) and all(
         one.symbols <= symbols.keys() or involves_unknown(one) for one, _ in about
     )
+    subjects = (
+        (key[0] if type(key) is tuple else key, type(key), truth) for key, truth in assumptions.items()
+    )
+    of_things = [(inputs.places[id(one)], *rest) for one, *rest in subjects if id(one) in inputs.places]
     if is_closed:
-        return [(substitute_claim(one, symbols), truth) for one, truth in about]
+        return of_things, [(substitute_claim(one, symbols), truth) for one, truth in about]
     on_lost = [(substitute_claim(one, symbols), truth) for one, truth in about if involves_unknown(one)]
-    return facts, assumptions, on_lost, list(filter(is_known, symbols))
+    return facts, assumptions, of_things, on_lost, list(filter(is_known, symbols))
 
 
 def _values_of(reads: list[Read]) -> list[object]:
@@ -171,7 +187,7 @@ def _values_of(reads: list[Read]) -> list[object]:
 def _recall(run: Run, site: _Site, arguments: Fingerprint) -> Value:
     for call in site.calls:
         if call.arguments == arguments.key and run.budget.steps + call.counts.steps <= run.budget.allowance:
-            inputs = arguments.extended(_values_of(call.reads))
+            inputs = arguments.extended(_values_of(call.reads), site.most)
             if inputs.key == call.inputs.key and _setting(run, inputs) == call.setting:
                 outcome: _Outcome = Copier(run, call.inputs, inputs, call.birth).copy(call.outcome)
                 result, writes = outcome
@@ -218,7 +234,7 @@ def _remember(run: Run, frame: Frame, site: _Site, arguments: Fingerprint) -> Va
     if result is not DEAD and _traces(run) == traces:
         with suppress(Unsuited):
             writes = tuple(_writes(run, frame, arguments, birth))
-            inputs = arguments.extended(_values_of(reads))
+            inputs = arguments.extended(_values_of(reads), site.most)
             # The program may change the result, so a copy that it never sees is kept.
             kept = Copier(run, inputs, inputs, birth).copy((result, writes))
             spent = _Counts.of(run).since(counts)
