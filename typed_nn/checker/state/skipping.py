@@ -93,6 +93,7 @@ def loses_nothing(run: Run, loop: ast.AST | None, skip: Callable[[], bool]) -> b
     tally = run.recorder.tally if run.recorder else None
     lost = len(tally.lost) if tally else 0
     found, withheld, required = len(log.candidates), len(log.withheld), len(judge.requirements)
+    steps = run.budget.steps
     troubles = log.faults, found, len(run.path.exits)
     if (
         skip()
@@ -102,6 +103,7 @@ def loses_nothing(run: Run, loop: ast.AST | None, skip: Callable[[], bool]) -> b
     ):
         return True
     start.abandon()
+    run.budget.steps = steps  # The loop is unrolled as far as if nothing had been tried.
     del log.candidates[found:], log.withheld[withheld:], judge.requirements[required:]
     run.state(_Unrolled).add(loop)
     return False

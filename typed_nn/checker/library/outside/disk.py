@@ -21,7 +21,7 @@ from typed_nn.checker.state import flow
 from typed_nn.checker.state.process import WORKING_FOLDER
 from typed_nn.checker.state.run import Run
 from typed_nn.checker.values.objects import MISSING, Instance, Keywords, Marker, Value
-from typed_nn.checker.values.tuples import as_items, is_tuple
+from typed_nn.checker.values.tuples import as_items
 from typed_nn.rules.reasons import Cause, Reason
 from typed_nn.rules.values import Unknown
 
@@ -81,9 +81,10 @@ def write(run: Run, name: Value, content: Value = MISSING) -> None:
     if command is None:
         return
     spellings = _spellings(run, name)
+    folders = tuple(os.path.join(one, "") for one in spellings) or ""
     for key, old in list(process.store.items()):
-        is_saved = is_tuple(key) and key[0] is _WRITTEN and not isinstance(old, Unknown)
-        if is_saved and (not spellings or any(_is_within(str(as_items(key)[1]), one) for one in spellings)):
+        is_saved = type(key) is tuple and key[0] is _WRITTEN and not isinstance(old, Unknown)
+        if is_saved and f"{as_items(key)[1]}{os.sep}".startswith(folders):
             run.heap.write(process, key, Unknown())
     for path in spellings:
         if content is not MISSING or not isinstance(process.store.get((_WRITTEN, path)), Unknown):
