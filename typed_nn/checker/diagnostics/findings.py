@@ -20,6 +20,7 @@ from typed_nn.checker.state.judge import Counterexample
 from typed_nn.checker.state.path import POSSIBLE
 from typed_nn.checker.state.raising import SHAPE_ERRORS
 from typed_nn.checker.state.run import Run
+from typed_nn.checker.state.scenario import Restart
 from typed_nn.checker.values.objects import Instance, Origin, Value
 from typed_nn.rules.needs import Fault, Violation
 from typed_nn.rules.reasons import Cause
@@ -46,9 +47,18 @@ def fail(run: Run, violation: Violation, subject: str | None = None) -> Unknown:
         run.diagnostics.gaps += 1
     elif not isinstance(violation, Unsupported) and (is_certain or run.path.doubt != POSSIBLE):
         report(run, violation.fault, subject)
+        if (scenario := run.judge.scenario) and scenario.stops_at_faults and _is_doomed(run):
+            scenario.was_stopped = True
+            raise Restart
     if not run.path.is_judged or isinstance(violation, Unsupported):
         return run.unknown(Cause.RAISES, "it fails here, on a path that may never run")
     return run.unknown(Cause.REPORTED, "a finding was reported here")
+
+
+def _is_doomed(run: Run) -> bool:
+    """Whether every path has met several faults. One alone mostly leaves little else to follow."""
+    found = run.diagnostics.candidates
+    return sum(one.stops_a_run and not one.arms for one in found) > 1
 
 
 def report(run: Run, fault: Fault, subject: str | None = None) -> None:

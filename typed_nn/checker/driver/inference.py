@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
     @property
     def failing(self) -> set[Arms]:
         faults = (
-            one for one in self.candidates if _stops_a_run(one) or (self.heeds_suspects and one.is_suspect)
+            one for one in self.candidates if one.stops_a_run or (self.heeds_suspects and one.is_suspect)
         )
         return {one.arms for one in faults} | ({()} if self.raises else set())
 
@@ -50,12 +50,8 @@ class Outcome(NamedTuple):
         return self.raises or len(blames) < self._findings or any(argument in one for one in blames)
 
     def progress_in(self, arms: Arms) -> int:
-        faults = (one.progress for one in self.candidates if one.arms == arms and _stops_a_run(one))
+        faults = (one.progress for one in self.candidates if one.arms == arms and one.stops_a_run)
         return min(faults, default=self.progress)
-
-
-def _stops_a_run(candidate: Candidate) -> bool:
-    return candidate.is_fault and candidate.finding.code != "shape-annotation"
 
 
 def _is_within(arms: Arms, others: set[Arms]) -> bool:
@@ -117,6 +113,19 @@ class _Search:
             if self._failing and (not stretch or any(leaf.scenario.assumed_stretch for leaf in self._leaves)):
                 self._runs = self._steps = 0
                 self._failing = self._explore({}, stretch, self._failing)
+        if () in self.best.failing:
+            self._leaves = list(map(self._to_the_end, self._leaves))
+
+    def _to_the_end(self, leaf: Outcome) -> Outcome:
+        """A run that may be reported must show all its faults."""
+        scenario = leaf.scenario
+        if (
+            scenario.was_stopped
+            and not scenario.stretch
+            and leaf.progress_in(()) == self.best.progress_in(())
+        ):
+            return self._attempt(Scenario(scenario.ranks, self._lessons))
+        return leaf
 
     @property
     def _is_spent(self) -> bool:
@@ -124,7 +133,9 @@ class _Search:
 
     def _explore(self, ranks: Mapping[str, Rank], stretch: int, suspects: set[Arms]) -> set[Arms]:
         """Those of the suspects, or of the arms in them, that fail in each leaf below these ranks."""
-        outcome = self._attempt(Scenario(ranks, self._lessons, stretch))
+        scenario = Scenario(ranks, self._lessons, stretch)
+        scenario.stops_at_faults = True
+        outcome = self._attempt(scenario)
         self._runs, self._steps = self._runs + 1, self._steps + outcome.steps
         questions = list(outcome.scenario.questions.values())
         is_settled = all(_is_within(arms, outcome.failing) for arms in suspects)
@@ -189,7 +200,7 @@ class _Search:
 
     def candidates(self) -> list[Candidate]:
         """For each arm that always fails, the faults of the run that got furthest in it."""
-        found = [one for one in self.best.candidates if not _stops_a_run(one) and not one.is_suspect]
+        found = [one for one in self.best.candidates if not one.stops_a_run and not one.is_suspect]
         for arms in self._failing:
             leaves = [leaf for leaf in self._leaves if arms in leaf.failing and not leaf.scenario.stretch]
             if leaves and (len(self._leaves) == 1 or not _is_within(arms, self._failing - {arms})):
@@ -217,6 +228,6 @@ def _with_inputs(candidate: Candidate, outcome: Outcome) -> Candidate:
     ]
     if not inputs:
         return candidate
-    others = "; no other number of axes works" if _stops_a_run(candidate) else ""
+    others = "; no other number of axes works" if candidate.stops_a_run else ""
     note = Note(finding.span, f"this is for {', '.join(inputs)}{others}")
     return candidate._replace(finding=finding._replace(notes=(*finding.notes, note)))

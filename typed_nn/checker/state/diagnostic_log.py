@@ -45,6 +45,10 @@ class Candidate(NamedTuple):
         """Only a fault ends the search for others. A suspect may be deliberate, and must hide none."""
         return not self.is_suspect and self.finding.code != "shape-unknown"
 
+    @property
+    def stops_a_run(self) -> bool:
+        return self.is_fault and self.finding.code != "shape-annotation"
+
 
 class DiagnosticLog:
     """The counts only grow, so comparing one before and after a step tells what happened in it."""

@@ -55,7 +55,7 @@ class Question(NamedTuple):
 
 
 class Restart(Exception):
-    """The run cannot go on before its question is answered."""
+    """The run cannot go on before its question is answered, or has shown that the answers so far fail."""
 
 
 class Axis(NamedTuple):
@@ -101,6 +101,7 @@ class Scenario:
         self.effort = 0  # The prover's, in steps. It grows with the facts.
         self.operations = 0  # How many the run has applied.
         self.asks = pinned is None
+        self.stops_at_faults = self.was_stopped = False  # A search only needs to know that the run fails.
         self.assumed_stretch = False
         self.is_forward = False  # Every instance runs this function, whatever it was built with.
         self.first_argument = ""
