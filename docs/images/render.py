@@ -32,29 +32,27 @@ class Denoiser(nn.Module):
         return self.out(torch.cat([x, self.up(self.down(x))], dim=1))
 """
 ATTENTION = """\
-from flash_attn import flash_attn_func
 from jaxtyping import Float
 from torch import Tensor
 
 
-def attend(x: Float[Tensor, "b t d"], fast: bool) -> Tensor:
+def attend(x: Float[Tensor, "b t d"]) -> Tensor:
     batch, length, _ = x.shape
-    heads = x.view(batch, length, 8, -1)
-    if fast:
-        return flash_attn_func(heads, heads, heads)
-    q = heads.transpose(1, 2)
+    q = x.view(batch, length, 8, -1).transpose(1, 2)
     weights = (q @ q.mT).softmax(dim=-1)
-    mixed = weights @ q
-    return mixed.transpose(1, 2).flatten(2)
+    mixed = (weights @ q).transpose(1, 2).flatten(2)
+    active = mixed.norm(dim=-1) > 1
+    return mixed[active]
 """
-RESNET = "summary 'torchvision.models:resnet18(num_classes=17)' --input b,3,224,224"
 SCREENS = {
     "check": "check lenet.py",
     "shapes": "shapes attention.py",
     "summary": "summary 'model.py:Denoiser(32)' --input b,3,h,w",
-    "summary-resnet18": f"{RESNET} --depth 2",
 }
-DIAGRAMS = {"denoiser": SCREENS["summary"], "resnet18": f"{RESNET} --depth 2"}
+DIAGRAMS = {
+    "denoiser": SCREENS["summary"],
+    "resnet18": "summary 'torchvision.models:resnet18(num_classes=17)' --input b,3,224,224 --depth 2",
+}
 
 COLOURS = ("0d1117", "ff7b72", "7ee787", "e3b341", "79c0ff", "d2a8ff", "56d4dd", "e6edf3")
 PALETTE = [tuple(bytes.fromhex(colour)) for colour in COLOURS]
