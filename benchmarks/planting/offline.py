@@ -58,7 +58,7 @@ def shorten_training() -> None:
 
     def one_batch(loader: DataLoader[Any]) -> Iterator[Any]:
         loader.num_workers = 0
-        return itertools.islice(_SingleProcessDataLoaderIter(loader), 1)  # type: ignore[no-untyped-call]
+        return itertools.islice(_SingleProcessDataLoaderIter(loader), 1)
 
     register_optimizer_step_post_hook(count_step)
     patch.object(DataLoader, "__iter__", one_batch).start()
