@@ -25,7 +25,6 @@ The names that the checker knows, by module. `make docs` writes this page from `
 - `squeeze` of a named size gives `...`, since that size may be 1.
 - A slice with small constant bounds requires a named axis to be long enough: `x[:-1]` has `n - 1` items
   given `n >= 1`, and `x[:3]` has 3 given `n >= 3`. `x[:512]` and `x[:t]` give a `min`.
-- Strides are not followed, so a `view` of a tensor that is not contiguous passes.
 """
 
 

@@ -55,14 +55,18 @@ def operator_named(dotted):
     return None
 
 
+def applied(operator, needs, args, kwargs):
+    return operator.apply(needs, *operator.choose(args, kwargs), kwargs.get("out"))
+
+
 def call(dotted, *args, needs=None, **kwargs):
     """The checker's result for abstract arguments."""
     needs = needs or Needs()
     if operator := operator_named(dotted):
-        return operator.call(needs, args, kwargs)
+        return applied(operator, needs, args, kwargs)
     if dotted.endswith("_") and not dotted.endswith("__") and (operator := operator_named(dotted[:-1])):
         target = args[0] if isinstance(args[0], Tensor) else unknown_tensor()
-        return inplace.fits(needs, target, operator.call(needs, args, kwargs))
+        return inplace.fits(needs, target, applied(operator, needs, args, kwargs))
     raise Undecided("its stub names no rule" if definitions(dotted) else "it has no stub")
 
 

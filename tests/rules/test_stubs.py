@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from tests.rules.calling import applied
 from typed_nn.checker.source.stub_index import StubIndex
 from typed_nn.checker.values.operators import Operator, Overload, names_rule, rule_constant
 from typed_nn.installation import STUBS
@@ -85,7 +86,7 @@ def test_every_public_name_in_torchs_stub_is_torchs():
 
 
 def run(source, *args, **kwargs):
-    return Operator("f", ast.parse(source).body).call(Needs(), args, kwargs)
+    return applied(Operator("f", ast.parse(source).body), Needs(), args, kwargs)
 
 
 SUM = """

@@ -40,6 +40,9 @@ def fail(run: Run, violation: Violation, subject: str | None = None) -> Unknown:
     run.diagnostics.last_fault = next(
         (frame.node for frame in reversed(run.stack) if frame.module is run.diagnostics.checked), None
     )
+    scenario = run.judge.scenario
+    if violation.fault.code == "shape-dtype" and scenario and scenario.lessons.may_get_arrays:
+        violation = Unsupported(violation.fault)  # numpy takes the mean of booleans, and mixes any dtypes.
     is_certain = not isinstance(violation, Counterexample)
     if raising.handler_for(run, SHAPE_ERRORS):
         if is_certain:
@@ -47,7 +50,7 @@ def fail(run: Run, violation: Violation, subject: str | None = None) -> Unknown:
         run.diagnostics.gaps += 1
     elif not isinstance(violation, Unsupported) and (is_certain or run.path.doubt != POSSIBLE):
         report(run, violation.fault, subject)
-        if (scenario := run.judge.scenario) and scenario.stops_at_faults and _is_doomed(run):
+        if scenario and scenario.stops_at_faults and _is_doomed(run):
             scenario.was_stopped = True
             raise Restart
     if not run.path.is_judged or isinstance(violation, Unsupported):

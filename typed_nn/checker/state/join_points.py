@@ -162,8 +162,7 @@ class JoinPoint:
             longest_first = sorted(rows, key=len, reverse=True) if type(target) is Dict else rows
             keys = dict.fromkeys(chain.from_iterable(longest_first))
             if type(target) is Dict and _add_in_other_orders(target, rows, keys):
-                for key, marked in REORDERED.items():
-                    run.heap.write(target, key, marked)
+                run.heap.forget_entries(target, REORDERED)
             run.budget.spend((len(rows) * (len(keys) + 1)) >> 3)
             for key in keys:
                 before = target.store.get(key, MISSING)

@@ -69,6 +69,7 @@ class Lessons:
     def __init__(self) -> None:
         self.names: dict[tuple[Axis, Rank], str] = {}
         self.optional: set[str] = set()  # The arguments that are compared with None.
+        self.may_get_arrays = False  # Nothing in the function says that its arguments are torch's.
 
 
 class Suited(NamedTuple):

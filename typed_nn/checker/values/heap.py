@@ -37,9 +37,8 @@ from typed_nn.rules.values import Unknown
 
 Changes: TypeAlias = dict[Obj, dict[Value, Value]]
 _ORDER = Marker("ORDER")  # In the trail: the keys before one was deleted, which an undo puts back in order.
-REORDERED: dict[Value, Value] = dict.fromkeys(
-    (OPEN, STALE), Unknown(Reason(Cause.JOIN, "the order of a dict differs between paths"))
-)  # The entries that make such a dict unknown.
+REORDERED = Reason(Cause.JOIN, "the order of a dict differs between paths")
+_OF_UNKNOWN_DICT = (OPEN, STALE)
 _ENTRY = itemgetter(0, 1)  # Loops write the same few entries many times.
 
 
@@ -87,6 +86,11 @@ class Heap:
             store.pop(key, None)
         else:
             store[key] = value
+
+    def forget_entries(self, mapping: Obj, reason: Reason) -> None:
+        """Make a dict unknown, with all that is put into it later."""
+        for marker in _OF_UNKNOWN_DICT:
+            self.write(mapping, marker, Unknown(reason))
 
     def _note_order(self, target: Obj) -> None:
         if target.owner is not self.identity or target.born < self.barrier:
@@ -156,7 +160,7 @@ class Heap:
         kept = [key for key in as_items(before) if key in target.store]
         if kept == list(target.store)[: len(kept)]:
             return {}
-        return REORDERED
+        return dict.fromkeys(_OF_UNKNOWN_DICT, Unknown(REORDERED))
 
     def undo(self, mark: Mark) -> None:
         self._restore(self.trail[mark.position :])

@@ -230,11 +230,8 @@ class Operator:
         self.definitions = overloads
         self._overloads: list[Overload] | None = None
 
-    def call(self, needs: Needs, args: Sequence[object], kwargs: Mapping[str, object]) -> object:
-        """The result. Raises Violation if the call is wrong, and Undecided if the rule cannot tell."""
-        return self.apply(needs, *self.choose(args, kwargs), kwargs.get("out"))
-
     def apply(self, needs: Needs, overload: Overload, keywords: dict[str, object], out: object) -> object:
+        """The result. Raises Violation if the call is wrong, and Undecided if the rule cannot tell."""
         needs.operands = keywords.values()
         try:
             result = overload.rule(needs, **keywords)

@@ -236,8 +236,7 @@ def _wipe(run: Run, target: Obj, reason: Reason) -> list[Value]:
     if isinstance(target, Collection):
         run.heap.write(target, ITEMS, unknown_items(reason))
     elif isinstance(target, Dict):
-        for marker in (OPEN, STALE):
-            run.heap.write(target, marker, Unknown(reason))
+        run.heap.forget_entries(target, reason)
     elif not isinstance(target, Module):
         for key in [key for key in target.store if not isinstance(key, Marker)]:
             run.heap.write(target, key, Unknown(reason))

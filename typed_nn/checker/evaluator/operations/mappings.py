@@ -140,16 +140,16 @@ def put(run: Run, mapping: Dict, key: Value, value: Value) -> None:
     if is_key(key):
         if not holder.store and _is_open(run, mapping):
             run.heap.write(holder, OPEN, Unknown(_UNKNOWN_KEYS))
-        moves = holder is mapping and value is not MISSING and _may_move_last(run, mapping, key)
-        for one, new in REORDERED.items() if moves else [(key, value)]:
-            run.heap.write(holder, one, new)
+        if holder is mapping and value is not MISSING and _may_move_last(run, mapping, key):
+            run.heap.forget_entries(holder, REORDERED)
+        else:
+            run.heap.write(holder, key, value)
         return
     if holder is not mapping:
         attributes.put_unknown(run, holder, value)
         return
     if len(holder.store) > limits.TRACKED_ENTRIES:
-        for marker in (OPEN, STALE):
-            run.heap.write(holder, marker, Unknown(_UNKNOWN_KEYS))
+        run.heap.forget_entries(holder, _UNKNOWN_KEYS)
         return
     for known, old in list(holder.store.items()):
         run.heap.write(holder, known, any_of_values([old, value]))

@@ -53,7 +53,10 @@ def _is_about_torch(run: Run) -> bool:
     words = entry.code.words
     if run.judge.scenario.is_forward or not words.isdisjoint(_SIGNS_OF_NUMPY):
         return run.judge.scenario.is_forward
-    return not words.isdisjoint(_SIGNS_OF_TORCH) or entry.module.store.keys().isdisjoint(("np", "numpy"))
+    if not words.isdisjoint(_SIGNS_OF_TORCH):
+        return True
+    run.judge.scenario.lessons.may_get_arrays = True
+    return entry.module.store.keys().isdisjoint(("np", "numpy"))
 
 
 @hooks.unknown_indexed.register
