@@ -2,8 +2,8 @@
 
 A fingerprint walks all that the values lead to, and numbers each object, tensor and factor as it meets them.
 Its `key` has those numbers in place of identities. So two transformer blocks that were built alike have one
-key, and their `things` correspond one to one. Symbols and unknowns are numbered too. Definitions
- stand for themselves.
+key, and their `things` correspond one to one. Symbols and unknowns are numbered too. Classes and functions
+stand for themselves.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from typing import Any
 
 from typed_nn.checker import limits
 from typed_nn.checker.state.diagnostic_log import Candidate
+from typed_nn.checker.state.path import Path
 from typed_nn.checker.state.versions import Versions
 from typed_nn.checker.values.objects import (
     Applied,
@@ -54,6 +55,7 @@ from typed_nn.shapes.sizes import (
     Role,
     Symbol,
     Traced,
+    is_known,
     origin_of,
     substitute,
 )
@@ -96,6 +98,25 @@ class Fingerprint:
         more.symbols, more.is_fixed, more._depths = self.symbols.copy(), self.is_fixed, self._depths.copy()
         more._add(roots, most)
         return more
+
+    def assumed_on(self, path: Path, *, keeps_symbols: bool) -> object:
+        """What a path assumes of the things and symbols met, in the terms of the key."""
+        facts, symbols = path.facts.claims, self.symbols
+        of_things, about = [], [(fact, True) for fact in facts if not fact.symbols.isdisjoint(symbols)]
+        # Through a fact, a symbol that was not met may bear on one that was.
+        is_closed = all(fact.symbols <= symbols.keys() for fact, _ in about)
+        for subject, outcome in path.assumptions.items():
+            if isinstance(subject, Cond):
+                if not subject.symbols.isdisjoint(symbols):
+                    about.append((subject, bool(outcome)))
+            elif (
+                place := self.places.get(id(subject[0] if type(subject) is tuple else subject))
+            ) is not None:
+                of_things.append((place, type(subject), outcome))
+        renamed = of_things, [(substitute_claim(claim, symbols), truth) for claim, truth in about]
+        if is_closed and not self.is_fixed and not keeps_symbols:
+            return renamed
+        return renamed, facts, path.assumptions, list(filter(is_known, symbols))
 
     def _add(self, roots: Iterable[object], most: int) -> None:
         key, things, places = self.key, self.things, self.places

@@ -23,12 +23,9 @@ from typed_nn.checker.state.carrying import Birth, Copier
 from typed_nn.checker.state.fingerprints import Fingerprint, LayerPrints, Unsuited
 from typed_nn.checker.state.frames import Frame
 from typed_nn.checker.state.join_points import DEAD
-from typed_nn.checker.state.judge import involves_unknown
 from typed_nn.checker.state.run import Read, Run
 from typed_nn.checker.values.objects import MISSING, Class, Dict, Instance, Obj, Replacements, Value
 from typed_nn.rules.values import Tensor, Unknown
-from typed_nn.shapes.claims import Cond, substitute_claim
-from typed_nn.shapes.sizes import is_known
 
 _Write: TypeAlias = tuple[Obj | None, Value, Value]  # Without an object, it gives a tensor a new version.
 _Outcome: TypeAlias = tuple[Value, tuple[_Write, ...]]
@@ -71,7 +68,7 @@ class _Counts(NamedTuple):
 
 
 class _Call(NamedTuple):
-    """`inputs` are the arguments, which make up the start of its key, and then the values of the `reads`."""
+    """`arguments` is the key of the arguments alone. `inputs` covers the values of the `reads` too."""
 
     arguments: list[object]
     reads: list[Read]
@@ -114,15 +111,11 @@ def run_body(run: Run, frame: Frame) -> Value:
     """What `calls.run_body` would give."""
     assert frame.function
     arguments = list(frame.scope.store.values())
-    shapes = [
-        [size if isinstance(size, int) else None for size in one.shape]
-        for one in arguments
-        if type(one) is Tensor
-    ]
+    shapes = [_numbers_in(one) for one in arguments if type(one) is Tensor]
     memory = run.state(CallMemory)
     if not shapes or not memory.is_on or run.judge.mode != "any":
         return calls.run_body(run, frame)
-    key = frame.function, *map(tuple, shapes)
+    key = frame.function, *shapes
     site, steps = memory.get(key) or memory.setdefault(key, _Site()), run.budget.steps
     result = _look_up(run, frame, site, arguments) if site.is_promising else calls.run_body(run, frame)
     site.steps = run.budget.steps - steps
@@ -130,14 +123,15 @@ def run_body(run: Run, frame: Frame) -> Value:
     return result
 
 
+def _numbers_in(tensor: Tensor) -> tuple[int | None, ...]:
+    return tuple([size if isinstance(size, int) else None for size in tensor.shape])
+
+
 def _look_up(run: Run, frame: Frame, site: _Site, arguments: list[Value]) -> Value:
     layer = next((one for one in arguments if type(one) is Instance and one.cls.is_layer), None)
+    layers = run.state(CallMemory).layers
     try:
-        start = (
-            run.state(CallMemory).layers.of(layer, run.versions, site.most)
-            if layer
-            else Fingerprint(run.versions)
-        )
+        start = layers.of(layer, run.versions, site.most) if layer else Fingerprint(run.versions)
         inputs = start.extended((frame.function, run.importer.defaults, *arguments), site.most)
         recalled = _recall(run, site, inputs)
     except Unsuited:
@@ -156,28 +150,8 @@ def _setting(run: Run, inputs: Fingerprint) -> object:
         run.budget.in_limited_call,
         catches,
         not run.heap.watches,
-        _assumed(run, inputs),
+        inputs.assumed_on(path, keeps_symbols=run.judge.scenario is not None),
     )
-
-
-def _assumed(run: Run, inputs: Fingerprint) -> object:
-    """Other symbols can take the place of the inputs' only if all that is assumed of them carries over."""
-    facts, assumptions, symbols = run.path.facts.claims, run.path.assumptions, inputs.symbols
-    claims = (*((fact, True) for fact in facts), *assumptions.items()) if symbols else ()
-    about = [
-        (one, truth) for one, truth in claims if isinstance(one, Cond) and not one.symbols.isdisjoint(symbols)
-    ]
-    is_closed = not (inputs.is_fixed or run.judge.scenario) and all(
-        one.symbols <= symbols.keys() or involves_unknown(one) for one, _ in about
-    )
-    subjects = (
-        (key[0] if type(key) is tuple else key, type(key), truth) for key, truth in assumptions.items()
-    )
-    of_things = [(inputs.places[id(one)], *rest) for one, *rest in subjects if id(one) in inputs.places]
-    if is_closed:
-        return of_things, [(substitute_claim(one, symbols), truth) for one, truth in about]
-    on_lost = [(substitute_claim(one, symbols), truth) for one, truth in about if involves_unknown(one)]
-    return facts, assumptions, of_things, on_lost, list(filter(is_known, symbols))
 
 
 def _values_of(reads: list[Read]) -> list[object]:
@@ -251,12 +225,8 @@ def _writes(run: Run, frame: Frame, arguments: Fingerprint, birth: Birth) -> Ite
             if is_version and type(key) is Tensor and key.serial > birth.tensor:
                 continue
             is_argument = id(key if is_version else target) in arguments.places
-            # A `try` must see each value on the way, and only a tensor's version can be copied.
-            if (
-                not is_argument
-                or run.heap.watches
-                or isinstance(key, Unknown)
-                or type(target) in (Dict, Class)
-            ):
+            # A dict's order may have changed too, and a `try` must see each value on the way.
+            is_replayable = type(target) not in (Dict, Class) and not run.heap.watches
+            if not is_argument or not is_replayable or isinstance(key, Unknown):
                 raise Unsuited
             yield None if is_version else target, key, target.store.get(key, MISSING)

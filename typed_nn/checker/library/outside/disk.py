@@ -84,7 +84,7 @@ def write(run: Run, name: Value, content: Value = MISSING) -> None:
     folders = tuple(os.path.join(one, "") for one in spellings) or ""
     for key, old in list(process.store.items()):
         is_saved = type(key) is tuple and key[0] is _WRITTEN and not isinstance(old, Unknown)
-        if is_saved and f"{as_items(key)[1]}{os.sep}".startswith(folders):
+        if is_saved and (str(as_items(key)[1]) + os.sep).startswith(folders):
             run.heap.write(process, key, Unknown())
     for path in spellings:
         if content is not MISSING or not isinstance(process.store.get((_WRITTEN, path)), Unknown):
