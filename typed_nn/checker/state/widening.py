@@ -36,11 +36,13 @@ from typed_nn.checker.values.objects import (
     ITEMS,
     MISSING,
     Alternative,
+    Choice,
     Collection,
     Dict,
     Fork,
     Instance,
     Obj,
+    OpenTuple,
     Replacements,
     Scope,
     Value,
@@ -117,7 +119,7 @@ class Widening:
                 heap.readmit(target)
             for key, new in entries.items():
                 old = target.store.get(key, key if type(target) is Replacements else MISSING)
-                if not is_new and not same(old, new) and not self._only_refills_a_new_tensor(key, new):
+                if not is_new and not same(old, new) and not self._is_passing(key, new, changes):
                     is_temporary = self._is_temporary(target, key)
                     if not is_temporary:
                         self._note_growth(earlier, target, key, old, new)
@@ -132,14 +134,17 @@ class Widening:
     def _is_temporary(self, target: Obj, key: Value) -> bool:
         return target is self.scope and key in self.temporaries
 
-    def _only_refills_a_new_tensor(self, original: Value, version: Value) -> bool:
-        """Each round makes such a tensor anew, so its versions would never come to rest."""
-        return (
-            type(original) is Tensor
-            and type(version) is Tensor
-            and original.serial > self.round_began
-            and original.form == version.form
-        )
+    def _is_passing(self, original: Value, version: Value, changes: Changes) -> bool:
+        """Whether it is a change to a tensor that each round makes anew, which the next cannot notice."""
+        if type(original) is not Tensor or type(version) is not Tensor or original.serial < self.round_began:
+            return False
+        carried = [
+            value
+            for target, entries in changes.items()
+            for key, value in entries.items()
+            if type(target) is not Replacements and not self._is_temporary(target, key)
+        ]
+        return original.form == version.form or not _may_lead_to(carried, original)
 
     def _note_growth(self, earlier: _Growths | None, target: Obj, key: Value, old: Value, new: Value) -> None:
         assert self.growth is not None
@@ -216,6 +221,23 @@ class Widening:
                     for start, total, now in columns
                 )
                 heap.write(target, key, _with_sizes(widened, sizes))
+
+
+def _may_lead_to(values: list[Value], tensor: Tensor) -> bool:
+    """An object is taken to, since its entries are not looked into."""
+    for value in values:
+        if type(value) is Tensor:
+            if value is tensor or tensor in value.aliases:
+                return True
+        elif isinstance(value, (Obj, OneOf)):
+            return True
+        elif isinstance(value, (Choice, OpenTuple)):
+            values += value.values if isinstance(value, Choice) else value.items
+        elif isinstance(value, Many):
+            values.append(value.item)
+        elif is_tuple(value):
+            values += value
+    return False
 
 
 def _layout(value: Value) -> object:
