@@ -101,9 +101,19 @@ class Widening:
                 new = target.store.get(key, MISSING)
                 is_carried = type(target) is not Replacements and not self._is_temporary(target, key)
                 if is_carried and old is not MISSING and not same(old, new):
-                    self._note_growth(None, target, key, old, new)
-                    self.run.heap.write(target, key, self._widen(target, key, old, new)[0])
+                    self.run.heap.write(target, key, self._anticipated(target, key, old, new))
         self.renewed.clear()
+
+    def _anticipated(self, target: Obj, key: Value, old: Value, new: Value) -> Value:
+        """That pass has run, so growth is counted from what it left."""
+        assert self.growth is not None
+        widened, _ = self._widen(target, key, old, new)
+        if key is ITEMS and target in self.grown:
+            self.grown[target] = as_items(new), self.grown[target][1]
+            return (*as_items(new), as_items(widened)[-1])
+        if key is not ITEMS and (growth := self._growth(None, old, new)):
+            self.growth[target, key] = growth._replace(first=new)
+        return widened
 
     def absorb(self, changes: Changes, mark: Mark, *, give_up: bool) -> bool:
         """Take in one pass's changes. True if that taught nothing new."""

@@ -135,7 +135,6 @@ class _Passes(NamedTuple):
         widening = self.widening()
         if previous and isinstance(count, int):
             widening.anticipate(previous)
-            count += 1
         elif isinstance(count, int):
             if not self.body(fresh_like(many.item)):
                 return False
