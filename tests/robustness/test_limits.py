@@ -180,7 +180,7 @@ def test_a_costly_call_into_a_package_is_given_up_and_its_caller_goes_on(tmp_pat
     package.mkdir(parents=True)
     (package / "__init__.py").write_text(
         "import torch\ndef download(sizes):\n    sizes[0] = 5\n"
-        + "    for name in range(1000):\n        for part in names():\n            print(name, part)\n" * 50
+        + "    tries = 0\n    while tries < 1000:\n        tries += 1\n        print(tries)\n" * 50
     )
     source = "import hub, torch\nsizes = [2]\nhub.download(sizes)\nreveal_type(torch.ones(sizes[0], 3))\n"
     project = Project(search_path=[str(package.parent)], texts={"/app/main.py": source})
@@ -189,8 +189,9 @@ def test_a_costly_call_into_a_package_is_given_up_and_its_caller_goes_on(tmp_pat
 
 def test_past_the_files_budget_each_function_still_gets_a_few_steps(monkeypatch):
     monkeypatch.setattr(limits, "FILE", limits.Policy(1000, 3000))
-    idle = many("def idle{i}():\n    for i in range(1000):\n        pass\n", 2)
-    busy = "def busy():\n    for i in range(500):\n        x = torch.ones(i)\n    reveal_type(x)\n"
+    idle = many("def idle{i}():\n    i = 0\n    while i < 1000:\n        i += 1\n", 2)
+    busy = "def busy():\n    for i in range(500):\n        x = torch.ones(i)\n        if i < 0: break\n"
+    busy += "    reveal_type(x)\n"
     reports = [
         Project(texts={"/m.py": f"import torch\n{start}{busy}{MISTAKE}"}).check("/m.py")
         for start in ("", idle)

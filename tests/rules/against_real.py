@@ -142,7 +142,7 @@ class _AtSizes(Needs):
 def call_stub(name, *args, needs=None, **kwargs):
     owner, _, method = name.rpartition(".")
     if owner == "numpy.ndarray":
-        return _array_method(method).call(needs or Needs(), args, kwargs)
+        return calling.applied(_array_method(method), needs or Needs(), args, kwargs)
     return calling.call(name, *args, needs=needs, **kwargs)
 
 
