@@ -131,7 +131,7 @@ class Reports:
             self._helper.wait()
             report = self.store.load(path) if self.store else None
             if report is None or not self._is_of_disk(path, report):
-                report = self._project.check(path)
+                report = self._project.check(path, coverage=False)
                 if self.store and self._is_of_disk(path, report):
                     self.store.save(path, report)
             self._known[path] = report

@@ -55,13 +55,16 @@ class Project:
         self._importer = Importer(self.sources, stub_folders)
         self._missing_stub = self._importer.stubs.missing()
 
-    def check(self, path: str, *, observe: bool = False) -> Report:
-        """The results for one file. `observe` adds shapes line by line, and inferred requirements."""
+    def check(self, path: str, *, observe: bool = False, coverage: bool = True) -> Report:
+        """The results for one file. `observe` adds shapes line by line, and inferred requirements.
+
+        A front that shows no `coverage` is spared the counting of operations.
+        """
         if self._missing_stub:
             return Report(
                 path, failures=(Failure(whole_file(path), broken_installation(self._missing_stub)),)
             )
-        return _on_a_deep_stack(lambda: check_file(self._importer, self._plan, path, observe))
+        return _on_a_deep_stack(lambda: check_file(self._importer, self._plan, path, observe, coverage))
 
     @property
     def stub_paths(self) -> Set[str]:

@@ -116,7 +116,9 @@ class Session:
                 self._checkers[settings].project.update(other, buffer.parsed)
         parses = self._buffers[path].parsed is not None
         checker = self._checkers[settings]
-        report = checker.check(path, observe=path in self._observed) if parses else Report(path)
+        report = (
+            checker.check(path, observe=path in self._observed, coverage=False) if parses else Report(path)
+        )
         for read in (*report.reads, *report.absent, *checker.project.stub_paths):
             if read not in self._on_disk:
                 self._on_disk[read] = disk_state(read)

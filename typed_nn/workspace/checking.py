@@ -30,10 +30,10 @@ class Checker:
 
         return Project(stub_folders=self.stub_folders, search_path=self.search_path, plan=self.plan)
 
-    def check(self, path: str, *, observe: bool = False) -> Report:
+    def check(self, path: str, *, observe: bool = False, coverage: bool = True) -> Report:
         if is_notebook(path):
             return self._check_notebook(path, observe)
-        return self.project.check(path, observe=observe)
+        return self.project.check(path, observe=observe, coverage=coverage)
 
     def _check_notebook(self, path: str, observe: bool) -> Report:
         from typed_nn.workspace.notebooks import read_notebook

@@ -14,7 +14,7 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 
 from typed_nn.checker import limits
@@ -50,21 +50,21 @@ from typed_nn.shapes import witnesses
 from typed_nn.shapes.claims import Cond
 
 
-def check_file(importer: Importer, plan: Plan, path: str, observing: bool) -> Report:
+def check_file(importer: Importer, plan: Plan, path: str, observing: bool, coverage: bool) -> Report:
     try:
-        return _check_file(importer, plan, path, observing)
+        return _check_file(partial(FileCheck, importer, plan, path, observing, coverage))
     except Exception as error:  # One that arose outside every entry point.
         return Report(path, failures=(internal_error(Span(path, 1, 0, 1, 0), error),), reads=(path,))
 
 
-def _check_file(importer: Importer, plan: Plan, path: str, observing: bool) -> Report:
-    first = FileCheck(importer, plan, path, observing)
+def _check_file(start: Callable[[], FileCheck]) -> Report:
+    first = start()
     report = first.report()
     faults = sum(finding.code != "shape-unknown" for finding in report.findings)
     if faults < 2 or first.recorder.faulty.isdisjoint(first.recorder.trusted):
         return report
     # A caller that was checked before its faulty callee may only have met the consequences.
-    second = FileCheck(importer, plan, path, observing)
+    second = start()
     second.recorder.faulty = first.recorder.faulty
     return second.report()
 
@@ -76,7 +76,7 @@ def _acts(statement: ast.stmt) -> bool:
 
 
 class FileCheck:
-    def __init__(self, importer: Importer, plan: Plan, path: str, observing: bool) -> None:
+    def __init__(self, importer: Importer, plan: Plan, path: str, observing: bool, coverage: bool) -> None:
         folder = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else None
         self.importer = importer
         # The file gets a module of its own, as a script does, so its importers see no trace of the check.
@@ -91,6 +91,7 @@ class FileCheck:
         self.commands = [command for command in plan.commands if command.script == path]
         self.module.needs_run = bool(self.commands)
         self.plan = plan
+        self.wants_coverage = coverage or observing
         self.with_defaults: list[Class | Function] = []
 
     def report(self) -> Report:
@@ -141,6 +142,8 @@ class FileCheck:
             absent=absent,
             notices=tuple(dict.fromkeys(runs.notices)),
         )
+        if not self.wants_coverage:
+            return report
         return tallies.with_coverage(report, self.importer, recorder, tree, self.plan)
 
     def _imports_need_run(self) -> bool:
@@ -280,7 +283,7 @@ class FileCheck:
 
         self.recorder.inputs = Inputs.DEFAULTS
         confined(ast.Pass(), partial(keep, partial(unused_models.check_built, checker, self.run)))
-        parts = unused_models.parts_in(tree) if self.with_defaults else set()
+        parts = cache(partial(unused_models.parts_in, tree))
         for kind, policy in ((Class, limits.DEFAULTS), (Function, limits.FACTORIES)):
             definitions = [one for one in self.with_defaults if type(one) is kind]
             checker.budget = FileBudget(policy)

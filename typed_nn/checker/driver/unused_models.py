@@ -7,6 +7,7 @@ must work. Flags are not varied here, since callers change them together with th
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 
 from typed_nn.checker import limits
 from typed_nn.checker.driver import inference
@@ -57,21 +58,25 @@ def parts_in(tree: ast.Module) -> set[str]:
     }
 
 
-def check_defaults(checker: EntryChecker, definition: Class | Function, parts: set[str]) -> list[Candidate]:
-    return (
-        _check_class(checker, definition, definition.name in parts)
-        if isinstance(definition, Class)
-        else _check_factory(checker, definition)
-    )
+def check_defaults(
+    checker: EntryChecker, definition: Class | Function, parts: Callable[[], set[str]]
+) -> list[Candidate]:
+    """`parts` walks the whole file, so it is asked only for a class that has defaults."""
+    if isinstance(definition, Class):
+        return _check_class(checker, definition, parts)
+    return _check_factory(checker, definition)
 
 
-def _check_class(checker: EntryChecker, cls: Class, is_part: bool) -> list[Candidate]:
+def _check_class(checker: EntryChecker, cls: Class, parts: Callable[[], set[str]]) -> list[Candidate]:
     """Other methods than `forward` may be meant for other arguments than the defaults."""
     forward = _forward_of(cls)
     if not forward or _has_fault(checker, forward):
         return []
-    own_defaults = forward.method_of is cls and (forward.code.optional if is_part else forward.defaults)
-    if not own_defaults and (is_part or not _has_defaults(attributes.function_of(cls.find("__init__")))):
+    in_forward = forward.method_of is cls and forward.defaults
+    if not in_forward and not _has_defaults(attributes.function_of(cls.find("__init__"))):
+        return []
+    is_part = cls.name in parts()
+    if is_part and not (in_forward and forward.code.optional):
         return []
     with _harness(checker, None) as plain:
         is_annotated = signatures.signature_of(plain.run, forward).has_shapes
