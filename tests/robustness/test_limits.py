@@ -200,6 +200,17 @@ def test_past_the_files_budget_each_function_still_gets_a_few_steps(monkeypatch)
     assert [finding.function for finding in reports[1].findings] == ["afterwards"]
 
 
+@pytest.mark.parametrize("parameters", ["", "unused"])
+def test_showing_shapes_takes_nothing_from_the_files_budget(monkeypatch, parameters):
+    monkeypatch.setattr(limits, "FILE", limits.Policy(2000, 2000))
+    loop = "    for i in range(3):\n" + "        x = x.relu()\n" * 50
+    body = f"    x = torch.ones(2)\n{loop}    y = x + torch.ones(3)\n"
+    source = "import torch\n" + "".join(f"def row{i}({parameters}):\n{body}" for i in range(10))
+    plain, observed = (Project(texts={"/m.py": source}).check("/m.py", observe=on) for on in (False, True))
+    assert 3 < len(plain.findings) < 10
+    assert observed.findings == plain.findings
+
+
 def test_a_statement_that_is_given_up_leaves_no_half_made_values(monkeypatch):
     source = (
         "import torch\nn, sizes = 0, [0]\nif True:\n    n = sizes[0] = 1\n    if True:\n"

@@ -9,6 +9,8 @@ first leaf that has no fault, which in correct code is most often the first of a
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from copy import copy
 from typing import NamedTuple
 
 from typed_nn.checker import limits
@@ -64,7 +66,8 @@ def _in_both(left: set[Arms], right: set[Arms]) -> set[Arms]:
 
 
 def infer(harness: Harness, function: Function) -> EntryResult:
-    run, recorder = harness.run, harness.checker.recorder
+    run, checker = harness.run, harness.checker
+    recorder, unspent = checker.recorder, copy(checker.budget)
 
     def attempt(scenario: Scenario) -> Outcome:
         scenario.is_forward = function.code.name == "forward"
@@ -81,13 +84,21 @@ def infer(harness: Harness, function: Function) -> EntryResult:
             run.budget.steps + scenario.effort,
         )
 
-    with recorder.searching():
-        search = _Search(attempt, harness.checker.suited.get(function))
+    # Without arguments there is nothing to search for, so the first run is the one to show.
+    parameters = function.code.parameters
+    takes_arguments = parameters.names or parameters.vararg or parameters.kwarg
+    with recorder.searching() if takes_arguments else nullcontext():
+        search = _Search(attempt, checker.suited.get(function))
         suspects = search.suspects()
     if not search.best.failing:
-        harness.checker.suited[function] = search.result
-    if recorder.observing or recorder.has_reveals:
-        attempt(search.replay())
+        checker.suited[function] = search.result
+    if takes_arguments and (recorder.observing or recorder.has_reveals):
+        # Showing shapes must not cost findings, so this run spends a copy of the budget that the search had.
+        budget, checker.budget = checker.budget, unspent
+        try:
+            attempt(search.replay())
+        finally:
+            checker.budget = budget
     return EntryResult(search.candidates() + suspects, search.best.requirements, None, ranks=search.ranks())
 
 
