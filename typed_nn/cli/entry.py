@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from typed_nn.cli.arguments import parse_arguments
 from typed_nn.cli.errors import COULD_NOT_CHECK, CommandError
@@ -29,6 +31,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     status = _run(sys.argv[1:])
     gc.freeze()  # Spares the collection at exit.
     return status
+
+
+def run_and_exit() -> NoReturn:
+    """The installed command. All output is flushed by now, so Python need not take its modules apart."""
+    os._exit(main())
 
 
 def _run(argv: Sequence[str]) -> int:

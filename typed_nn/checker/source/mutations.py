@@ -137,12 +137,20 @@ def changes_to_globals(tree: ast.Module, main_blocks: list[ast.If]) -> Iterator[
         if isinstance(statement, (ast.For, ast.While)) or statement in main_blocks:
             yield from changes(statements_in([statement], into_definitions=False))
         elif isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-            inner = list(statements_in(statement.body, into_definitions=True))
-            declared = {name for node in inner if isinstance(node, ast.Global) for name in node.names}
-            yield from (Change((name,), True) for name in sorted(declared))
-            found = list(changes(inner))
-            local = {
-                change.path[0] for change in found if change.rebinds and len(change.path) == 1
-            } - declared
-            yield from (change for change in found if change.path[0] not in local)
+            yield from _to_globals(statement)
     yield from (Change(path, True) for path, count in bound.items() if count > 1)
+
+
+def _to_globals(definition: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> list[Change]:
+    """Kept on the node, which outlives an edit elsewhere in the file."""
+    found: list[Change] | None = definition.__dict__.get("to_globals")
+    if found is None:
+        inner = list(statements_in(definition.body, into_definitions=True))
+        declared = {name for node in inner if isinstance(node, ast.Global) for name in node.names}
+        every = list(changes(inner))
+        local = {change.path[0] for change in every if change.rebinds and len(change.path) == 1} - declared
+        found = definition.__dict__["to_globals"] = [
+            *(Change((name,), True) for name in sorted(declared)),
+            *(change for change in every if change.path[0] not in local),
+        ]
+    return found
