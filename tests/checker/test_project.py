@@ -48,6 +48,23 @@ def test_a_report_lists_the_files_that_it_depends_on(folder):
     assert str(folder / "__init__.py") in report.absent
 
 
+@pytest.mark.parametrize(("steps", "is_followed"), [(1, True), (20, False)])
+def test_a_lookup_in_a_registry_reads_other_models_only_if_they_could_fill_it(tmp_path, steps, is_followed):
+    register = "def register(build):\n" + "    WIDTHS[build.__name__] = 4\n" * steps + "    return build\n"
+    files = {
+        "__init__.py": "from . import tiny, large\n",
+        "registry.py": f"WIDTHS = {{}}\n{register}def width(name):\n    return WIDTHS[name]\n",
+        "tiny.py": "from .registry import register\n@register\ndef tiny(): ...\n",
+        "large.py": "import torch\nfrom . import registry\nreveal_type(torch.ones(registry.width('tiny')))\n",
+    }
+    (zoo := tmp_path / "zoo").mkdir()
+    for name, text in files.items():
+        (zoo / name).write_text(text)
+    report = Project().check(str(zoo / "large.py"))
+    assert [reveal.text for reveal in report.reveals] == ["Tensor[4]" if is_followed else "Tensor[...]"]
+    assert (str(zoo / "tiny.py") in report.reads) == is_followed
+
+
 def test_new_text_reaches_the_importers(folder):
     project = Project()
     assert revealed(project, folder / "plain.py") == ["Tensor[4]"]

@@ -15,6 +15,7 @@ from typed_nn.checker.values.objects import (
     Dict,
     Function,
     Instance,
+    Module,
     Obj,
     Scope,
     Value,
@@ -67,6 +68,13 @@ def of(routine: Value) -> Iterator[tuple[Value | Scope, Change]]:
                 call = entry(owner, path[-1]), owner if isinstance(owner, Instance) else None
                 if isinstance(call[0], Function) and not call[0].module.stub and call not in pending:
                     pending.append(call)
+
+
+def is_kept_by_long_decorator(module: Module, registry: Dict) -> bool:
+    """Such a decorator is not run, so no import fills the registry."""
+    functions = (one for one in module.store.values() if isinstance(one, Function))
+    changes = (change for one in functions if one.code.is_long_bookkeeping for change in of(one))
+    return any(entry(owner, change.path[-1]) is registry for owner, change in changes)
 
 
 def _with_receiver(routine: Value) -> tuple[Value, Value]:

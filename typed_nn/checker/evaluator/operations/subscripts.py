@@ -8,7 +8,7 @@ from typing import NamedTuple
 from typed_nn.checker.diagnostics import findings
 from typed_nn.checker.evaluator import hooks
 from typed_nn.checker.evaluator.annotations import hints
-from typed_nn.checker.evaluator.calls import calls, havoc, tensor_calls
+from typed_nn.checker.evaluator.calls import calls, havoc, side_effects, tensor_calls
 from typed_nn.checker.evaluator.modules import imports
 from typed_nn.checker.evaluator.operations import attributes, free_values, mappings, sequences, strings
 from typed_nn.checker.evaluator.syntax import expressions
@@ -139,7 +139,9 @@ def _from_dict(run: Run, mapping: Dict, key: Value) -> Value:
         mappings.put(run, mapping, key, value)
         return value
     is_registry = mapping.owner is not run.heap.identity and (OPEN in mapping.store or not mapping.store)
-    if is_registry and run.recorder and isinstance(key, str) and key not in mapping.store:
+    lacks_entry = is_registry and isinstance(key, str) and key not in mapping.store
+    # Each deferred module becomes a dependency of the checked file, so they are not run in vain.
+    if lacks_entry and run.recorder and not side_effects.is_kept_by_long_decorator(run.frame.module, mapping):
         imports.run_deferred(run)
     value = mappings.lookup(run, mapping, key)
     return raising.throw(run, KeyError) if value is MISSING else value
